@@ -1,0 +1,51 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { PurserError } from "./errors.ts";
+
+/** How long a piece of work may go on. The signal fires at the deadline, or earlier when the caller cancels. */
+export interface Wait {
+  signal: AbortSignal;
+  /** Epoch milliseconds. */
+  deadline: number;
+}
+
+/** Runs `work` under a wait. The signal's reason is always a PurserError. */
+export async function withWait<T>(
+  ms: number,
+  cancel: AbortSignal | undefined,
+  work: (wait: Wait) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  const onCancel = (): void =>
+    controller.abort(new PurserError("CANCELLED", "The call was cancelled.", "Repeat it if it is still wanted."));
+  const timer = setTimeout(() => {
+    const remedy = "Try again, or raise PURSER_WAIT_SECONDS.";
+    controller.abort(new PurserError("UPSTREAM_UNAVAILABLE", `No answer came within ${ms / 1000} s.`, remedy));
+  }, ms);
+  if (cancel?.aborted) onCancel();
+  cancel?.addEventListener("abort", onCancel);
+  try {
+    return await work({ signal: controller.signal, deadline: Date.now() + ms });
+  } finally {
+    clearTimeout(timer);
+    cancel?.removeEventListener("abort", onCancel);
+  }
+}
+
+export function timeLeft(wait: Wait): number {
+  return Math.max(0, wait.deadline - Date.now());
+}
+
+/** Sleeps, and throws the wait's own reason if it ends first. */
+export async function pause(ms: number, wait: Wait): Promise<void> {
+  await sleep(ms, undefined, { signal: wait.signal }).catch(() => wait.signal.throwIfAborted());
+}
+
+/** Stops waiting when the wait ends, without stopping work that others may share. */
+export function within<T>(work: Promise<T>, { signal }: Wait): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const onAbort = (): void => reject(signal.reason);
+    if (signal.aborted) onAbort();
+    signal.addEventListener("abort", onAbort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));
+  });
+}

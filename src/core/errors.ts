@@ -1,0 +1,35 @@
+export type ErrorCode =
+  | "INVALID_INPUT"
+  | "INVALID_SETTING"
+  | "INSUFFICIENT_FUNDS"
+  | "UNSAFE_RECIPIENT"
+  | "TOKEN_RESTRICTED"
+  | "POLICY_REFUSED"
+  | "SIMULATION_FAILED"
+  | "UNEXPECTED_EFFECTS"
+  | "KEY_REUSED"
+  | "NOT_FOUND"
+  | "RATE_LIMITED"
+  | "UPSTREAM_UNAVAILABLE"
+  | "JOURNAL_UNAVAILABLE"
+  | "UNSUPPORTED"
+  | "FORBIDDEN"
+  | "CANCELLED"
+  | "INTERNAL";
+
+/** An error for the user to read: what is wrong, and what to do. Both are whole sentences. */
+export class PurserError extends Error {
+  readonly code: ErrorCode;
+  readonly remedy: string;
+
+  constructor(code: ErrorCode, problem: string, remedy: string, options?: ErrorOptions) {
+    super(problem, options);
+    this.name = "PurserError";
+    this.code = code;
+    this.remedy = remedy;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

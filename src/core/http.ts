@@ -1,0 +1,86 @@
+import { Agent as HttpAgent } from "node:http";
+import { Agent as HttpsAgent } from "node:https";
+import type { AxiosInstance } from "axios";
+import { isLoopback } from "./networks.ts";
+
+export interface HttpRequest {
+  url: URL;
+  headers?: Record<string, string>;
+  /** JSON text; its presence makes the request a POST. */
+  body?: string;
+  timeoutMs: number;
+  maxBytes: number;
+  signal?: AbortSignal;
+}
+
+export interface HttpReply {
+  status: number;
+  text: string;
+  retryAfterMs?: number;
+}
+
+/** No reply came. Unlike axios's errors, this one carries no URL or header, so no key. */
+export class HttpFailure extends Error {
+  readonly kind: "timeout" | "too-large" | "unreachable";
+
+  constructor(kind: HttpFailure["kind"], message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+let client: Promise<AxiosInstance> | undefined;
+
+async function createClient(): Promise<AxiosInstance> {
+  const { default: axios } = await import("axios");
+  const pool = { keepAlive: true, maxSockets: 32 };
+  return axios.create({
+    httpAgent: new HttpAgent(pool),
+    httpsAgent: new HttpsAgent(pool),
+    // A redirect would carry our keys to another host.
+    maxRedirects: 0,
+    responseType: "text",
+    transformRequest: [],
+    validateStatus: null,
+  });
+}
+
+function retryAfterMs(header: unknown): number | undefined {
+  if (typeof header !== "string") return undefined;
+  const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}
+
+/** All outgoing HTTP. Any status is a reply; an aborted `signal` throws its own reason. */
+export async function sendHttp({ url, headers, body, timeoutMs, maxBytes, signal }: HttpRequest): Promise<HttpReply> {
+  client ??= createClient();
+  const axios = await client;
+  signal?.throwIfAborted();
+  // axios's own timeout stops counting once the headers arrive.
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  const timer = setTimeout(abort, timeoutMs);
+  signal?.addEventListener("abort", abort);
+  try {
+    const reply = await axios.request<string>({
+      url: url.href,
+      method: body === undefined ? "GET" : "POST",
+      data: body,
+      headers: { accept: "application/json", ...(body && { "content-type": "application/json" }), ...headers },
+      maxContentLength: maxBytes,
+      signal: controller.signal,
+      ...(isLoopback(url.hostname) && { proxy: false }),
+    });
+    return { status: reply.status, text: reply.data, retryAfterMs: retryAfterMs(reply.headers["retry-after"]) };
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (controller.signal.aborted)
+      throw new HttpFailure("timeout", `did not answer within ${Math.ceil(timeoutMs / 1000)} s`);
+    const { code, message } = error as { code?: string; message?: string };
+    if (message?.includes("maxContentLength")) throw new HttpFailure("too-large", `sent more than ${maxBytes} bytes`);
+    throw new HttpFailure("unreachable", `could not be reached (${code ?? "no reply"})`);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
+  }
+}

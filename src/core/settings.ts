@@ -1,0 +1,199 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { parse } from "dotenv";
+import envPaths from "env-paths";
+import { messageOf, PurserError } from "./errors.ts";
+import { type NamedNetwork, NETWORKS, PUBLIC_RPC_URLS } from "./networks.ts";
+import { PACKAGE_ROOT } from "./package.ts";
+import { keepSecret, keepUrlSecrets } from "./secrets.ts";
+import { readTextFile } from "./text-file.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+/** What handlers may see. The wallet's key is kept apart, in `KeySource`. */
+export interface Settings {
+  /** As configured; absent when only `RPC_URL` is set. The cluster's genesis hash has the last word. */
+  network?: NamedNetwork;
+  rpcUrls: URL[];
+  home: string;
+  toolsets?: string[];
+  readOnly: boolean;
+  waitMs: number;
+  approval: "auto" | "page";
+  openBrowser: boolean;
+  filesDir?: string;
+  plugins: string[];
+  httpToken?: string;
+  databaseUrl?: string;
+  apiKeys: { coingeckoDemo?: string; coingeckoPro?: string; jupiter?: string };
+  baseUrls: { coingecko?: string; geckoterminal?: string; jupiter?: string; rugcheck?: string; dexscreener?: string };
+}
+
+export interface KeySource {
+  privateKey?: string;
+  keypairPath?: string;
+  derivationPath: string;
+}
+
+export interface Configuration {
+  settings: Settings;
+  key: KeySource;
+}
+
+function badSetting(name: string, problem: string, remedy: string): never {
+  throw new PurserError("INVALID_SETTING", `${name} ${problem}.`, remedy);
+}
+
+/** Hosts pass an unfilled template through as it is, and expand no `~`. */
+const isSet = (value: string | undefined): value is string => !!value?.trim() && !/^\$\{.*\}$/.test(value.trim());
+const toPath = (value: string): string => resolve(value.replace(/^~(?=$|[\\/])/, homedir()));
+
+/** Typed access to variables. No message repeats a value, which may be a key pasted in the wrong place. */
+class Variables {
+  private readonly sources: Environment[];
+
+  constructor(...sources: Environment[]) {
+    this.sources = sources;
+  }
+
+  text(name: string): string | undefined {
+    return this.sources
+      .map((source) => source[name])
+      .find(isSet)
+      ?.trim();
+  }
+
+  secret(name: string): string | undefined {
+    const value = this.text(name);
+    keepSecret(value);
+    return value;
+  }
+
+  path(name: string): string | undefined {
+    const value = this.text(name);
+    return value && toPath(value);
+  }
+
+  list(name: string): string[] | undefined {
+    return this.text(name)
+      ?.split(",")
+      .map((item) => item.trim())
+      .filter(Boolean);
+  }
+
+  choice<T extends string>(name: string, choices: readonly T[]): T | undefined {
+    const value = this.text(name)?.toLowerCase();
+    if (value === undefined) return undefined;
+    return (
+      choices.find((choice) => choice === value) ??
+      badSetting(name, "has an unknown value", `Use one of: ${choices.join(", ")}.`)
+    );
+  }
+
+  flag(name: string): boolean | undefined {
+    const value = this.choice(name, ["true", "false", "1", "0", "yes", "no"]);
+    return value && ["true", "1", "yes"].includes(value);
+  }
+
+  number(name: string, least: number, most: number): number | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const value = Number(text);
+    return value >= least && value <= most
+      ? value
+      : badSetting(name, "is not a usable number", `Use ${least} to ${most}.`);
+  }
+
+  urls(name: string, protocols: string[] = ["https:", "http:"]): URL[] {
+    return (this.list(name) ?? []).map((text) => {
+      const url = URL.canParse(text) ? new URL(text) : undefined;
+      if (!url || !protocols.includes(url.protocol))
+        badSetting(name, "is not a usable URL", `Start it with ${protocols[0]}//.`);
+      keepUrlSecrets(url);
+      return url;
+    });
+  }
+
+  baseUrl(name: string): string | undefined {
+    return this.urls(name)[0]?.href.replace(/\/+$/, "");
+  }
+}
+
+const defaultHome = (): string => envPaths("purser", { suffix: "" }).data;
+
+/** Never from the working directory: an IDE starts us inside other people's repositories. */
+function readDotenv(env: Environment, named: string | undefined): Environment {
+  const home = new Variables(env).path("PURSER_HOME") ?? defaultHome();
+  const path = named ? toPath(named) : [home, PACKAGE_ROOT].map((folder) => join(folder, ".env")).find(existsSync);
+  if (!path) return {};
+  try {
+    return parse(readTextFile(path));
+  } catch (error) {
+    badSetting(`The settings file ${path}`, `cannot be read (${messageOf(error)})`, "Check its path and permissions.");
+  }
+}
+
+function readNetwork(variables: Variables): Pick<Settings, "network" | "rpcUrls"> {
+  const named = variables.choice("SOLANA_NETWORK", [...NETWORKS, "mainnet-beta"]);
+  const network = named === "mainnet-beta" ? "mainnet" : named;
+  const rpcUrls = variables.urls("RPC_URL");
+  if (rpcUrls.length > 0) {
+    if (network === "sandbox") badSetting("RPC_URL", "is set, but SOLANA_NETWORK is sandbox", "Unset one of them.");
+    return { network, rpcUrls };
+  }
+  if (!network || network === "sandbox") return { network: "sandbox", rpcUrls };
+  return { network, rpcUrls: [new URL(PUBLIC_RPC_URLS[network])] };
+}
+
+function readKeySource(variables: Variables): KeySource {
+  const key: KeySource = {
+    privateKey: variables.secret("SOLANA_PRIVATE_KEY"),
+    keypairPath: variables.path("SOLANA_KEYPAIR_PATH"),
+    derivationPath: variables.text("SOLANA_DERIVATION_PATH") ?? "m/44'/501'/0'/0'",
+  };
+  if (key.privateKey && key.keypairPath) {
+    badSetting(
+      "SOLANA_PRIVATE_KEY",
+      "and SOLANA_KEYPAIR_PATH are both set",
+      "Unset one, so that the wallet is certain.",
+    );
+  }
+  return key;
+}
+
+export function loadConfiguration(options: { env?: Environment; dotenv?: string } = {}): Configuration {
+  const env = options.env ?? process.env;
+  const variables = new Variables(env, readDotenv(env, options.dotenv));
+  const settings: Settings = {
+    ...readNetwork(variables),
+    home: variables.path("PURSER_HOME") ?? defaultHome(),
+    toolsets: variables.list("PURSER_TOOLSETS"),
+    readOnly: variables.flag("PURSER_READ_ONLY") ?? false,
+    waitMs: (variables.number("PURSER_WAIT_SECONDS", 0.1, 3600) ?? 45) * 1000,
+    approval: variables.choice("PURSER_APPROVAL", ["auto", "page"]) ?? "auto",
+    openBrowser: variables.flag("PURSER_OPEN_BROWSER") ?? true,
+    filesDir: variables.path("PURSER_FILES_DIR"),
+    plugins: (variables.list("PURSER_PLUGINS") ?? []).map(toPath),
+    httpToken: variables.secret("PURSER_HTTP_TOKEN"),
+    databaseUrl: variables.urls("PURSER_DATABASE_URL", ["postgres:", "postgresql:"])[0]?.href,
+    apiKeys: {
+      coingeckoDemo: variables.secret("COINGECKO_DEMO_API_KEY"),
+      coingeckoPro: variables.secret("COINGECKO_PRO_API_KEY"),
+      jupiter: variables.secret("JUPITER_API_KEY"),
+    },
+    baseUrls: {
+      coingecko: variables.baseUrl("COINGECKO_BASE_URL"),
+      geckoterminal: variables.baseUrl("GECKOTERMINAL_BASE_URL"),
+      jupiter: variables.baseUrl("JUPITER_BASE_URL"),
+      rugcheck: variables.baseUrl("RUGCHECK_BASE_URL"),
+      dexscreener: variables.baseUrl("DEXSCREENER_BASE_URL"),
+    },
+  };
+  return { settings, key: readKeySource(variables) };
+}
+
+/** The sandbox makes its own wallet; anywhere else, no key means read-only. */
+export function hasWallet({ settings, key }: Configuration): boolean {
+  return settings.network === "sandbox" || !!key.privateKey || !!key.keypairPath;
+}

@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+
+/** Suites that need more than Node. Each has a folder under test/ and an npm script. */
+const EXTRA_SUITES = ["recorded", "browser", "postgres", "install"];
+
+export default defineConfig({
+  test: {
+    globalSetup: "test/support/build.ts",
+    projects: [
+      { name: "main", include: ["test/**/*.test.ts"], exclude: EXTRA_SUITES.map((name) => `test/${name}/**`) },
+      ...EXTRA_SUITES.map((name) => ({ name, include: [`test/${name}/**/*.test.ts`] })),
+    ].map((suite) => ({ test: { ...suite, testTimeout: 120_000, hookTimeout: 120_000 } })),
+  },
+});
