@@ -1,0 +1,24 @@
+import type { Wait } from "../core/deadline.ts";
+import type { Services } from "../core/services.ts";
+import type { Settings } from "../core/settings.ts";
+import type { Progress } from "../spend/caller.ts";
+import type { SpendingView } from "../spend/outcome.ts";
+import type { Planning } from "../spend/plan.ts";
+import type { Chain } from "../tools/solana/rpc/connection.ts";
+
+/** Everything that a handler may use during one call. The key is not in it. */
+export interface Context extends Wait {
+  settings: Settings;
+  chain: Chain;
+  services: Services;
+  spending: SpendingView;
+  /** The wallet's address, if there is a wallet. */
+  findWallet(): Promise<string | undefined>;
+  /** The wallet's address, or an error that says how to set one. */
+  wallet(): Promise<string>;
+  progress: Progress;
+  /** Adds a PNG to the result's content. */
+  attachImage(png: Uint8Array): void;
+}
+
+export interface PlanContext extends Context, Planning {}

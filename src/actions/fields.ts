@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { isAddress, parseAddress, parseAddressOrName, parseSignature } from "../core/address.ts";
+import { type Amount, parseAmount } from "../core/amounts.ts";
+import { STATUSES } from "../spend/outcome.ts";
+
+/** An address, an explorer link or a name. Pass it through `resolveAddress`. */
+export const address = (description: string): z.ZodType<string> =>
+  z.string().transform(parseAddressOrName).describe(description);
+
+/** An address or an explorer link, where a name would make no sense: a pool, a stake account. */
+export const plainAddress = (description: string): z.ZodType<string> =>
+  z.string().transform(parseAddress).describe(description);
+
+export const signature = (description: string): z.ZodType<string> =>
+  z.string().transform(parseSignature).describe(description);
+
+function parseToken(written: string): string {
+  const text = written.trim();
+  return /^\$?[a-z0-9]{1,12}$/i.test(text) && !isAddress(text)
+    ? text.replace("$", "").toUpperCase()
+    : parseAddress(text);
+}
+
+/** A mint, or a symbol in upper case. Pass it through `resolveToken`. */
+export const token = (description = "Mint address, or SOL, USDC…"): z.ZodType<string> =>
+  z.string().transform(parseToken).describe(description);
+
+/** Listed as text, but a JSON number is taken when its digits are certain. */
+export function amount(description: string, options: { allowZero?: boolean } = {}): z.ZodType<Amount> {
+  const asText = (value: unknown): unknown => (typeof value === "number" ? parseAmount(value, options).text : value);
+  return z
+    .preprocess(
+      asText,
+      z.string().transform((text) => parseAmount(text, options)),
+    )
+    .describe(description);
+}
+
+export const limit = (fallback: number, most: number, description = "Rows to return"): z.ZodDefault<z.ZodNumber> =>
+  z.int().min(1).max(most).default(fallback).describe(description);
+
+/** Text that goes on chain, where limits count bytes. */
+export const chainText = (maxBytes: number, description: string): z.ZodType<string> =>
+  z
+    .string()
+    .trim()
+    .min(1)
+    .refine((text) => Buffer.byteLength(text) <= maxBytes, `Too long: at most ${maxBytes} bytes`)
+    .describe(description);
+
+export const changes = z.array(z.object({ owner: z.string(), token: z.string(), amount: z.string() }));
+
+/** Arguments of every signing tool. */
+export const SIGNING_INPUT = {
+  dryRun: z.boolean().optional().describe("Preview only"),
+  idempotencyKey: z.string().max(200).optional().describe("Same key never pays twice"),
+};
+
+/** Result fields of every signing tool. */
+export const SIGNING_OUTPUT = {
+  status: z.enum(STATUSES),
+  summary: z.string(),
+  message: z.string().optional(),
+  operationId: z.string(),
+  signature: z.string().optional(),
+  duplicate: z.boolean().optional(),
+  fee: z.string(),
+  changes,
+  warnings: z.array(z.string()),
+  explorerUrl: z.string().optional(),
+};

@@ -1,0 +1,48 @@
+import { base58 } from "@scure/base";
+import { PurserError } from "./errors.ts";
+
+const NAME = /^(?:[^\s./\\:@]{1,64}\.){1,2}(?:sol|sns)$/u;
+
+function isBase58Of(length: number, text: string): boolean {
+  return text.length <= length * 2 && /^[1-9A-HJ-NP-Za-km-z]+$/.test(text) && base58.decode(text).length === length;
+}
+
+export const isAddress = (text: string): boolean => isBase58Of(32, text);
+export const isSignature = (text: string): boolean => isBase58Of(64, text);
+export const isName = (text: string): boolean => NAME.test(text);
+
+/** The text itself, or the one part of an explorer link's path that passes the test. */
+function pick(written: string, test: (text: string) => boolean): string | undefined {
+  const text = written.trim();
+  const parts = /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text).pathname.split("/") : [text];
+  const found = parts.filter(test);
+  return found.length === 1 ? found[0] : undefined;
+}
+
+/** The value is never repeated in an error: it may be a secret key pasted by mistake. */
+export function parseAddress(written: string): string {
+  const address = pick(written, isAddress);
+  if (address) return address;
+  const cause = /^0x/i.test(written.trim()) ? "This looks like an Ethereum address" : "This is not a Solana address";
+  throw new PurserError(
+    "INVALID_INPUT",
+    `${cause}.`,
+    "Give the whole base58 address: 32 to 44 characters, without 0, O, I or l.",
+  );
+}
+
+/** An address, or a `.sol` or `.sns` name in lower case that is still to be resolved. */
+export function parseAddressOrName(written: string): string {
+  const name = written.trim().toLowerCase();
+  return isName(name) ? name : parseAddress(written);
+}
+
+export function parseSignature(written: string): string {
+  const signature = pick(written, isSignature);
+  if (signature) return signature;
+  throw new PurserError(
+    "INVALID_INPUT",
+    "This is not a transaction signature.",
+    "Give all of it (about 88 base58 characters) or its explorer link.",
+  );
+}

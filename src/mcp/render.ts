@@ -1,0 +1,31 @@
+type Row = Record<string, unknown>;
+
+const isRow = (value: unknown): value is Row => typeof value === "object" && value !== null && !Array.isArray(value);
+
+function inline(value: unknown, name: string, untrusted: readonly string[]): string {
+  if (value === null || value === undefined) return "-";
+  if (Array.isArray(value)) return value.map((item) => inline(item, name, untrusted)).join(", ") || "none";
+  if (isRow(value)) {
+    const present = Object.entries(value).filter(([, item]) => item !== undefined);
+    return present.map(([key, item]) => `${key} ${inline(item, key, untrusted)}`).join(", ");
+  }
+  return untrusted.includes(name) ? `«${value}»` : String(value);
+}
+
+/** Column names once, then a line a row: about half the tokens of JSON. */
+function table(name: string, rows: Row[], untrusted: readonly string[]): string {
+  const columns = [...new Set(rows.flatMap((row) => Object.keys(row).filter((key) => row[key] !== undefined)))];
+  const lines = rows.map((row) => columns.map((key) => inline(row[key], key, untrusted)).join("|"));
+  return [`${name} (${columns.join("|")}):`, ...lines].join("\n");
+}
+
+/** The whole of a result as compact text. Fields named in `untrusted` are put in «marks». */
+export function renderResult(result: Row, untrusted: readonly string[] = []): string {
+  const lines = Object.entries(result).flatMap(([name, value]) => {
+    if (value === undefined) return [];
+    if (!Array.isArray(value) || value.length === 0) return `${name}: ${inline(value, name, untrusted)}`;
+    if (value.every(isRow)) return table(name, value, untrusted);
+    return [`${name}:`, ...value.map((item) => `- ${inline(item, name, untrusted)}`)];
+  });
+  return lines.join("\n");
+}

@@ -1,0 +1,52 @@
+export const STATUSES = ["confirmed", "preview", "needs_approval", "pending", "failed", "expired", "declined"] as const;
+export type Status = (typeof STATUSES)[number];
+
+/** A signed amount in whole tokens. `token` is a mint or `SOL`. */
+export interface Change {
+  owner: string;
+  token: string;
+  amount: string;
+}
+
+/** What every signing tool reports. */
+export interface Outcome {
+  status: Status;
+  operationId: string;
+  summary: string;
+  /** What happened and what to do next, where the status alone does not say. */
+  message?: string;
+  signature?: string;
+  duplicate?: boolean;
+  fee: string;
+  changes: Change[];
+  warnings: string[];
+  explorerUrl?: string;
+  details: Record<string, unknown>;
+  /** Each transaction of the operation, oldest first. `reserved` and `released` ones were never sent. */
+  transactions: { state: TransactionState; signature?: string; items: string[] }[];
+}
+
+export type TransactionState = "reserved" | "released" | "pending" | "confirmed" | "failed" | "expired";
+
+export interface LimitsReport {
+  /** Where the rules come from, and what happens outside them. */
+  policy: string;
+  limits: { token: string; perOperation?: string; perDay?: string; spentToday: string; leftToday?: string }[];
+  recipients?: string[];
+  maxFee: string;
+  overLimit: "ask" | "refuse";
+}
+
+/** A journal entry. `refused`, `lapsed` and `not_sent` mean that nothing was sent. */
+export interface OperationReport extends Omit<Outcome, "status"> {
+  status: Status | "approved" | "refused" | "lapsed" | "not_sent";
+  tool: string;
+  time: string;
+}
+
+/** What handlers may know of the spend path. Nothing here can approve, sign or change a limit. */
+export interface SpendingView {
+  limits(): Promise<LimitsReport>;
+  /** Newest first, after asking the chain about any that are unsettled. */
+  operations(query: { operationId?: string; limit: number }): Promise<OperationReport[]>;
+}

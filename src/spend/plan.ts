@@ -1,0 +1,52 @@
+import type { AddressLookupTableAccount, Keypair, TransactionInstruction } from "@solana/web3.js";
+
+/** Base units by token: `SOL` or a mint. Wrapped SOL counts as `SOL`. */
+export type Units = Record<string, bigint>;
+
+/** What a transaction is meant to do. Simulation must show no more, or nothing is signed. */
+export interface Intent {
+  /** The most that may leave the wallet, net. `SOL` includes rent but not the network fee. */
+  spends?: Units;
+  /** The least that must arrive, net of everything but the network fee. An approval fixes these. */
+  receives?: Units;
+  /** The owners who may gain. `market` is for an exchange, where pools gain and nobody is paid. */
+  recipients?: string[] | "market";
+  /** The existing accounts whose owner, delegate or authority may change. */
+  authorities?: string[];
+}
+
+/** One unsigned transaction. The spend path adds the fee payer, compute budget and blockhash. */
+export interface Step {
+  instructions: TransactionInstruction[];
+  intent: Intent;
+  /** Throwaway keys for new accounts. */
+  signers?: Keypair[];
+  lookupTables?: AddressLookupTableAccount[];
+  /** In a plan of several steps: stable names for the parts that this one settles, such as row numbers. */
+  items?: string[];
+}
+
+/** What a writing action returns in place of signing anything. */
+export interface Plan<Details = Record<string, unknown>> {
+  /** One sentence for the owner, with whole addresses: "Send 1 SOL to …". */
+  summary: string;
+  steps: Step[];
+  /** The action's own result fields. The journal keeps them, so that a repeat gets the same. */
+  details: Details;
+  /** For the model and the owner to read. */
+  warnings?: string[];
+  /** Reasons to follow the policy's `overLimit` that effects cannot show. */
+  concerns?: string[];
+  /** Recipients whose address came from a name. */
+  named?: string[];
+}
+
+/** What the spend path tells a planner about the operation. */
+export interface Planning {
+  /** Stays the same when a plan is rebuilt after approval, so it can seed the address of a new account. */
+  operationId: string;
+  /** Items that an interrupted run of this operation has already settled. Leave them out. */
+  done: ReadonlySet<string>;
+  /** The least that the owner agreed to receive, once approved. */
+  approvedReceives?: Units;
+}

@@ -1,0 +1,12 @@
+import type { Plan, Planning } from "./plan.ts";
+
+/** One call of a signing tool, as the spend path sees it. */
+export interface SpendRequest {
+  tool: string;
+  /** Equal for calls that mean the same, however they were spelt. */
+  fingerprint: string;
+  idempotencyKey?: string;
+  dryRun: boolean;
+  /** May run more than once: a plan is rebuilt after approval and after an interruption. */
+  plan(planning: Planning): Promise<Plan>;
+}

@@ -1,0 +1,77 @@
+import type { Address } from "@solana/addresses";
+import { type AccountInfo, PublicKey } from "@solana/web3.js";
+import type { Chain } from "./rpc/connection.ts";
+
+export const SYSTEM_PROGRAM = "11111111111111111111111111111111";
+const CLOCK_SYSVAR = "SysvarC1ock11111111111111111111111111111111";
+const ACCOUNTS_PER_REQUEST = 100;
+
+export interface Account {
+  address: string;
+  /** The program that owns the account. */
+  owner: string;
+  lamports: bigint;
+  data: Buffer;
+  executable: boolean;
+}
+
+export interface Clock {
+  slot: bigint;
+  epoch: bigint;
+  unixSeconds: bigint;
+}
+
+interface EncodedAccount {
+  owner: string;
+  lamports: bigint;
+  data: readonly [string, string];
+  executable: boolean;
+}
+
+/** Our addresses are checked where they enter; the RPC library wants them branded. */
+export const rpcAddress = (address: string): Address => address as Address;
+
+/** An account with no lamports does not exist, though a simulation may still list it. */
+export function decodeAccount(address: string, encoded: EncodedAccount | null | undefined): Account | null {
+  if (!encoded || encoded.lamports === 0n) return null;
+  const { owner, lamports, executable } = encoded;
+  return { address, owner, lamports, executable, data: Buffer.from(encoded.data[0], "base64") };
+}
+
+export function chunk<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}
+
+/** Any number of accounts in one round trip, in the order asked for. A missing one is null. */
+export async function getAccounts(chain: Chain, addresses: readonly string[]): Promise<(Account | null)[]> {
+  const pages = chunk(addresses, ACCOUNTS_PER_REQUEST).map(async (page) => {
+    const { value } = await chain.rpc.getMultipleAccounts(page.map(rpcAddress), { encoding: "base64" }).send();
+    return page.map((address, index) => decodeAccount(address, value[index]));
+  });
+  return (await Promise.all(pages)).flat();
+}
+
+export async function getAccount(chain: Chain, address: string): Promise<Account | null> {
+  return (await getAccounts(chain, [address]))[0] ?? null;
+}
+
+/** Reads the chain's clock in the same round trip as the accounts. */
+export async function getAccountsAndClock(
+  chain: Chain,
+  addresses: readonly string[],
+): Promise<{ accounts: (Account | null)[]; clock: Clock }> {
+  const [sysvar, ...accounts] = await getAccounts(chain, [CLOCK_SYSVAR, ...addresses]);
+  if (!sysvar) throw new Error("the node has no clock account");
+  const { data } = sysvar;
+  return {
+    accounts,
+    clock: { slot: data.readBigUInt64LE(0), epoch: data.readBigUInt64LE(16), unixSeconds: data.readBigInt64LE(32) },
+  };
+}
+
+/** The shape that @solana/spl-token's decoders take. They do not read the lamports. */
+export function toAccountInfo(account: Account): AccountInfo<Buffer> {
+  return { ...account, owner: new PublicKey(account.owner), lamports: 0 };
+}
