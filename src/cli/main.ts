@@ -1,0 +1,34 @@
+import { Command } from "commander";
+import { VERSION } from "../core/package.ts";
+import { loadConfiguration } from "../core/settings.ts";
+import type { CommandModule } from "./command.ts";
+
+function addCommands(program: Command): void {
+  /** A command's code is loaded only when it is used. */
+  const add = (usage: string, summary: string, load: () => Promise<CommandModule>, parent = program): Command =>
+    parent
+      .command(usage)
+      .description(summary)
+      .action(async (...given) => {
+        const { dotenv } = program.opts<{ dotenv?: string }>();
+        const invocation = { dotenv, configuration: () => loadConfiguration({ dotenv }) };
+        const code = await (await load()).run(invocation, ...(given as never[]));
+        if (typeof code === "number") process.exitCode = code;
+      });
+
+  add("stdio", "serve MCP on stdin and stdout (the default)", () => import("./stdio.ts"));
+}
+
+/** A word that is no command must be an error, and never a server that waits in silence. */
+const namesNoCommand = (args: string[]): boolean =>
+  (args.length === 2 && args[0] === "--dotenv") || (args.length === 1 && !!args[0]?.startsWith("--dotenv="));
+
+export async function runCommandLine(args: string[]): Promise<void> {
+  const program = new Command("purser")
+    .description("An MCP server for Solana. With no command, it serves MCP on stdin and stdout.")
+    .version(VERSION)
+    .option("--dotenv <file>", "read settings from this file, in place of PURSER_HOME/.env")
+    .showHelpAfterError("Run purser --help for the commands.");
+  addCommands(program);
+  await program.parseAsync(namesNoCommand(args) ? [...args, "stdio"] : args, { from: "user" });
+}
