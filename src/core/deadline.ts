@@ -8,6 +8,10 @@ export interface Wait {
   deadline: number;
 }
 
+export function cancelled(): PurserError {
+  return new PurserError("CANCELLED", "The call was cancelled.", "Repeat it if it is still wanted.");
+}
+
 /** Runs `work` under a wait. The signal's reason is always a PurserError. */
 export async function withWait<T>(
   ms: number,
@@ -15,8 +19,7 @@ export async function withWait<T>(
   work: (wait: Wait) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
-  const onCancel = (): void =>
-    controller.abort(new PurserError("CANCELLED", "The call was cancelled.", "Repeat it if it is still wanted."));
+  const onCancel = (): void => controller.abort(cancelled());
   const timer = setTimeout(() => {
     const remedy = "Try again, or raise PURSER_WAIT_SECONDS.";
     controller.abort(new PurserError("UPSTREAM_UNAVAILABLE", `No answer came within ${ms / 1000} s.`, remedy));
