@@ -28,6 +28,9 @@ export interface Settings {
   databaseUrl?: string;
   apiKeys: { coingeckoDemo?: string; coingeckoPro?: string; jupiter?: string };
   baseUrls: { coingecko?: string; geckoterminal?: string; jupiter?: string; rugcheck?: string; dexscreener?: string };
+  callsPerMinute: { coingecko?: number; jupiter?: number };
+  /** Where check_token reads mainnet while the wallet is on another network. */
+  mainnetRpcUrls: URL[];
 }
 
 export interface KeySource {
@@ -189,6 +192,11 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
       rugcheck: variables.baseUrl("RUGCHECK_BASE_URL"),
       dexscreener: variables.baseUrl("DEXSCREENER_BASE_URL"),
     },
+    callsPerMinute: {
+      coingecko: variables.number("COINGECKO_CALLS_PER_MINUTE", 1, 100_000),
+      jupiter: variables.number("JUPITER_CALLS_PER_MINUTE", 1, 100_000),
+    },
+    mainnetRpcUrls: variables.urls("MAINNET_RPC_URL"),
   };
   return { settings, key: readKeySource(variables) };
 }

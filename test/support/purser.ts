@@ -37,7 +37,14 @@ export function testEnv(env = {}) {
   if (!env.PURSER_HOME) writeFileSync(join(home, ".env"), "");
   const services = ["COINGECKO", "GECKOTERMINAL", "JUPITER", "RUGCHECK", "DEXSCREENER"];
   const baseUrls = Object.fromEntries(services.map((name) => [`${name}_BASE_URL`, OFFLINE]));
-  return { ...baseUrls, PURSER_TOOLSETS: "all", PURSER_OPEN_BROWSER: "false", ...env, PURSER_HOME: home };
+  return {
+    ...baseUrls,
+    MAINNET_RPC_URL: OFFLINE,
+    PURSER_TOOLSETS: "all",
+    PURSER_OPEN_BROWSER: "false",
+    ...env,
+    PURSER_HOME: home,
+  };
 }
 
 async function connect(transport, env, { capabilities = {}, prepare } = {}) {

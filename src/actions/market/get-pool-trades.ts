@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { mostFirst, roundPrice, roundUsd } from "../../core/figures.ts";
+import { isOnBothSides, summariseTrades, type TradeSummary, tradersOf } from "../../tools/coingecko/trade-summary.ts";
+import { getPoolTrades as fetchPoolTrades, TRADE_CAP, type Trade } from "../../tools/coingecko/trades.ts";
+import { defineRead } from "../define.ts";
+import * as fields from "../fields.ts";
+import { describeSpan, EXAMPLE_POOL, figure, mainnetMint, SOURCED } from "./shared.ts";
+
+const LEADERS = 3;
+
+const flow = { buys: z.number(), sells: z.number(), buyVolumeUsd: z.number(), sellVolumeUsd: z.number() };
+const traderRows = z.array(z.object({ trader: z.string(), ...flow }));
+const tradeRows = z.array(
+  z.object({
+    time: z.string(),
+    side: z.enum(["buy", "sell"]),
+    volumeUsd: figure,
+    amount: z.string().nullable(),
+    priceUsd: figure,
+    trader: z.string().nullable(),
+    signature: z.string(),
+  }),
+);
+
+function rounded(trade: Trade): Trade {
+  return { ...trade, volumeUsd: roundUsd(trade.volumeUsd), priceUsd: roundPrice(trade.priceUsd) };
+}
+
+function coverage({ from, to }: TradeSummary, capped: boolean, minVolumeUsd: number | undefined): string {
+  const which = minVolumeUsd ? `trades of $${minVolumeUsd} or more` : "trades";
+  if (!from || !to) {
+    const among = capped ? `among the latest ${TRADE_CAP}` : "in the past 24 hours";
+    return `CoinGecko has no ${which} for this pool ${among}. find_pools shows where a token trades.`;
+  }
+  if (!capped) return `The summary covers the ${which} that CoinGecko gives for the past 24 hours.`;
+  const span = describeSpan(Date.parse(to) - Date.parse(from));
+  return `CoinGecko stops at the latest ${TRADE_CAP} trades, so the summary covers ${span}, not a whole day.`;
+}
+
+export const getPoolTrades = defineRead({
+  name: "get_pool_trades",
+  title: "Trades in a pool",
+  description:
+    "Who is buying and selling in a pool: net flow, top traders, largest and latest trades, from its last 300. Get the pool from find_pools.",
+  toolset: "market",
+  network: "mainnet",
+  input: {
+    poolAddress: fields.plainAddress("Pool address, not a mint"),
+    token: fields.token("Mint that buy and sell refer to. Default: base token").optional(),
+    minVolumeUsd: z.number().min(0).optional().describe("Skip smaller trades"),
+    limit: fields.limit(5, TRADE_CAP, "Latest trades to list"),
+  },
+  output: {
+    ...SOURCED,
+    pool: z.string(),
+    token: z.string().nullable(),
+    summary: z.object({
+      trades: z.number(),
+      ...flow,
+      netFlowUsd: z.number(),
+      traders: z.number(),
+      buyers: z.number(),
+      sellers: z.number(),
+      tradersOnBothSides: z.number(),
+      vwapUsd: figure,
+      from: z.string().nullable(),
+      to: z.string().nullable(),
+      capped: z.boolean(),
+    }),
+    topTraders: traderRows,
+    onBothSides: traderRows,
+    largestTrades: tradeRows,
+    trades: tradeRows,
+  },
+  examples: [
+    { request: "Who is buying in this pool?", input: { poolAddress: EXAMPLE_POOL } },
+    { request: "Any whale trades here?", input: { poolAddress: EXAMPLE_POOL, minVolumeUsd: 10_000, limit: 10 } },
+  ],
+  async run({ poolAddress: pool, token, minVolumeUsd, limit }, context) {
+    const filter = { token: token && mainnetMint(token), minVolumeUsd };
+    const { value, ...freshness } = await fetchPoolTrades(context, pool, filter);
+    const { trades, capped } = value;
+    const traders = mostFirst(tradersOf(trades), (trader) => trader.buyVolumeUsd + trader.sellVolumeUsd);
+    const summary = summariseTrades(trades, traders);
+    const largest = mostFirst(trades, ({ volumeUsd }) => volumeUsd);
+    return {
+      ...freshness,
+      note: coverage(summary, capped, minVolumeUsd),
+      pool,
+      token: value.token,
+      summary: { ...summary, capped },
+      topTraders: traders.slice(0, LEADERS),
+      onBothSides: traders.filter(isOnBothSides).slice(0, LEADERS),
+      largestTrades: largest.slice(0, LEADERS).map(rounded),
+      trades: trades.slice(0, limit).map(rounded),
+    };
+  },
+});
