@@ -1,21 +1,25 @@
 import { rmSync } from "node:fs";
 import { build } from "esbuild";
+import { BUNDLING, importSource } from "./bundling.js";
+
+/** Puts the tools' listings in the bundle as data, so that a host's start loads none of their code. */
+const precomputeListings = {
+  name: "precompute-listings",
+  setup(bundler) {
+    bundler.onLoad({ filter: /src[\\/]mcp[\\/]built-in\.ts$/ }, async ({ path }) => {
+      const { builtInListings } = await importSource(path);
+      return {
+        contents: `export const builtInListings = JSON.parse(${JSON.stringify(JSON.stringify(builtInListings))});`,
+      };
+    });
+  },
+};
 
 rmSync("dist", { recursive: true, force: true });
 await build({
-  entryPoints: ["src/server.ts"],
+  ...BUNDLING,
+  entryPoints: ["src/server.ts", "src/index.ts"],
   outdir: "dist",
-  bundle: true,
   splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
-  mainFields: ["module", "main"],
-  external: ["libsql", "litesvm-*", "*.node", "bufferutil", "utf-8-validate", "encoding"],
-  alias: { "bigint-buffer": "./scripts/bigint-buffer.js" },
-  // Bundled CommonJS packages still call require() for built-ins and native addons.
-  banner: {
-    js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
-  },
-  logLevel: "warning",
+  plugins: [precomputeListings],
 });

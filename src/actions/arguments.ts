@@ -2,6 +2,7 @@ import { PurserError } from "../core/errors.ts";
 import { cleanText } from "../core/untrusted.ts";
 import type { Action } from "./define.ts";
 import { type ObjectSchema, schemasOf } from "./schemas.ts";
+import { argumentNames } from "./usage.ts";
 
 /** Models often send a number, boolean or array as text, and a choice in another letter case. */
 function asListed(value: unknown, { type, enum: choices }: ObjectSchema["properties"][string]): unknown {
@@ -20,10 +21,7 @@ function asListed(value: unknown, { type, enum: choices }: ObjectSchema["propert
 /** Parses a call's arguments strictly: a misspelt `token` must never become a SOL transfer. */
 export function parseArguments(action: Action, given: Record<string, unknown>): Record<string, unknown> {
   const { input, inputJson } = schemasOf(action);
-  const usage = (): string => {
-    const names = Object.keys(input).map((name) => (inputJson.required?.includes(name) ? name : `${name}?`));
-    return `${action.name} takes ${names.join(", ") || "no arguments"}.`;
-  };
+  const usage = (): string => `${action.name} takes ${argumentNames(inputJson) || "no arguments"}.`;
   const unknown = Object.keys(given).find((name) => !Object.hasOwn(input, name));
   if (unknown !== undefined)
     throw new PurserError("INVALID_INPUT", `There is no argument "${cleanText(unknown, 30)}".`, usage());

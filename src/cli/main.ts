@@ -1,7 +1,14 @@
-import { Command } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 import { VERSION } from "../core/package.ts";
 import { loadConfiguration } from "../core/settings.ts";
 import type { CommandModule } from "./command.ts";
+
+function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Use a whole number from ${least} to ${most}.`);
+  };
+}
 
 function addCommands(program: Command): void {
   /** A command's code is loaded only when it is used. */
@@ -17,6 +24,18 @@ function addCommands(program: Command): void {
       });
 
   add("stdio", "serve MCP on stdin and stdout (the default)", () => import("./stdio.ts"));
+  add("http", "serve MCP over Streamable HTTP at /mcp", () => import("./http.ts"))
+    .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .option("--port <number>", "the port; 0 takes a free one", wholeNumber(0, 65535), 3000)
+    .option("--allowed-hosts <names...>", "more names by which the server may be reached");
+  add("demo", "make real transactions on a throwaway sandbox, through an MCP client", () => import("./demo.ts"));
+  add("tools", "list the tools that are on", () => import("./tools.ts"))
+    .option("--all", "include those that are off")
+    .option("--json", "print their whole schemas");
+  add("call <tool> [json]", "call one tool, and print its result as JSON", () => import("./call.ts")).option(
+    "--text",
+    "print the text that a model reads",
+  );
 }
 
 /** A word that is no command must be an error, and never a server that waits in silence. */

@@ -1,7 +1,14 @@
 import { openPurser } from "../mcp/purser.ts";
-import { serveOnStdio } from "../mcp/stdio.ts";
+import { reserveStdout, serveOnStdio } from "../mcp/stdio.ts";
 import type { Invocation } from "./command.ts";
 
-export async function run({ configuration }: Pick<Invocation, "configuration">): Promise<void> {
-  serveOnStdio(await openPurser(configuration()));
+const EXIT_GRACE_MS = 3000;
+
+export async function run({ configuration }: Invocation): Promise<void> {
+  reserveStdout();
+  const purser = await openPurser(configuration());
+  await serveOnStdio(purser).closed;
+  // Nothing may outlive the host, not even a plugin's timer. The journal carries unsettled work to the next start.
+  setTimeout(() => process.exit(), EXIT_GRACE_MS).unref();
+  await purser.close();
 }

@@ -24,6 +24,7 @@ export interface Settings {
   openBrowser: boolean;
   filesDir?: string;
   plugins: string[];
+  redactContacts: boolean;
   httpToken?: string;
   databaseUrl?: string;
   apiKeys: { coingeckoDemo?: string; coingeckoPro?: string; jupiter?: string };
@@ -178,6 +179,7 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
     openBrowser: variables.flag("PURSER_OPEN_BROWSER") ?? true,
     filesDir: variables.path("PURSER_FILES_DIR"),
     plugins: (variables.list("PURSER_PLUGINS") ?? []).map(toPath),
+    redactContacts: variables.flag("PURSER_REDACT_CONTACTS") ?? false,
     httpToken: variables.secret("PURSER_HTTP_TOKEN"),
     databaseUrl: variables.urls("PURSER_DATABASE_URL", ["postgres:", "postgresql:"])[0]?.href,
     apiKeys: {

@@ -1,35 +1,90 @@
-import { Server } from "@modelcontextprotocol/server";
-import { catalogue } from "../actions/catalogue.ts";
-import { listingOf } from "../actions/schemas.ts";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type CallToolResult, ProtocolError, ProtocolErrorCode, type Server } from "@modelcontextprotocol/server";
+import type { Listing } from "../actions/schemas.ts";
 import { selectTools } from "../actions/toolsets.ts";
-import { VERSION } from "../core/package.ts";
-import { type Configuration, hasWallet } from "../core/settings.ts";
-import { Runtime } from "../runtime/runtime.ts";
-import { callTool } from "./call-tool.ts";
+import { PurserError } from "../core/errors.ts";
+import { type Configuration, hasWallet, type Settings } from "../core/settings.ts";
+import { cleanText } from "../core/untrusted.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import type { Caller } from "../spend/caller.ts";
+import { builtInListings } from "./built-in.ts";
+import type { Engine } from "./engine.ts";
+import type { Extensions } from "./extensions.ts";
+import { protocolServer } from "./protocol-server.ts";
+import { errorResult, wordError } from "./word-error.ts";
+
+/** Long enough for a host to have its list of tools first. */
+const RESUME_DELAY_MS = 500;
 
 export interface Purser {
+  settings: Settings;
+  /** Whether there is a key, a signer or the sandbox's own wallet. */
+  hasWallet: boolean;
+  /** The tools that are on. */
+  listings: Listing[];
+  /** Every tool, on or off. */
+  allListings: Listing[];
+  /** Runs a tool. It throws only for a name that does not exist, and `QuestionRaised`. */
+  call(tool: string, given: Record<string, unknown>, caller?: Caller): Promise<CallToolResult>;
+  runtime(): Promise<Runtime>;
   /** A protocol server for one connection or request. All of them share one runtime. */
   mcpServer(): Server;
   close(): Promise<void>;
 }
 
-export async function openPurser(configuration: Configuration): Promise<Purser> {
-  const { settings } = configuration;
-  const readOnly = settings.readOnly || !hasWallet(configuration);
-  const tools = selectTools(catalogue.map(listingOf), [], { ...settings, readOnly }).map(({ tool }) => tool);
-  const runtime = new Runtime(configuration);
-  return {
-    mcpServer() {
-      const server = new Server({ name: "purser", version: VERSION }, { capabilities: { tools: {} } });
-      server.setRequestHandler("tools/list", () => ({ tools }) as never);
-      server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
-        const action =
-          tools.some(({ name }) => name === params.name) && catalogue.find(({ name }) => name === params.name);
-        if (!action) throw new Error(`There is no tool ${params.name}`);
-        return callTool(runtime, action, params.arguments ?? {}, { signal: mcpReq.signal });
-      });
-      return server;
+function whyOff({ tool, toolset, writes }: Listing, { settings, hasWallet }: Purser): PurserError {
+  const off = (cause: string, remedy: string): PurserError =>
+    new PurserError("UNSUPPORTED", `${tool.name} is off: ${cause}.`, `${remedy} Nothing was sent by this call.`);
+  if (writes && settings.readOnly) return off("the server is read-only", "The owner can unset PURSER_READ_ONLY.");
+  if (writes && !hasWallet)
+    return off("there is no key", "The owner can set SOLANA_KEYPAIR_PATH or SOLANA_PRIVATE_KEY.");
+  return off("it was not chosen", `The owner can add ${toolset} to PURSER_TOOLSETS.`);
+}
+
+/** Plugins and their checks are loaded only when there is something to add. */
+async function gather({ plugins }: Settings, given: Extensions): Promise<Extensions & { listings: Listing[] }> {
+  if (plugins.length === 0 && Object.keys(given).length === 0) return { listings: [] };
+  return (await import("./plugins.ts")).gatherExtensions(plugins, given);
+}
+
+/** Checks the settings and lists the tools. Their code, the runtime and the Solana packages load on the first call. */
+export async function openPurser(configuration: Configuration, given: Extensions = {}): Promise<Purser> {
+  const { settings, key } = configuration;
+  const extensions = await gather(settings, given);
+  // A bad key should stop the start, not the first payment.
+  if (!extensions.signer && (key.privateKey || key.keypairPath))
+    await (await import("../spend/keys.ts")).loadSigner(key);
+
+  let loading: Promise<Engine> | undefined;
+  const engine = (): Promise<Engine> =>
+    (loading ??= import("./engine.ts").then(({ Engine }) => new Engine(configuration, extensions)));
+  const mayHaveUnsettled = !!settings.databaseUrl || existsSync(join(settings.home, "journal.db"));
+  const resuming = mayHaveUnsettled ? setTimeout(async () => (await engine()).resume(), RESUME_DELAY_MS) : undefined;
+
+  const canSign = hasWallet(configuration) || !!extensions.signer;
+  const choice = { ...settings, readOnly: settings.readOnly || !canSign };
+  const purser: Purser = {
+    settings,
+    hasWallet: canSign,
+    listings: selectTools(builtInListings, extensions.listings, choice),
+    allListings: [...builtInListings, ...extensions.listings],
+    async call(name, input, caller = {}) {
+      const listing = purser.allListings.find(({ tool }) => tool.name === name);
+      if (!listing) {
+        const error = new PurserError("NOT_FOUND", `There is no tool "${cleanText(name, 30)}".`, "List the tools.");
+        throw new ProtocolError(ProtocolErrorCode.InvalidParams, wordError(error));
+      }
+      if (!purser.listings.includes(listing)) return errorResult(wordError(whyOff(listing, purser)));
+      return (await engine()).call(name, input, caller);
     },
-    close: () => runtime.close(),
+    runtime: async () => (await engine()).runtime,
+    mcpServer: () => protocolServer(purser),
+    async close() {
+      clearTimeout(resuming);
+      await (await loading)?.close();
+    },
   };
+  resuming?.unref();
+  return purser;
 }

@@ -29,3 +29,8 @@ export function renderResult(result: Row, untrusted: readonly string[] = []): st
   });
   return lines.join("\n");
 }
+
+/** What a model reads of a tool's result. */
+export function textOf({ content }: { content: { type: string; text?: string }[] }): string {
+  return content.flatMap(({ text }) => text ?? []).join("\n");
+}

@@ -1,0 +1,32 @@
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
+
+export const BUNDLING = {
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  mainFields: ["module", "main"],
+  external: ["libsql", "litesvm-*", "*.node", "bufferutil", "utf-8-validate", "encoding"],
+  alias: { "bigint-buffer": "./scripts/bigint-buffer.js" },
+  // Bundled CommonJS packages still call require() for built-ins and native addons.
+  banner: {
+    js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
+  },
+  logLevel: "warning",
+};
+
+/** The exports of a TypeScript module, which Node 20 cannot import by itself. */
+export async function importSource(path) {
+  mkdirSync(".cache", { recursive: true });
+  const folder = mkdtempSync(".cache/source-");
+  const outfile = resolve(folder, "module.js");
+  try {
+    await build({ ...BUNDLING, entryPoints: [path], outfile });
+    return await import(pathToFileURL(outfile).href);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}

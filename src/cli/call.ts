@@ -1,0 +1,38 @@
+import { text as readAll } from "node:stream/consumers";
+import { PurserError } from "../core/errors.ts";
+import { cleanText } from "../core/untrusted.ts";
+import { openPurser } from "../mcp/purser.ts";
+import { textOf } from "../mcp/render.ts";
+import type { Invocation } from "./command.ts";
+
+/** Never repeats the text or the parser's message, either of which may hold a secret. */
+function parseObject(json: string): Record<string, unknown> {
+  try {
+    const value = JSON.parse(json);
+    if (value?.constructor === Object) return value;
+  } catch {}
+  const remedy = `Quote them whole, like '{"token":"SOL"}', or give - and pass them on stdin.`;
+  throw new PurserError("INVALID_INPUT", "The arguments are not a JSON object.", remedy);
+}
+
+export async function run(
+  invocation: Invocation,
+  name: string,
+  json = "{}",
+  options: { text?: boolean } = {},
+): Promise<number> {
+  const given = parseObject(json === "-" ? await readAll(process.stdin) : json);
+  const { settings, key } = invocation.configuration();
+  // The approval page would end with this process; `purser approve` or the console decides instead.
+  const purser = await openPurser({ settings: { ...settings, openBrowser: false }, key });
+  try {
+    if (!purser.allListings.some(({ tool }) => tool.name === name))
+      throw new PurserError("NOT_FOUND", `There is no tool "${cleanText(name, 30)}".`, "Run purser tools --all.");
+    const result = await purser.call(name, given, { id: "command line" });
+    if (!result.structuredContent) console.error(textOf(result));
+    else console.log(options.text ? textOf(result) : JSON.stringify(result.structuredContent, null, 2));
+    return result.isError ? 1 : 0;
+  } finally {
+    await purser.close();
+  }
+}

@@ -1,0 +1,12 @@
+export type { Context, PlanContext } from "./actions/context.ts";
+export type { Action, ReadAction, WriteAction } from "./actions/define.ts";
+export type { Amount } from "./core/amounts.ts";
+export type { ErrorCode } from "./core/errors.ts";
+export { createServer, type PurserServer, type ServerOptions } from "./mcp/create-server.ts";
+export type { Extensions } from "./mcp/extensions.ts";
+export type { GuardedCall, Guardrail } from "./mcp/guardrails/guardrail.ts";
+export type { HttpOptions, HttpService } from "./mcp/http/options.ts";
+export * from "./mcp/kit.ts";
+export type { Kit, Plugin } from "./mcp/plugins.ts";
+export type { Intent, Plan, Step } from "./spend/plan.ts";
+export type { Signer } from "./spend/signer.ts";

@@ -1,0 +1,47 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  type Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import { redact } from "../core/secrets.ts";
+import type { Settings } from "../core/settings.ts";
+import type { ApprovalHost, Caller, Progress } from "../spend/caller.ts";
+import { repeatingHost, waitingHost } from "./elicitation.ts";
+
+const FIRST_STATELESS_VERSION = "2026-07-28";
+
+/** An empty elicitation capability means forms. */
+function showsForms(capabilities: ClientCapabilities | undefined): boolean {
+  const modes = capabilities?.elicitation;
+  return modes !== undefined && (modes.form !== undefined || modes.url === undefined);
+}
+
+function hostOf(server: Server, context: ServerContext): ApprovalHost | undefined {
+  if ((server.getNegotiatedProtocolVersion() ?? "") < FIRST_STATELESS_VERSION)
+    return showsForms(server.getClientCapabilities()) ? waitingHost(context) : undefined;
+  const declared = Reflect.get(context.mcpReq.envelope ?? {}, CLIENT_CAPABILITIES_META_KEY);
+  return showsForms(declared) ? repeatingHost(context) : undefined;
+}
+
+/** The protocol's number must rise with every notice, so it counts notices and the message carries "3 of 20". */
+function progressOf({ mcpReq }: ServerContext): Progress | undefined {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  let progress = 0;
+  return (text, done, total) => {
+    const message = redact(done !== undefined && total !== undefined ? `${text} (${done} of ${total})` : text);
+    const params = { progressToken, progress: ++progress, message };
+    // A caller that has gone away must not fail the work.
+    mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
+  };
+}
+
+export function callerOf(server: Server, context: ServerContext, { approval }: Settings): Caller {
+  return {
+    id: context.http?.authInfo?.clientId,
+    signal: context.mcpReq.signal,
+    progress: progressOf(context),
+    host: approval === "page" ? undefined : hostOf(server, context),
+  };
+}

@@ -1,0 +1,51 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import { catalogue } from "../actions/catalogue.ts";
+import type { Action } from "../actions/define.ts";
+import { log } from "../core/log.ts";
+import type { Configuration } from "../core/settings.ts";
+import { Runtime } from "../runtime/runtime.ts";
+import type { Caller } from "../spend/caller.ts";
+import { callTool } from "./call-tool.ts";
+import type { Extensions } from "./extensions.ts";
+import { redactContacts } from "./guardrails/contacts.ts";
+import type { Guardrail } from "./guardrails/guardrail.ts";
+import { refuseSecrets } from "./guardrails/secrets.ts";
+import { wordError } from "./word-error.ts";
+
+/** The heavy half of a server: the tools' code and the runtime. */
+export class Engine {
+  readonly runtime: Runtime;
+  private readonly actions: Action[];
+  private readonly guardrails: Guardrail[];
+  private readonly running = new Set<Promise<unknown>>();
+  private closing?: Promise<void>;
+
+  constructor(configuration: Configuration, { actions = [], guardrails = [] }: Extensions) {
+    this.runtime = new Runtime(configuration);
+    this.actions = [...catalogue, ...actions];
+    // Secrets are refused first, so that no added guardrail ever sees one.
+    this.guardrails = [
+      refuseSecrets,
+      ...guardrails,
+      ...(configuration.settings.redactContacts ? [redactContacts] : []),
+    ];
+  }
+
+  async call(name: string, given: Record<string, unknown>, caller: Caller): Promise<CallToolResult> {
+    const action = this.actions.find((candidate) => candidate.name === name) as Action;
+    const result = callTool(this.runtime, this.guardrails, action, given, caller);
+    this.running.add(result);
+    return result.finally(() => this.running.delete(result));
+  }
+
+  /** Never throws: a journal or node that is down must not stop the reading tools. */
+  async resume(): Promise<void> {
+    await this.runtime.resume().catch((error) => log.warn({ error: wordError(error) }, "could not resume operations"));
+  }
+
+  /** Calls under way finish first: closing their transport has cancelled them, and they still need the journal. */
+  close(): Promise<void> {
+    this.closing ??= Promise.allSettled(this.running).then(() => this.runtime.close());
+    return this.closing;
+  }
+}
