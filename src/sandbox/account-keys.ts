@@ -1,0 +1,43 @@
+import { base58 } from "@scure/base";
+import type { Account } from "./account.ts";
+import { LOOKUP_TABLE_PROGRAM } from "./programs.ts";
+import { lookupsOf, type Message } from "./wire.ts";
+
+const TABLE_HEADER_BYTES = 56;
+
+export interface AccountKeys {
+  /** In the order that instructions and balances index them. */
+  all: string[];
+  writable: Set<string>;
+  loaded: { writable: string[]; readonly: string[] };
+}
+
+function writableStaticKeys({ header, staticAccounts }: Message): string[] {
+  const signers = header.numSignerAccounts;
+  return [
+    ...staticAccounts.slice(0, signers - header.numReadonlySignerAccounts),
+    ...staticAccounts.slice(signers, staticAccounts.length - header.numReadonlyNonSignerAccounts),
+  ];
+}
+
+/** The accounts that a message names, lookup tables included, or why a table cannot serve it. */
+export function resolveKeys(message: Message, read: (address: string) => Account | null): AccountKeys | string {
+  const loaded: AccountKeys["loaded"] = { writable: [], readonly: [] };
+  for (const { lookupTableAddress, writableIndexes, readonlyIndexes } of lookupsOf(message)) {
+    const table = read(lookupTableAddress);
+    if (!table) return "Transaction loads an address table account that doesn't exist";
+    if (table.owner !== LOOKUP_TABLE_PROGRAM) return "Transaction loads an address table account with an invalid owner";
+    const entries = table.data.subarray(TABLE_HEADER_BYTES);
+    if ([...writableIndexes, ...readonlyIndexes].some((index) => (index + 1) * 32 > entries.length)) {
+      return "Transaction address table lookup uses an invalid index";
+    }
+    const entry = (index: number): string => base58.encode(entries.subarray(index * 32, (index + 1) * 32));
+    loaded.writable.push(...writableIndexes.map(entry));
+    loaded.readonly.push(...readonlyIndexes.map(entry));
+  }
+  return {
+    all: [...message.staticAccounts, ...loaded.writable, ...loaded.readonly],
+    writable: new Set([...writableStaticKeys(message), ...loaded.writable]),
+    loaded,
+  };
+}

@@ -1,0 +1,29 @@
+import { SYSTEM_PROGRAM } from "./programs.ts";
+
+export const U64_MAX = 2n ** 64n - 1n;
+export const RENT_PER_BYTE = 5080n;
+const ACCOUNT_OVERHEAD_BYTES = 128n;
+
+export interface Account {
+  lamports: bigint;
+  owner: string;
+  data: Buffer;
+  executable: boolean;
+}
+
+export function rentExemptMinimum(dataBytes: number | bigint): bigint {
+  return (ACCOUNT_OVERHEAD_BYTES + BigInt(dataBytes)) * RENT_PER_BYTE;
+}
+
+export function rentExemptAccount(owner: string, data: Buffer): Account {
+  return { lamports: rentExemptMinimum(data.length), owner, data, executable: false };
+}
+
+export function isSameAccount(a: Account | null, b: Account | null): boolean {
+  if (!a || !b) return a === b;
+  return a.lamports === b.lamports && a.owner === b.owner && a.executable === b.executable && a.data.equals(b.data);
+}
+
+export function walletAccount(lamports: bigint): Account {
+  return { lamports, owner: SYSTEM_PROGRAM, data: Buffer.alloc(0), executable: false };
+}

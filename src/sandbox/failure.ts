@@ -1,0 +1,13 @@
+export const INVALID_PARAMS = -32602;
+
+/** Becomes the `error` of a JSON-RPC reply. */
+export class RpcFailure extends Error {
+  readonly code: number;
+  readonly data: unknown;
+
+  constructor(code: number, message: string, data?: unknown) {
+    super(message);
+    this.code = code;
+    this.data = data;
+  }
+}

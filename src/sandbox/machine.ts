@@ -1,0 +1,102 @@
+import { base58 } from "@scure/base";
+import type { LiteSvm } from "litesvm/dist/internal.js";
+import { type Account, RENT_PER_BYTE, U64_MAX, walletAccount } from "./account.ts";
+import type { AccountKeys } from "./account-keys.ts";
+import { type Moment, SLOTS_PER_EPOCH } from "./clock.ts";
+import { loadNative, type Native } from "./native.ts";
+import { LOOKUP_TABLE_PROGRAM } from "./programs.ts";
+import { type Report, readReport } from "./report.ts";
+import { clockFields, RENT_BURN_PERCENT } from "./sysvars.ts";
+import { lookupsOf, type Transaction } from "./wire.ts";
+
+const SLOT_HASH_COUNT = 512;
+
+interface Job {
+  transaction: Transaction;
+  keys: AccountKeys;
+  /** Every stored account that the transaction can see. */
+  accounts: Map<string, Account>;
+  now: Moment;
+  verifySignatures: boolean;
+}
+
+/** A transaction that has run, and of which nothing is stored yet. */
+export interface Trial extends Job {
+  report: Report;
+  preBalances: bigint[];
+  /** Each writable account as the transaction left it. */
+  written: Map<string, Account | null>;
+}
+
+/** LiteSVM as a pure function: accounts go in, a transaction runs, and nothing stays behind. */
+export class Machine {
+  private readonly native: Native = loadNative();
+  private svm: LiteSvm = this.boot();
+
+  /** One of the accounts that come with LiteSVM. */
+  bundledAccount(address: string): Account | null {
+    return this.get(base58.decode(address));
+  }
+
+  execute(job: Job): Trial {
+    const { keys, accounts } = job;
+    const named = [...new Set([...accounts.keys(), ...keys.all])];
+    const bytes = new Map(named.map((address) => [address, base58.decode(address)]));
+    const bytesOf = (address: string): Uint8Array => bytes.get(address) as Uint8Array;
+    const touched = named.filter((address) => accounts.has(address) || keys.writable.has(address));
+    const leavesTraces = touched.some(
+      (address) => accounts.get(address)?.executable || this.svm.getBalance(bytesOf(address)) !== null,
+    );
+    try {
+      this.setTime(job);
+      for (const [address, account] of accounts) this.put(bytesOf(address), account);
+      const preBalances = keys.all.map((address) => this.svm.getBalance(bytesOf(address)) ?? 0n);
+      this.svm.setSigverify(job.verifySignatures);
+      const report = readReport(this.svm.sendVersionedTransaction(job.transaction.wire));
+      const written = new Map([...keys.writable].map((address) => [address, this.get(bytesOf(address))]));
+      return { ...job, report, preBalances, written };
+    } finally {
+      // Emptying an account cannot restore a bundled one, nor unload a program.
+      if (leavesTraces) this.svm = this.boot();
+      else for (const address of touched) this.put(bytesOf(address), walletAccount(0n));
+    }
+  }
+
+  private boot(): LiteSvm {
+    const { LiteSvm, Rent, EpochSchedule } = this.native;
+    const svm = new LiteSvm();
+    // The bank checks blockhashes and repeats, for all processes together.
+    svm.setBlockhashCheck(false);
+    svm.setTransactionHistory(0n);
+    svm.setRent(new Rent(RENT_PER_BYTE, 1, RENT_BURN_PERCENT));
+    svm.setEpochSchedule(new EpochSchedule(BigInt(SLOTS_PER_EPOCH), BigInt(SLOTS_PER_EPOCH), false, 0n, 0n));
+    return svm;
+  }
+
+  private setTime({ now, keys, transaction }: Job): void {
+    this.svm.setClock(new this.native.Clock(...clockFields(now)));
+    // Only lookup tables read the recent slots, and listing them costs more than a transfer.
+    if (lookupsOf(transaction.message).length === 0 && !keys.all.includes(LOOKUP_TABLE_PROGRAM)) return;
+    const slots = Array.from({ length: SLOT_HASH_COUNT }, (_, age) => BigInt(now.slot - age));
+    this.svm.setSlotHashes(slots.map((slot) => ({ slot, hash: now.genesis.hash })));
+  }
+
+  private get(address: Uint8Array): Account | null {
+    const account = this.svm.getAccount(address);
+    const lamports = account?.lamports();
+    if (!account || !lamports) return null;
+    const owner = base58.encode(account.owner());
+    return { lamports, owner, data: Buffer.from(account.data()), executable: account.executable() };
+  }
+
+  private put(address: Uint8Array, account: Account): void {
+    const { lamports, data, owner, executable } = account;
+    try {
+      this.svm.setAccount(address, new this.native.Account(lamports, data, base58.decode(owner), executable, U64_MAX));
+    } catch (error) {
+      if (!executable) throw error;
+      // LiteSVM refuses a program whose code does not load. It can still be named and paid.
+      this.put(address, { ...account, executable: false });
+    }
+  }
+}

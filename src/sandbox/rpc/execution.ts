@@ -1,0 +1,132 @@
+import { z } from "zod";
+import { walletAccount } from "../account.ts";
+import type { Bank } from "../bank.ts";
+import { isBlockhashValid, latestBlockhash } from "../clock.ts";
+import { INVALID_PARAMS, RpcFailure } from "../failure.ts";
+import { airdrop } from "../faucet.ts";
+import type { Trial } from "../machine.ts";
+import { balancesOf } from "../meta.ts";
+import type { TransactionError } from "../report.ts";
+import { decodeTransaction, signatureOf, transactionOf } from "../wire.ts";
+import { decodeBytes, encodeAccount } from "./accounts.ts";
+import { address, config, type Method, method, u64, withContext } from "./method.ts";
+
+const MAX_AIRDROP = 10n ** 18n;
+/** Clients match on these texts. */
+const ERROR_TEXTS: Record<string, string> = {
+  AccountNotFound: "Attempt to debit an account but found no record of a prior credit.",
+  AlreadyProcessed: "This transaction has already been processed",
+  BlockhashNotFound: "Blockhash not found",
+  InsufficientFundsForFee: "Insufficient funds for fee",
+};
+
+const encoded = z.string().max(1683, "transaction too large (max: 1232 bytes)");
+const encoding = z.enum(["base58", "base64"]).nullish();
+const flag = z.boolean().nullish();
+const simulateOptions = config({
+  encoding,
+  sigVerify: flag,
+  replaceRecentBlockhash: flag,
+  innerInstructions: flag,
+  accounts: z.object({ addresses: z.array(address), encoding: z.literal("base64").nullish() }).nullish(),
+});
+
+function describe(err: TransactionError): string {
+  if (typeof err === "string") return ERROR_TEXTS[err] ?? err;
+  if (!Array.isArray(err.InstructionError)) return JSON.stringify(err);
+  const [index, cause] = err.InstructionError as [number, string | { Custom: number }];
+  const text = typeof cause === "string" ? cause : `custom program error: 0x${cause.Custom.toString(16)}`;
+  return `Error processing Instruction ${index}: ${text}`;
+}
+
+function simulationOf(bank: Bank, trial: Trial): object {
+  const { report, keys } = trial;
+  return {
+    ...report,
+    fee: report.fee || null,
+    ...balancesOf(trial, bank.store),
+    loadedAddresses: keys.loaded,
+    accounts: null,
+    innerInstructions: null,
+    replacementBlockhash: null,
+  };
+}
+
+/** Agave's shape for an instruction that it has no parser for. */
+function partlyDecodedInnerInstructions({ report, keys }: Trial): object[] {
+  return report.innerInstructions.map(({ index, instructions }) => ({
+    index,
+    instructions: instructions.map(({ programIdIndex, accounts, ...rest }) => ({
+      programId: keys.all[programIdIndex],
+      accounts: accounts.map((account) => keys.all[account]),
+      ...rest,
+    })),
+  }));
+}
+
+function accountsAfter(bank: Bank, { keys, report, written }: Trial, addresses: string[]): unknown[] {
+  if (addresses.length > keys.all.length) {
+    throw new RpcFailure(INVALID_PARAMS, `Too many accounts provided; max ${keys.all.length}`);
+  }
+  if (report.err) return addresses.map(() => null);
+  return addresses.map((key) => encodeAccount(written.has(key) ? (written.get(key) ?? null) : bank.account(key)));
+}
+
+function requireSigned({ report }: Trial): void {
+  if (report.err === "SignatureFailure") throw new RpcFailure(-32003, "Transaction signature verification failure");
+}
+
+function simulate(bank: Bank, text: string, options: z.output<typeof simulateOptions>): object {
+  const { sigVerify, replaceRecentBlockhash, accounts, innerInstructions } = options;
+  if (sigVerify && replaceRecentBlockhash) {
+    throw new RpcFailure(INVALID_PARAMS, "sigVerify may not be used with replaceRecentBlockhash");
+  }
+  const transaction = decodeTransaction(decodeBytes(text, options.encoding));
+  const trial = bank.attempt(transaction, { verifySignatures: Boolean(sigVerify), checkAge: !replaceRecentBlockhash });
+  requireSigned(trial);
+  return withContext(bank, {
+    ...simulationOf(bank, trial),
+    accounts: accounts ? accountsAfter(bank, trial, accounts.addresses) : null,
+    innerInstructions: innerInstructions ? partlyDecodedInnerInstructions(trial) : null,
+    replacementBlockhash: replaceRecentBlockhash ? latestBlockhash(bank.now) : null,
+  });
+}
+
+/** One run serves as the preflight and as the execution: nothing can come between them. */
+function submit(bank: Bank, trial: Trial, preflight: boolean): string {
+  const { err } = trial.report;
+  if (preflight && err) {
+    requireSigned(trial);
+    throw new RpcFailure(-32002, `Transaction simulation failed: ${describe(err)}`, simulationOf(bank, trial));
+  }
+  bank.commit(trial);
+  return signatureOf(trial.transaction);
+}
+
+/** The runtime's own figure, from a trial whose payer can afford any fee. */
+function feeForMessage(bank: Bank, text: string): bigint | null {
+  const transaction = transactionOf(decodeBytes(text, "base64"));
+  if (!isBlockhashValid(bank.now, transaction.message.lifetimeToken)) return null;
+  const payer = walletAccount(MAX_AIRDROP);
+  return bank.attempt(transaction, { verifySignatures: false, checkAge: false, payer }).report.fee || null;
+}
+
+export const executionMethods = (): Record<string, Method> => ({
+  getFeeForMessage: method([encoded], (bank, text) => withContext(bank, feeForMessage(bank, text))),
+  simulateTransaction: method([encoded, simulateOptions], simulate),
+  sendTransaction: {
+    writes: true,
+    ...method([encoded, config({ encoding, skipPreflight: flag })], (bank, text, options) => {
+      const transaction = decodeTransaction(decodeBytes(text, options.encoding));
+      const trial = bank.attempt(transaction, { verifySignatures: true, checkAge: true });
+      return submit(bank, trial, !options.skipPreflight);
+    }),
+  },
+  requestAirdrop: {
+    writes: true,
+    ...method([address, u64.max(MAX_AIRDROP)], (bank, recipient, lamports) => {
+      const { transaction, faucet } = airdrop(recipient, lamports);
+      return submit(bank, bank.attempt(transaction, { verifySignatures: false, checkAge: false, payer: faucet }), true);
+    }),
+  },
+});
