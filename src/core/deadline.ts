@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PurserError } from "./errors.ts";
 
@@ -19,6 +20,8 @@ export async function withWait<T>(
   work: (wait: Wait) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
+  // Every request in flight listens, and a batch has many.
+  setMaxListeners(0, controller.signal);
   const onCancel = (): void => controller.abort(cancelled());
   const timer = setTimeout(() => {
     const remedy = "Try again, or raise PURSER_WAIT_SECONDS.";

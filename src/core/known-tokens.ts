@@ -7,6 +7,9 @@ import { cleanText } from "./untrusted.ts";
 export const SOL = "SOL";
 export const WRAPPED_SOL = "So11111111111111111111111111111111111111112";
 
+/** Limits and intents count wrapped SOL as SOL. */
+export const asSpent = (token: string): string => (token === WRAPPED_SOL ? SOL : token);
+
 const EVERYWHERE = { WSOL: WRAPPED_SOL };
 
 /** The only symbols that can name a token to spend. Anyone can put any symbol in a mint's metadata. */

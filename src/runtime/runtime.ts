@@ -1,53 +1,106 @@
 import type { Context } from "../actions/context.ts";
-import type { Wait } from "../core/deadline.ts";
+import { cancelled, type Wait, within, withWait } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { Services } from "../core/services.ts";
 import type { Configuration, Settings } from "../core/settings.ts";
 import type { Caller } from "../spend/caller.ts";
-import { loadSigner } from "../spend/keys.ts";
-import type { Outcome } from "../spend/outcome.ts";
+import { Journal } from "../spend/journal/journal.ts";
+import { openDatabase } from "../spend/journal/open-database.ts";
+import type { Dispatch } from "../spend/landing/dispatch.ts";
+import { Tracker } from "../spend/landing/tracker.ts";
+import type { Outcome, SpendingView } from "../spend/outcome.ts";
 import type { SpendRequest } from "../spend/request.ts";
-import { Connection } from "../tools/solana/rpc/connection.ts";
+import type { Signer } from "../spend/signer.ts";
+import { Spender, type SpendMeans } from "../spend/spender.ts";
+import { reportLimits, reportOperations } from "../spend/view.ts";
+import { type Chain, Connection } from "../tools/solana/rpc/connection.ts";
 import { httpEndpoint } from "../tools/solana/rpc/endpoint.ts";
+import { LazySandbox } from "./lazy-sandbox.ts";
+import { Wallet } from "./wallet.ts";
 
+/** How long closing waits for sends that are under way. The journal lets any later process finish them. */
+const CLOSING_MS = 2000;
+
+/** Everything that outlives a call, shared by all connections of one process. Each part opens on first use. */
 export class Runtime {
   readonly settings: Settings;
   readonly connection: Connection;
+  readonly journal: Journal;
   private readonly services: Services;
-  private readonly configuration: Configuration;
+  private readonly sandbox: LazySandbox | undefined;
+  private readonly wallet: Wallet;
+  private readonly tracker: Tracker;
+  private readonly dispatches = new Set<Dispatch>();
 
-  constructor(configuration: Configuration) {
-    this.configuration = configuration;
-    this.settings = configuration.settings;
-    this.services = new Services(this.settings);
-    this.connection = new Connection(this.settings.rpcUrls.map(httpEndpoint), this.settings.network);
+  constructor({ settings, key }: Configuration, options: { signer?: Signer } = {}) {
+    this.settings = settings;
+    this.services = new Services(settings);
+    this.sandbox = settings.network === "sandbox" ? new LazySandbox(settings.home) : undefined;
+    this.connection = new Connection(
+      this.sandbox ? [this.sandbox] : settings.rpcUrls.map(httpEndpoint),
+      settings.network,
+    );
+    this.wallet = new Wallet(key, options.signer, this.sandbox);
+    this.journal = new Journal(() => openDatabase(settings));
+    this.tracker = new Tracker(this.journal, this.connection);
   }
 
   context(wait: Wait, caller: Caller, attachImage: Context["attachImage"]): Context {
-    const findWallet = async (): Promise<string | undefined> => (await loadSigner(this.configuration.key))?.address;
+    const chain = this.connection.chain(wait);
     return {
       ...wait,
       settings: this.settings,
-      chain: this.connection.chain(wait),
+      chain,
       services: this.services,
-      spending: { limits: unsupported, operations: unsupported },
-      findWallet,
-      wallet: async () => (await findWallet()) ?? unsupported(),
+      spending: this.spendingView(chain, wait),
+      findWallet: async () => (await this.wallet.findSigner())?.address,
+      wallet: async () => (await this.wallet.signer()).address,
       progress: caller.progress ?? (() => {}),
       attachImage,
     };
   }
 
-  async spend(_request: SpendRequest, _context: Context, _caller: Caller): Promise<Outcome> {
-    return unsupported();
+  async spend(request: SpendRequest, { chain, signal, deadline }: Context, caller: Caller): Promise<Outcome> {
+    if (this.settings.readOnly)
+      throw new PurserError("FORBIDDEN", "This server is read-only.", "Unset PURSER_READ_ONLY.");
+    const { journal, connection, tracker, settings } = this;
+    const means: SpendMeans = {
+      journal,
+      connection,
+      tracker,
+      settings,
+      signer: await this.wallet.signer(),
+      showToOwner: async () => false,
+      adopt: (dispatch) => {
+        this.dispatches.add(dispatch);
+        void dispatch.finished.then(() => this.dispatches.delete(dispatch));
+      },
+    };
+    return new Spender(means, request, { chain, signal, deadline, caller }, await chain.cluster()).run();
   }
 
   /** Picks up operations that an earlier process left unsettled. */
-  async resume(): Promise<void> {}
+  async resume(): Promise<void> {
+    if (!this.settings.readOnly) this.tracker.wake();
+  }
 
-  async close(): Promise<void> {}
-}
+  async close(): Promise<void> {
+    for (const dispatch of this.dispatches) dispatch.stop(cancelled());
+    const finished = Promise.all([...this.dispatches].map(({ finished }) => finished));
+    await withWait(CLOSING_MS, undefined, (wait) => within(finished, wait)).catch(() => {});
+    await this.tracker.stop();
+    await Promise.all([this.journal.close(), this.sandbox?.close()]);
+  }
 
-function unsupported(): never {
-  throw new PurserError("UNSUPPORTED", "There is no spend path.", "Use a reading tool.");
+  private spendingView(chain: Chain, wait: Wait): SpendingView {
+    const { journal, tracker, settings } = this;
+    const scope = async (): Promise<{ cluster: string; wallet: string }> => ({
+      cluster: (await chain.cluster()).genesisHash,
+      wallet: (await this.wallet.signer()).address,
+    });
+    return {
+      limits: async () => reportLimits(journal, settings.home, await scope(), (await chain.cluster()).network),
+      operations: async (query) => reportOperations({ journal, tracker }, await scope(), query, wait),
+    };
+  }
 }

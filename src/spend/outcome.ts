@@ -12,6 +12,7 @@ export interface Change {
 export interface Outcome {
   status: Status;
   operationId: string;
+  wallet: string;
   summary: string;
   /** What happened and what to do next, where the status alone does not say. */
   message?: string;

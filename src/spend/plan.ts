@@ -1,7 +1,15 @@
 import type { AddressLookupTableAccount, Keypair, TransactionInstruction } from "@solana/web3.js";
+import { asSpent } from "../core/known-tokens.ts";
 
 /** Base units by token: `SOL` or a mint. Wrapped SOL counts as `SOL`. */
 export type Units = Record<string, bigint>;
+
+/** Adds amounts up as an intent counts them. */
+export function spending(...amounts: [token: string, units: bigint][]): Units {
+  const totals: Units = {};
+  for (const [token, units] of amounts) totals[asSpent(token)] = (totals[asSpent(token)] ?? 0n) + units;
+  return totals;
+}
 
 /** What a transaction is meant to do. Simulation must show no more, or nothing is signed. */
 export interface Intent {

@@ -1,0 +1,32 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Wait } from "../core/deadline.ts";
+import type { HttpReply } from "../core/http.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { Endpoint } from "../tools/solana/rpc/endpoint.ts";
+
+/** The sandbox as one more RPC endpoint, loaded on first use. */
+export class LazySandbox implements Endpoint {
+  private readonly home: string;
+  private opened?: Promise<Sandbox>;
+
+  constructor(home: string) {
+    this.home = home;
+  }
+
+  open(): Promise<Sandbox> {
+    this.opened ??= import("../sandbox/sandbox.ts").then(({ Sandbox }) => new Sandbox(this.home));
+    return this.opened;
+  }
+
+  async post(_method: string, body: string, _timeoutMs: number, wait: Wait): Promise<HttpReply> {
+    // It answers synchronously, so a long batch would otherwise hold up timers and other calls.
+    await nextTurn();
+    const sandbox = await this.open();
+    wait.signal.throwIfAborted();
+    return { status: 200, text: sandbox.handle(body) };
+  }
+
+  async close(): Promise<void> {
+    (await this.opened)?.close();
+  }
+}

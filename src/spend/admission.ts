@@ -1,0 +1,92 @@
+import { randomBytes } from "node:crypto";
+import { formatSol } from "../core/amounts.ts";
+import { PurserError } from "../core/errors.ts";
+import { APPROVAL_LIFE_MS } from "./approval/decide.ts";
+import { isWithin, termsOf } from "./approval/terms.ts";
+import { showChanges } from "./effects/display.ts";
+import type { Entry } from "./journal/journal.ts";
+import type { Operation, Sheet, Terms, TransactionRecord } from "./journal/records.ts";
+import { awaitsUse } from "./journal/repeats.ts";
+import { judge } from "./policy/judge.ts";
+import type { Policy } from "./policy/load-policy.ts";
+import { type Quantities, tally } from "./policy/quantity.ts";
+import { costsOf, type Proposal } from "./proposal.ts";
+import { brief } from "./report.ts";
+
+/** An operation that is about to be judged: new, approved, or partly done. */
+export interface Candidate extends Entry {
+  proposal: Proposal;
+  policy: Policy;
+}
+
+export const newId = (): string => randomBytes(8).toString("hex");
+
+export function approvedTerms(operation: Operation): Terms | undefined {
+  return operation.state === "approved" && awaitsUse(operation) ? operation.approval?.terms : undefined;
+}
+
+export function reasonsToAsk({ policy, proposal, transactions }: Candidate, today: Quantities): string[] {
+  return judge(policy, proposal, { today, earlier: tally(transactions.flatMap(({ costs }) => Object.entries(costs))) });
+}
+
+export function previewOf({ fee, changes, wallet }: Proposal): NonNullable<Operation["preview"]> {
+  return { fee: formatSol(fee), changes: brief(changes, wallet) };
+}
+
+function reserve({ operation, transactions, proposal }: Candidate): Entry {
+  const { display, wallet } = proposal;
+  const reserved = proposal.steps.map(
+    (step, index): TransactionRecord => ({
+      operationId: operation.id,
+      position: transactions.length + index,
+      state: "reserved",
+      items: step.items,
+      wallet,
+      feePayer: wallet,
+      programs: step.programs,
+      fee: formatSol(step.fee),
+      changes: showChanges(display, step.changes),
+      costs: costsOf(step, display),
+      payees: [...new Set(step.payments.map(({ owner }) => owner))],
+      readBackWith: step.mayDiffer ? display : undefined,
+    }),
+  );
+  const approval = operation.approval && {
+    ...operation.approval,
+    terms: undefined,
+    sheet: undefined,
+    tickets: undefined,
+  };
+  return {
+    operation: { ...operation, state: "active", runStart: transactions.length, preview: undefined, approval },
+    transactions: reserved,
+  };
+}
+
+/** Thrown out of the journal's lock when the owner must be asked and the sheet, which needs the node, is not made yet. */
+export class SheetNeeded extends PurserError {
+  constructor() {
+    super("POLICY_REFUSED", "The owner must be asked.", "Repeat the call.");
+  }
+}
+
+/** Runs inside the journal's lock: the operation goes ahead with its budget reserved, waits for the owner, or is refused. */
+export function admit(candidate: Candidate, today: Quantities, sheet: Sheet | undefined): Entry {
+  const { operation, proposal, policy } = candidate;
+  const reasons = reasonsToAsk(candidate, today);
+  if (reasons.length > 0 && policy.overLimit === "refuse") {
+    throw new PurserError(
+      "POLICY_REFUSED",
+      reasons.join(" "),
+      "Only the owner can change policy.json; do not split the payment to get round it.",
+    );
+  }
+  if (reasons.length === 0) return reserve(candidate);
+  const [terms, approved] = [termsOf(proposal), approvedTerms(operation)];
+  if (approved && isWithin(terms, approved)) return reserve(candidate);
+
+  if (!sheet) throw new SheetNeeded();
+  if (approved) reasons.unshift("What it would do has changed since the last approval.");
+  const approval = { id: newId(), reasons, terms, sheet, expiresAt: Date.now() + APPROVAL_LIFE_MS };
+  return { operation: { ...operation, state: "awaiting", approval, preview: previewOf(proposal) }, transactions: [] };
+}

@@ -1,0 +1,35 @@
+import { PurserError } from "../../core/errors.ts";
+import type { Intent } from "../plan.ts";
+import { type Display, showUnits } from "./display.ts";
+import type { Effects } from "./effects.ts";
+
+function* surprises(effects: Effects, intent: Intent, display: Display): Generator<string> {
+  const show = (token: string, units: bigint): string => `${showUnits(display, token, units)} ${token}`;
+  for (const [token, units] of Object.entries(effects.outflows)) {
+    const intended = intent.spends?.[token] ?? 0n;
+    if (units > intended) yield `${show(token, units)} would leave the wallet, not ${show(token, intended)}`;
+  }
+  for (const [token, least] of Object.entries(intent.receives ?? {})) {
+    const units = -(effects.outflows[token] ?? 0n);
+    if (units < least) yield `${show(token, units)} would arrive, not ${show(token, least)}`;
+  }
+  if (intent.recipients !== "market") {
+    const intended = new Set(intent.recipients);
+    for (const { owner, token, units } of effects.payments)
+      if (!intended.has(owner)) yield `${owner} would get ${show(token, units)}`;
+  }
+  for (const { account, description } of effects.authorityChanges)
+    if (!intent.authorities?.includes(account)) yield description;
+}
+
+/** Throws if the simulation shows anything that the plan did not intend. */
+export function checkIntent(effects: Effects, intent: Intent, display: Display): void {
+  const found = [...surprises(effects, intent, display)];
+  if (found.length === 0) return;
+  const problem = `The transaction would do more than was asked: ${found.slice(0, 5).join("; ")}.`;
+  throw new PurserError(
+    "UNEXPECTED_EFFECTS",
+    problem,
+    "Do not work around this; check the token and the accounts involved.",
+  );
+}

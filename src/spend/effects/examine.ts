@@ -1,0 +1,41 @@
+import type { Wait } from "../../core/deadline.ts";
+import type { Chain } from "../../tools/solana/rpc/connection.ts";
+import { asMint, asTokenAccount } from "../../tools/solana/token-accounts.ts";
+import { getTokens, plainToken } from "../../tools/solana/tokens.ts";
+import type { Display } from "./display.ts";
+import { type Effects, effectsOf, type Setting } from "./effects.ts";
+import { type Simulation, simulate, type Trial } from "./simulate.ts";
+
+export interface Examination extends Simulation {
+  effects: Effects;
+  display: Display;
+}
+
+/** Simulates a transaction and works out what it does to the wallet. */
+export async function examine(
+  chain: Chain,
+  trial: Trial,
+  who: Pick<Setting, "wallet" | "alsoControls">,
+  wait: Wait,
+): Promise<Examination> {
+  const [simulation, emptyRent] = await Promise.all([simulate(chain, trial, wait), chain.rent(0)]);
+  const { transitions } = simulation;
+  const newMints = transitions.flatMap(({ before, after }) => (!asMint(before) && asMint(after)) || []);
+  const display: Display = {};
+  const show = (address: string, { decimals, scale }: { decimals: number; scale: bigint }): void => {
+    display[address] = { decimals, scale: String(scale) };
+  };
+  for (const mint of newMints) show(mint.address.toBase58(), plainToken(mint.decimals));
+
+  const mints = transitions
+    .flatMap(({ before, after }) => [before, after])
+    .flatMap((account) => asTokenAccount(account)?.mint ?? []);
+  const tokens = await getTokens(
+    chain,
+    mints.filter((mint) => !display[mint]),
+  );
+  for (const token of tokens.values()) show(token.address, token);
+
+  const setting = { ...who, feePayer: trial.keys[0] ?? who.wallet, tokens, rentPerByte: emptyRent / 128n };
+  return { ...simulation, display, effects: effectsOf(transitions, setting) };
+}

@@ -1,0 +1,146 @@
+import { getTransferFeeAmount } from "@solana/spl-token";
+import type { Base64EncodedWireTransaction } from "@solana/transactions";
+import { sum } from "../../core/amounts.ts";
+import { pause, type Wait } from "../../core/deadline.ts";
+import { PurserError } from "../../core/errors.ts";
+import { type Account, decodeAccount, getAccounts, rpcAddress } from "../../tools/solana/accounts.ts";
+import { type Balances, netChanges } from "../../tools/solana/balance-changes.ts";
+import { describeFailure } from "../../tools/solana/failure.ts";
+import type { Chain } from "../../tools/solana/rpc/connection.ts";
+import { asMint, asTokenAccount } from "../../tools/solana/token-accounts.ts";
+
+const TOKEN_AMOUNT_OFFSET = 64;
+
+/** A transaction to simulate. It need not be signed. */
+export interface Trial {
+  wire: Uint8Array;
+  /** Every account in the transaction's own order, lookup tables resolved. */
+  keys: string[];
+  writable: string[];
+  /** The network fee that these bytes would pay. */
+  fee: bigint;
+  /** Built elsewhere, or calling a program that was: its author may be timing other transactions against us. */
+  untrusted: boolean;
+}
+
+/** A writable account on both sides of a simulation. */
+export interface Transition {
+  address: string;
+  before: Account | null;
+  after: Account | null;
+}
+
+export interface Simulation {
+  transitions: Transition[];
+  unitsConsumed: bigint;
+  /** As the node gave them: parsed where it could, so in two shapes. */
+  innerInstructions: unknown;
+}
+
+interface Run extends Omit<Simulation, "transitions"> {
+  after: (Account | null)[];
+  reported: { [Field in keyof Balances]?: Balances[Field] | null };
+}
+
+async function run(chain: Chain, trial: Trial): Promise<Run> {
+  const wire = Buffer.from(trial.wire).toString("base64") as Base64EncodedWireTransaction;
+  const accounts = { addresses: trial.writable.map(rpcAddress), encoding: "base64" } as const;
+  const { value } = await chain.rpc
+    .simulateTransaction(wire, { encoding: "base64", replaceRecentBlockhash: true, innerInstructions: true, accounts })
+    .send();
+  if (value.err) {
+    const { reason, lacksFunds } = describeFailure(value.err, value.logs);
+    const remedy = lacksFunds ? "Add funds or send less." : "Check the arguments and the accounts involved.";
+    throw new PurserError(
+      lacksFunds ? "INSUFFICIENT_FUNDS" : "SIMULATION_FAILED",
+      `The transaction would fail: ${reason}.`,
+      remedy,
+    );
+  }
+  if (value.accounts?.length !== trial.writable.length || value.unitsConsumed == null) {
+    throw new PurserError(
+      "SIMULATION_FAILED",
+      "The node's simulation does not show what would change.",
+      "Set RPC_URL to another node.",
+    );
+  }
+  return {
+    after: trial.writable.map((address, index) => decodeAccount(address, value.accounts[index])),
+    unitsConsumed: value.unitsConsumed,
+    innerInstructions: value.innerInstructions,
+    reported: value as Run["reported"],
+  };
+}
+
+/** An account as we read it, with the balances that the simulation itself started from. Undefined if they cannot be joined. */
+function withReportedBalances(read: Account | null, index: number, { reported }: Run): Account | null | undefined {
+  const lamports = reported.preBalances?.[index];
+  if (lamports === 0n) return null;
+  if (lamports === undefined || !read) return undefined;
+  const held = asTokenAccount(read);
+  const balance = reported.preTokenBalances?.find(({ accountIndex }) => Number(accountIndex) === index);
+  if (!held) return balance ? undefined : { ...read, lamports };
+  if (balance?.mint !== held.mint || balance.owner !== held.owner) return undefined;
+  const data = Buffer.from(read.data);
+  data.writeBigUInt64LE(BigInt(balance.uiTokenAmount.amount), TOKEN_AMOUNT_OFFSET);
+  return { ...read, lamports, data };
+}
+
+/** Any other transaction of this wallet pays a fee, so one that landed in between upsets these sums. */
+function addsUp(transitions: Transition[], fee: bigint): boolean {
+  const lamports = sum(transitions.map(({ before, after }) => (after?.lamports ?? 0n) - (before?.lamports ?? 0n)));
+  const unexplained = (account: Account | null, sign: bigint): { owner: string; token: string; units: bigint }[] => {
+    const [held, mint] = [asTokenAccount(account), asMint(account)];
+    if (mint) return [{ owner: "", token: mint.address.toBase58(), units: -sign * mint.supply }];
+    if (!held || held.state.isNative) return [];
+    return [
+      {
+        owner: "",
+        token: held.mint,
+        units: sign * (held.amount + (getTransferFeeAmount(held.state)?.withheldAmount ?? 0n)),
+      },
+    ];
+  };
+  const tokens = netChanges(
+    transitions.flatMap(({ before, after }) => [...unexplained(before, -1n), ...unexplained(after, 1n)]),
+  );
+  return lamports === -fee && tokens.length === 0;
+}
+
+function same(a: Account | null, b: Account | null): boolean {
+  return a && b ? a.lamports === b.lamports && a.owner === b.owner && a.data.equals(b.data) : a === b;
+}
+
+/**
+ * Simulates, and pairs the result with the state that the simulation started from. That state is read apart, so
+ * a payment landing in between would cause a false refusal or hide an outflow. A pair is accepted only when the
+ * node reported the starting balances, or every unit is accounted for, or reads on both sides agree.
+ */
+export async function simulate(chain: Chain, trial: Trial, wait: Wait): Promise<Simulation> {
+  const read = (): Promise<(Account | null)[]> => getAccounts(chain, trial.writable);
+  let [before, result] = await Promise.all([read(), run(chain, trial)]);
+  for (let attempt = 0; ; attempt++) {
+    const { after, unitsConsumed, innerInstructions } = result;
+    const pair = (start: (Account | null | undefined)[]): Simulation => ({
+      transitions: trial.writable.map((address, index) => ({
+        address,
+        before: start[index] ?? null,
+        after: after[index] ?? null,
+      })),
+      unitsConsumed,
+      innerInstructions,
+    });
+    const reported = trial.writable.map((address, index) =>
+      withReportedBalances(before[index] ?? null, trial.keys.indexOf(address), result),
+    );
+    if (!reported.includes(undefined)) return pair(reported);
+    if (!trial.untrusted && addsUp(pair(before).transitions, trial.fee)) return pair(before);
+
+    const latest = await read();
+    // The first read ran beside the simulation, not before it, so it proves nothing here.
+    if (attempt > 0 && latest.every((account, index) => same(account, before[index] ?? null))) return pair(before);
+    if (attempt > 1) await pause(Math.random() * Math.min(20 * attempt, 200), wait);
+    before = attempt > 1 ? await read() : latest;
+    result = await run(chain, trial);
+  }
+}

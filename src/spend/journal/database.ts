@@ -1,0 +1,60 @@
+import type { SqlValue } from "../../core/sqlite.ts";
+
+/** Runs one statement. `?` marks a value. Integer columns come back as numbers. */
+export type Query = <Row = never>(sql: string, ...values: SqlValue[]) => Promise<Row[]>;
+
+/** All that the journal needs of a database. Its SQL is what SQLite and PostgreSQL share. */
+export interface Database {
+  /** Sees one consistent state. */
+  read<T>(work: (query: Query) => Promise<T>): Promise<T>;
+  /** Atomic, durable once it resolves, and run alone among the writes of every process. */
+  write<T>(work: (query: Query) => Promise<T>): Promise<T>;
+  close(): Promise<void>;
+}
+
+/** `migrations(…)[n]` takes a journal from format version n to n + 1. Never edit a released one. */
+export function migrations(serialKey: string): string[] {
+  return [
+    `CREATE TABLE operations (
+       seq ${serialKey},
+       id TEXT NOT NULL UNIQUE,
+       cluster TEXT NOT NULL,
+       scope TEXT NOT NULL,
+       idempotency_key TEXT,
+       fingerprint TEXT,
+       state TEXT NOT NULL,
+       recency BIGINT NOT NULL,
+       lease_until BIGINT,
+       record TEXT NOT NULL
+     );
+     CREATE INDEX operations_by_scope ON operations (scope, seq);
+     CREATE INDEX operations_by_key ON operations (scope, idempotency_key, seq) WHERE idempotency_key IS NOT NULL;
+     CREATE INDEX operations_by_fingerprint ON operations (scope, fingerprint, recency) WHERE fingerprint IS NOT NULL;
+     CREATE INDEX operations_active ON operations (cluster) WHERE state = 'active';
+     CREATE INDEX operations_awaiting ON operations (recency) WHERE state = 'awaiting';
+     CREATE TABLE transactions (
+       operation_id TEXT NOT NULL,
+       position INTEGER NOT NULL,
+       cluster TEXT NOT NULL,
+       state TEXT NOT NULL,
+       signature TEXT,
+       wire TEXT,
+       record TEXT NOT NULL,
+       PRIMARY KEY (operation_id, position)
+     );
+     CREATE UNIQUE INDEX transactions_by_signature ON transactions (cluster, signature) WHERE signature IS NOT NULL;
+     CREATE INDEX transactions_pending ON transactions (cluster) WHERE state = 'pending';
+     CREATE TABLE holds (
+       operation_id TEXT NOT NULL,
+       position INTEGER NOT NULL,
+       token TEXT NOT NULL,
+       scope TEXT NOT NULL,
+       amount TEXT NOT NULL,
+       counts_until BIGINT,
+       PRIMARY KEY (operation_id, position, token)
+     );
+     CREATE INDEX holds_by_age ON holds (scope, counts_until);
+     CREATE TABLE totals (scope TEXT NOT NULL, token TEXT NOT NULL, amount TEXT NOT NULL, PRIMARY KEY (scope, token));
+     CREATE TABLE payees (scope TEXT NOT NULL, ends TEXT NOT NULL, address TEXT NOT NULL, PRIMARY KEY (scope, ends, address));`,
+  ];
+}

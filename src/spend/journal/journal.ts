@@ -1,0 +1,224 @@
+import { messageOf, PurserError } from "../../core/errors.ts";
+import { redact } from "../../core/secrets.ts";
+import { cleanText } from "../../core/untrusted.ts";
+import type { Quantities } from "../policy/quantity.ts";
+import { dropAgedHolds, hold, spentToday } from "./budget.ts";
+import type { Database, Query } from "./database.ts";
+import { findLookAlikes, type LookAlike } from "./payees.ts";
+import {
+  hasLapsed,
+  type Operation,
+  type PendingTransaction,
+  type Scope,
+  scopeKey,
+  type TransactionRecord,
+} from "./records.ts";
+import { type Call, type Earlier, findEarlier } from "./repeats.ts";
+import { readOperation, readTransaction, readTransactions, records, saveOperation, saveTransaction } from "./rows.ts";
+import { settle } from "./settle.ts";
+
+/** How long unsigned reservations outlive the last sign of life from the process that made them. */
+export const LEASE_MS = 5000;
+
+/** An operation with its transactions, oldest first. */
+export interface Entry {
+  operation: Operation;
+  transactions: TransactionRecord[];
+}
+
+/** The record of every operation, and the one place where processes agree on who pays and how much is left. */
+export class Journal {
+  private readonly open: () => Promise<Database>;
+  private database?: Promise<Database>;
+  private closed = false;
+
+  /** The database is opened on first use, and again after a failure to open it. */
+  constructor(open: () => Promise<Database>) {
+    this.open = open;
+  }
+
+  findEarlier(call: Call): Promise<Earlier> {
+    return this.use("read", (query) => findEarlier(query, call));
+  }
+
+  spentToday(scope: Scope): Promise<Quantities> {
+    return this.use("read", (query) => spentToday(query, scopeKey(scope)));
+  }
+
+  findLookAlikes(scope: Scope, addresses: string[]): Promise<LookAlike[]> {
+    return this.use("read", (query) => findLookAlikes(query, scopeKey(scope), addresses));
+  }
+
+  entry(id: string): Promise<Entry | undefined> {
+    return this.use("read", async (query) => {
+      const operation = await readOperation(query, id);
+      return operation && { operation, transactions: await readTransactions(query, id) };
+    });
+  }
+
+  /** Newest first; of every wallet and cluster unless a scope is given. */
+  entries(limit: number, scope?: Scope): Promise<Entry[]> {
+    return this.use("read", async (query) => {
+      const sql = `SELECT record FROM operations ${scope ? "WHERE scope = ?" : ""} ORDER BY seq DESC LIMIT ?`;
+      const entries: Entry[] = [];
+      for (const operation of await records<Operation>(query, sql, ...(scope ? [scopeKey(scope)] : []), limit)) {
+        entries.push({ operation, transactions: await readTransactions(query, operation.id) });
+      }
+      return entries;
+    });
+  }
+
+  /** Requests that the owner can still decide, newest first. */
+  async awaiting(): Promise<Operation[]> {
+    const sql = "SELECT record FROM operations WHERE state = 'awaiting' ORDER BY recency DESC LIMIT 100";
+    return (await this.use("read", (query) => records<Operation>(query, sql))).filter(
+      (operation) => !hasLapsed(operation),
+    );
+  }
+
+  /** How many of an operation's transactions are open, and how many it has. */
+  async progress(id: string): Promise<{ open: number; all: number }> {
+    const sql = "SELECT state FROM transactions WHERE operation_id = ?";
+    const rows = await this.use("read", (query) => query<{ state: string }>(sql, id));
+    return { open: rows.filter(({ state }) => state === "reserved" || state === "pending").length, all: rows.length };
+  }
+
+  /** What is unsettled on a cluster, whichever wallet or process began it. */
+  unsettled(
+    cluster: string,
+  ): Promise<{ active: { id: string; leaseUntil: number | null }[]; pending: PendingTransaction[] }> {
+    return this.use("read", async (query) => ({
+      active: await query(
+        `SELECT id, lease_until AS "leaseUntil" FROM operations WHERE cluster = ? AND state = 'active'`,
+        cluster,
+      ),
+      pending: await records(query, "SELECT record FROM transactions WHERE cluster = ? AND state = 'pending'", cluster),
+    }));
+  }
+
+  /** A pending transaction's signed bytes, in base64. */
+  async wire({ operationId, position }: TransactionRecord): Promise<string | undefined> {
+    const sql = "SELECT wire FROM transactions WHERE operation_id = ? AND position = ?";
+    return (
+      (await this.use("read", (query) => query<{ wire: string | null }>(sql, operationId, position)))[0]?.wire ??
+      undefined
+    );
+  }
+
+  /**
+   * Judges and stores in one atomic step: `decide` sees the day's totals, and any transactions that it returns
+   * are reserved. Gives undefined, storing nothing, if the call no longer repeats exactly `seen`.
+   */
+  admit(call: Call, seen: Operation | undefined, decide: (today: Quantities) => Entry): Promise<Entry | undefined> {
+    return this.use("write", async (query) => {
+      const { repeated } = await findEarlier(query, call);
+      if (repeated?.id !== seen?.id || repeated?.revision !== seen?.revision) return undefined;
+      const scope = scopeKey(call);
+      await dropAgedHolds(query, scope);
+      const { operation: decided, transactions } = decide(await spentToday(query, scope));
+      const operation = await saveOperation(query, decided);
+      for (const record of transactions) {
+        await saveTransaction(query, call.cluster, record);
+        await hold(query, scope, record);
+      }
+      if (transactions.length > 0) await setLease(query, operation.id, Date.now() + LEASE_MS);
+      return { operation, transactions };
+    });
+  }
+
+  async recordRefusal(operation: Operation): Promise<void> {
+    await this.use("write", (query) => saveOperation(query, { ...operation, state: "refused" }));
+  }
+
+  /** Changes a request that is still waiting. Gives undefined if it was decided, replaced or has lapsed. */
+  amendRequest(
+    id: string,
+    approvalId: string,
+    amend: (operation: Operation) => Operation,
+  ): Promise<Operation | undefined> {
+    return this.use("write", async (query) => {
+      const operation = await readOperation(query, id);
+      const isOpen = operation?.state === "awaiting" && operation.approval?.id === approvalId && !hasLapsed(operation);
+      return isOpen ? saveOperation(query, amend(operation)) : undefined;
+    });
+  }
+
+  renewLease(id: string): Promise<void> {
+    return this.use("write", (query) => setLease(query, id, Date.now() + LEASE_MS));
+  }
+
+  /** Makes signed bytes durable. They may be sent only after `recorded`. */
+  recordSigned(
+    cluster: string,
+    record: PendingTransaction,
+    wire: string,
+  ): Promise<"recorded" | "released" | "signature-taken"> {
+    return this.use("write", async (query) => {
+      if ((await readTransaction(query, record))?.state !== "reserved") return "released";
+      const twins = await query(
+        "SELECT position FROM transactions WHERE cluster = ? AND signature = ?",
+        cluster,
+        record.signature,
+      );
+      if (twins.length > 0) return "signature-taken";
+      await saveTransaction(query, cluster, record, wire);
+      return "recorded";
+    });
+  }
+
+  /** Stores what the chain has proven about pending transactions. */
+  settle(settled: TransactionRecord[]): Promise<void> {
+    return this.use("write", (query) => settle(query, settled, "pending"));
+  }
+
+  /**
+   * Frees what was reserved and never signed: the given positions, or all of them if the lease has run out.
+   * This is its own proof, because `recordSigned` refuses a released transaction.
+   */
+  release(id: string, positions?: ReadonlySet<number>): Promise<void> {
+    return this.use("write", async (query) => {
+      if (!positions) {
+        if ((await query("SELECT id FROM operations WHERE id = ? AND lease_until < ?", id, Date.now())).length === 0)
+          return;
+        await setLease(query, id, null);
+      }
+      const unsigned = (await readTransactions(query, id)).filter(
+        ({ state, position }) => state === "reserved" && (positions?.has(position) ?? true),
+      );
+      await settle(
+        query,
+        unsigned.map((record) => ({ ...record, state: "released", fee: "0", changes: [], costs: {} })),
+        "reserved",
+      );
+    });
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await (await this.database?.catch(() => undefined))?.close();
+    this.database = undefined;
+  }
+
+  private async use<T>(mode: "read" | "write", work: (query: Query) => Promise<T>): Promise<T> {
+    try {
+      if (this.closed) throw new Error("the server is shutting down");
+      this.database ??= this.open().catch((error: unknown) => {
+        this.database = undefined;
+        throw error;
+      });
+      return await (await this.database)[mode](work);
+    } catch (error) {
+      if (error instanceof PurserError) throw error;
+      const remedy = "Check that PURSER_HOME is writable and has space, or that PURSER_DATABASE_URL can be reached.";
+      throw new PurserError(
+        "JOURNAL_UNAVAILABLE",
+        `The journal cannot be used (${cleanText(redact(messageOf(error)), 160)}).`,
+        remedy,
+      );
+    }
+  }
+}
+
+async function setLease(query: Query, id: string, until: number | null): Promise<void> {
+  await query("UPDATE operations SET lease_until = ? WHERE id = ?", until, id);
+}

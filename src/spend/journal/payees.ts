@@ -1,0 +1,35 @@
+import { chunk } from "../../tools/solana/accounts.ts";
+import type { Query } from "./database.ts";
+
+/** Wallets shorten an address to about this much, and address poisoners match it. */
+const endsOf = (address: string): string => `${address.slice(0, 3)}${address.slice(-3)}`.toLowerCase();
+
+export interface LookAlike {
+  address: string;
+  paidBefore: string;
+}
+
+export async function rememberPayees(query: Query, scope: string, addresses: string[]): Promise<void> {
+  for (const address of addresses) {
+    await query(
+      "INSERT INTO payees (scope, ends, address) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+      scope,
+      endsOf(address),
+      address,
+    );
+  }
+}
+
+/** Addresses never paid before that begin and end like one that was. */
+export async function findLookAlikes(query: Query, scope: string, addresses: string[]): Promise<LookAlike[]> {
+  const found: LookAlike[] = [];
+  for (const page of chunk([...new Set(addresses)], 50)) {
+    const sql = `SELECT address FROM payees WHERE scope = ? AND ends IN (${page.map(() => "?").join(", ")})`;
+    const paid = (await query<{ address: string }>(sql, scope, ...page.map(endsOf))).map(({ address }) => address);
+    for (const address of page.filter((candidate) => !paid.includes(candidate))) {
+      const paidBefore = paid.find((known) => endsOf(known) === endsOf(address));
+      if (paidBefore) found.push({ address, paidBefore });
+    }
+  }
+  return found;
+}

@@ -1,0 +1,116 @@
+import type { Network } from "../../core/networks.ts";
+import type { Display } from "../effects/display.ts";
+import type { Lifetime } from "../landing/lifetime.ts";
+import type { Change, TransactionState } from "../outcome.ts";
+
+// These are stored as JSON. Later releases may add optional fields, and must migrate for anything else.
+
+/** Limits and repeats are kept apart by wallet and cluster. */
+export interface Scope {
+  /** The genesis hash. */
+  cluster: string;
+  wallet: string;
+}
+
+export type OperationState =
+  | "refused"
+  | "awaiting"
+  | "approved"
+  | "declined"
+  /** Has transactions that are reserved or pending. */
+  | "active"
+  | "confirmed"
+  | "failed"
+  | "expired"
+  | "not_sent";
+
+/** What an approval covers, in base units. A rebuilt transaction must stay within it. */
+export interface Terms {
+  outflows: Record<string, string>;
+  receives: Record<string, string>;
+  /** Keyed by owner and token, with a space between. */
+  payments: Record<string, string>;
+  authorityChanges: string[];
+  fee: string;
+}
+
+/** What the owner is shown beside the summary, in whole tokens. */
+export interface Sheet {
+  outflows: { token: string; symbol?: string; amount: string; percentOfHolding?: number }[];
+  receives: { token: string; symbol?: string; amount: string }[];
+  payments: Change[];
+  authorityChanges: string[];
+  fee: string;
+}
+
+export interface Approval {
+  /** Differs for each request, so that a decision cannot land on terms that the owner never saw. */
+  id: string;
+  reasons: string[];
+  expiresAt: number;
+  /** Dropped once the approval is used. */
+  terms?: Terms;
+  sheet?: Sheet;
+  /** Hashes of the tickets given to hosts. */
+  tickets?: string[];
+  /** The host gave no answer, so it is not asked again. */
+  hostFailed?: boolean;
+  decidedBy?: "host" | "page" | "terminal";
+}
+
+export interface Operation extends Scope {
+  id: string;
+  /** Goes up with every change, so that a decision made on an old copy is refused. */
+  revision: number;
+  state: OperationState;
+  network: Network;
+  tool: string;
+  fingerprint: string;
+  idempotencyKey?: string;
+  caller?: string;
+  createdAt: number;
+  updatedAt: number;
+  summary: string;
+  details: Record<string, unknown>;
+  warnings: string[];
+  /** As simulated, while the operation has no transactions of its own to report. */
+  preview?: { fee: string; changes: Change[] };
+  approval?: Approval;
+  /** The position of the latest run's first transaction. */
+  runStart: number;
+  /** Some of its transactions are confirmed and the rest are still to do. */
+  partlyDone?: boolean;
+  /** Why it was refused. */
+  error?: string;
+}
+
+export interface TransactionRecord {
+  operationId: string;
+  position: number;
+  state: TransactionState;
+  items: string[];
+  wallet: string;
+  feePayer: string;
+  /** Of its outer instructions, to word a failure. */
+  programs: string[];
+  fee: string;
+  changes: Change[];
+  /** What it counts against the limits, in whole tokens. */
+  costs: Record<string, string>;
+  payees: string[];
+  /** Present while `changes` are the simulation's and may differ from what lands. */
+  readBackWith?: Display;
+  signature?: string;
+  lifetime?: Lifetime;
+  signedAt?: number;
+  error?: string;
+}
+
+export type PendingTransaction = TransactionRecord &
+  Required<Pick<TransactionRecord, "signature" | "lifetime" | "signedAt">>;
+
+export const scopeKey = ({ cluster, wallet }: Scope): string => `${cluster}:${wallet}`;
+
+export function hasLapsed({ state, approval }: Operation): boolean {
+  return (state === "awaiting" || state === "approved") && Date.now() >= (approval?.expiresAt ?? 0);
+}

@@ -1,0 +1,72 @@
+import { createHash } from "node:crypto";
+import { redact } from "../../core/secrets.ts";
+import type { SqlValue } from "../../core/sqlite.ts";
+import type { Query } from "./database.ts";
+import { type Operation, scopeKey, type TransactionRecord } from "./records.ts";
+
+const toJson = (record: object): string => redact(JSON.stringify(record));
+
+export async function records<T>(query: Query, sql: string, ...values: SqlValue[]): Promise<T[]> {
+  return (await query<{ record: string }>(sql, ...values)).map(({ record }) => JSON.parse(record));
+}
+
+export async function readOperation(query: Query, id: string): Promise<Operation | undefined> {
+  return (await records<Operation>(query, "SELECT record FROM operations WHERE id = ?", id))[0];
+}
+
+export function readTransactions(query: Query, operationId: string): Promise<TransactionRecord[]> {
+  return records(query, "SELECT record FROM transactions WHERE operation_id = ? ORDER BY position", operationId);
+}
+
+export async function readTransaction(
+  query: Query,
+  { operationId, position }: TransactionRecord,
+): Promise<TransactionRecord | undefined> {
+  const sql = "SELECT record FROM transactions WHERE operation_id = ? AND position = ?";
+  return (await records<TransactionRecord>(query, sql, operationId, position))[0];
+}
+
+/** Keys are hashed: they are a caller's free text, and only ever compared. */
+export const hashKey = (key: string): string => createHash("sha256").update(key).digest("base64url");
+
+/** Stores the next revision of an operation, and returns it. */
+export async function saveOperation(query: Query, changed: Operation): Promise<Operation> {
+  const operation = { ...changed, revision: changed.revision + 1, updatedAt: Date.now() };
+  const { id, cluster, state, idempotencyKey, fingerprint, updatedAt } = operation;
+  // A refusal is only a line in the log: it claims no key, and nothing can repeat it.
+  const isRefusal = state === "refused";
+  await query(
+    `INSERT INTO operations (id, cluster, scope, idempotency_key, fingerprint, state, recency, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+     ON CONFLICT (id) DO UPDATE SET state = excluded.state, recency = excluded.recency, record = excluded.record`,
+    id,
+    cluster,
+    scopeKey(operation),
+    isRefusal || idempotencyKey === undefined ? null : hashKey(idempotencyKey),
+    isRefusal ? null : fingerprint,
+    state,
+    state === "active" ? Number.MAX_SAFE_INTEGER : updatedAt,
+    toJson(operation),
+  );
+  return operation;
+}
+
+/** The signed bytes are kept only while they may still need sending. */
+export async function saveTransaction(
+  query: Query,
+  cluster: string,
+  record: TransactionRecord,
+  wire: string | null = null,
+): Promise<void> {
+  await query(
+    `INSERT INTO transactions (operation_id, position, cluster, state, signature, wire, record) VALUES (?, ?, ?, ?, ?, ?, ?)
+     ON CONFLICT (operation_id, position) DO UPDATE
+     SET state = excluded.state, signature = excluded.signature, wire = excluded.wire, record = excluded.record`,
+    record.operationId,
+    record.position,
+    cluster,
+    record.state,
+    record.signature ?? null,
+    wire,
+    toJson(record),
+  );
+}

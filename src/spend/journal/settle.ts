@@ -1,0 +1,36 @@
+import type { TransactionState } from "../outcome.ts";
+import { hold } from "./budget.ts";
+import type { Query } from "./database.ts";
+import { rememberPayees } from "./payees.ts";
+import { type Operation, type OperationState, scopeKey, type TransactionRecord } from "./records.ts";
+import { readOperation, readTransaction, saveOperation, saveTransaction } from "./rows.ts";
+
+/** Gives an operation its outcome once none of its transactions is open. */
+async function conclude(query: Query, operation: Operation): Promise<void> {
+  const sql = "SELECT DISTINCT state FROM transactions WHERE operation_id = ? AND position >= ?";
+  const states = (await query<{ state: TransactionState }>(sql, operation.id, operation.runStart)).map(
+    ({ state }) => state,
+  );
+  if (states.includes("reserved") || states.includes("pending")) return;
+
+  const someLanded = operation.partlyDone || states.includes("confirmed");
+  let state: OperationState = someLanded || states.includes("expired") ? "expired" : "not_sent";
+  if (states.includes("failed")) state = "failed";
+  if (states.every((each) => each === "confirmed")) state = "confirmed";
+  await saveOperation(query, { ...operation, state, partlyDone: (someLanded && state !== "confirmed") || undefined });
+}
+
+/** Stores final states. A transaction that is no longer in state `from` was settled by someone else, and is left alone. */
+export async function settle(query: Query, settled: TransactionRecord[], from: TransactionState): Promise<void> {
+  for (const id of new Set(settled.map(({ operationId }) => operationId))) {
+    const operation = await readOperation(query, id);
+    if (operation?.state !== "active") continue;
+    for (const record of settled.filter(({ operationId }) => operationId === id)) {
+      if ((await readTransaction(query, record))?.state !== from) continue;
+      await saveTransaction(query, operation.cluster, record);
+      await hold(query, scopeKey(operation), record);
+      if (record.state === "confirmed") await rememberPayees(query, scopeKey(operation), record.payees);
+    }
+    await conclude(query, operation);
+  }
+}

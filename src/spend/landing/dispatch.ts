@@ -1,0 +1,112 @@
+import { base58 } from "@scure/base";
+import pLimit from "p-limit";
+import { cancelled, pause, withWait } from "../../core/deadline.ts";
+import { PurserError } from "../../core/errors.ts";
+import { traced } from "../../core/trace.ts";
+import type { Connection } from "../../tools/solana/rpc/connection.ts";
+import { type Entry, type Journal, LEASE_MS } from "../journal/journal.ts";
+import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
+import type { Prepared, PreparedStep } from "../prepare.ts";
+import type { Signer } from "../signer.ts";
+import { type FreshLifetime, getLifetime } from "./lifetime.ts";
+import type { Tracker } from "./tracker.ts";
+
+const SENDS_AT_ONCE = 8;
+/** A blockhash lasts about 30 s; a long batch takes new ones as it goes. */
+const BLOCKHASH_FRESH_MS = 5000;
+const BLOCKHASH_WAIT_MS = 20_000;
+
+export interface Means {
+  journal: Journal;
+  connection: Connection;
+  tracker: Tracker;
+  signer: Signer;
+}
+
+export function reservationLost(): PurserError {
+  return new PurserError("JOURNAL_UNAVAILABLE", "The reservation ran out before signing finished.", "Repeat the call.");
+}
+
+/** Signs, records and sends the reserved transactions of one run. It goes on after its call has answered. */
+export class Dispatch {
+  /** What was handed to the journal, and so may be sent even if the journal's reply was lost. */
+  readonly signed = new Map<number, PendingTransaction>();
+  /** Never rejects. */
+  readonly finished: Promise<void>;
+  /** Why the run stopped early, if it did. */
+  error?: unknown;
+  private readonly means: Means;
+  private readonly cluster: string;
+  private readonly cancel: AbortSignal | undefined;
+  private lifetime: Promise<FreshLifetime>;
+
+  constructor(means: Means, reserved: Entry, prepared: Prepared, cancel: AbortSignal | undefined) {
+    this.means = means;
+    this.cluster = reserved.operation.cluster;
+    this.cancel = cancel;
+    this.lifetime = Promise.resolve(prepared.lifetime);
+    this.finished = this.run(reserved, prepared.steps);
+  }
+
+  /** Nothing more is recorded or sent after this returns. */
+  stop(error: unknown): void {
+    this.error ??= error;
+  }
+
+  private async run({ operation, transactions }: Entry, steps: PreparedStep[]): Promise<void> {
+    const { journal, tracker } = this.means;
+    const heartbeat = setInterval(() => journal.renewLease(operation.id).catch(() => {}), LEASE_MS / 3).unref();
+    await pLimit(SENDS_AT_ONCE).map(transactions, (record, index) =>
+      this.dispatch(record, steps[index] as PreparedStep).catch((error: unknown) => this.stop(error)),
+    );
+    clearInterval(heartbeat);
+    // If this fails too, the lease runs out and any process releases them.
+    if (this.error)
+      await journal.release(operation.id, new Set(transactions.map(({ position }) => position))).catch(() => {});
+    tracker.wake();
+  }
+
+  private assertWanted(): void {
+    if (this.cancel?.aborted) this.stop(cancelled());
+    if (this.error) throw this.error;
+  }
+
+  private async dispatch(reserved: TransactionRecord, step: PreparedStep): Promise<void> {
+    const { journal, tracker, signer } = this.means;
+    for (let used: string | undefined; ; ) {
+      this.assertWanted();
+      const { fetchedAt: _, ...lifetime } = await this.lifetimeOtherThan(used);
+      const bytes = await traced("spend.sign", () => step.seal(lifetime, (message) => signer.sign(message)));
+      const wire = Buffer.from(bytes).toString("base64");
+      const record: PendingTransaction = {
+        ...reserved,
+        state: "pending",
+        signature: base58.encode(bytes.subarray(1, 65)),
+        lifetime,
+        signedAt: Date.now(),
+      };
+      this.assertWanted();
+      this.signed.set(record.position, record);
+      const stored = await traced("spend.journal", () => journal.recordSigned(this.cluster, record, wire));
+      if (stored === "recorded") return traced("spend.send", () => tracker.send(wire)).then(() => tracker.wake());
+      this.signed.delete(record.position);
+      if (stored === "released") throw reservationLost();
+      // An equal payment has these very bytes, and the chain would take the two for one.
+      used = lifetime.blockhash;
+    }
+  }
+
+  private async lifetimeOtherThan(used: string | undefined): Promise<FreshLifetime> {
+    const shared = this.lifetime;
+    const current = await shared;
+    if (current.blockhash !== used && Date.now() - current.fetchedAt < BLOCKHASH_FRESH_MS) return current;
+    if (shared !== this.lifetime) return this.lifetimeOtherThan(used);
+    this.lifetime = withWait(BLOCKHASH_WAIT_MS, this.cancel, async (wait) => {
+      for (; ; await pause(200, wait)) {
+        const next = await getLifetime(this.means.connection.chain(wait));
+        if (next.blockhash !== used) return next;
+      }
+    });
+    return this.lifetime;
+  }
+}

@@ -1,0 +1,192 @@
+import { EventEmitter, once, setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Base64EncodedWireTransaction } from "@solana/transactions";
+import { type Wait, withWait } from "../../core/deadline.ts";
+import { messageOf } from "../../core/errors.ts";
+import { log } from "../../core/log.ts";
+import type { Chain, Connection } from "../../tools/solana/rpc/connection.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
+import { lookUp, readBack, SIGNATURES_PER_REQUEST, settleOverdue } from "./verdicts.ts";
+
+// Public nodes allow 40 requests of one method in 10 s. One poll covers every pending transaction.
+const POLL_MS = 300;
+const SANDBOX_POLL_MS = 5;
+const RESEND_MS = 2000;
+const RESENDS_AT_ONCE = 6;
+/** Far past any blockhash's life. What is still pending then waits for a proof, and needs no haste. */
+const STALE_MS = 3 * 60_000;
+const STALE_POLL_MS = 10_000;
+const REQUEST_WAIT_MS = 9000;
+const READ_BACK_WAIT_MS = 3000;
+
+/** Follows every unsettled transaction in the journal, whichever process sent it, until the chain settles it. */
+export class Tracker {
+  private readonly journal: Journal;
+  private readonly connection: Connection;
+  private readonly stopping = new AbortController();
+  private readonly events = new EventEmitter().setMaxListeners(0);
+  /** Signatures being settled now, and when each pending one was last resent. */
+  private readonly settling = new Set<string>();
+  private resentAt = new Map<string, number>();
+  private following?: Promise<void>;
+  private wanted = false;
+  private polledAt = 0;
+  private upkeepAt = 0;
+  private upkeep?: Promise<void>;
+  private lastFault?: string;
+
+  constructor(journal: Journal, connection: Connection) {
+    this.journal = journal;
+    this.connection = connection;
+    setMaxListeners(0, this.stopping.signal);
+  }
+
+  /** Starts following, unless it already is. It stops by itself when nothing is unsettled. */
+  wake(): void {
+    this.wanted = true;
+    if (this.stopping.signal.aborted) return;
+    this.following ??= this.follow().finally(() => {
+      this.following = undefined;
+      if (this.wanted) this.wake();
+    });
+  }
+
+  /** Resolves when the journal may have changed. */
+  async nextChange(wait: Wait): Promise<void> {
+    this.wake();
+    await once(this.events, "change", { signal: wait.signal }).catch(() => {});
+  }
+
+  /** Asks the chain about everything unsettled now, expiry included. */
+  async refresh(): Promise<void> {
+    const { pending } = await this.unsettled();
+    if (pending.length === 0) return;
+    await this.conclude(await this.poll(pending));
+    await this.proveExpiry((await this.unsettled()).pending);
+    this.wake();
+  }
+
+  /** An accepted send proves nothing and a refused one disproves nothing, so only polling decides. */
+  async send(wire: string): Promise<void> {
+    const options = { encoding: "base64", skipPreflight: true, preflightCommitment: "confirmed" } as const;
+    await this.ask((chain) => chain.rpc.sendTransaction(wire as Base64EncodedWireTransaction, options).send()).catch(
+      (error: unknown) => this.noteFault(error),
+    );
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await Promise.all([this.following, this.upkeep]);
+  }
+
+  private ask<T>(work: (chain: Chain, wait: Wait) => Promise<T>, ms: number = REQUEST_WAIT_MS): Promise<T> {
+    return withWait(ms, this.stopping.signal, (wait) => work(this.connection.chain(wait), wait));
+  }
+
+  private async unsettled(): Promise<{ isIdle: boolean; isSandbox: boolean; pending: PendingTransaction[] }> {
+    const { genesisHash, network } = await this.ask((chain) => chain.cluster());
+    const { active, pending } = await this.journal.unsettled(genesisHash);
+    for (const { id, leaseUntil } of active)
+      if (leaseUntil !== null && leaseUntil < Date.now()) await this.journal.release(id);
+    return { isIdle: active.length === 0, isSandbox: network === "sandbox", pending };
+  }
+
+  private async follow(): Promise<void> {
+    const { signal } = this.stopping;
+    let interval = POLL_MS;
+    while (!signal.aborted) {
+      const isWanted = this.wanted;
+      this.wanted = false;
+      try {
+        const { isIdle, isSandbox, pending } = await this.unsettled();
+        if (isIdle) return void this.events.emit("change");
+        interval = isSandbox
+          ? SANDBOX_POLL_MS
+          : POLL_MS * Math.max(1, Math.ceil(pending.length / SIGNATURES_PER_REQUEST));
+        const isStale = !isWanted && pending.every(({ signedAt }) => Date.now() - signedAt > STALE_MS);
+        if (pending.length > 0 && Date.now() - this.polledAt >= (isStale ? STALE_POLL_MS : interval)) {
+          this.polledAt = Date.now();
+          this.startUpkeep(pending);
+          this.conclude(await this.poll(pending)).catch((error: unknown) => this.noteFault(error));
+        }
+      } catch (error) {
+        this.noteFault(error);
+      }
+      this.events.emit("change");
+      const untilDue = this.polledAt + interval - Date.now();
+      await sleep(untilDue > 0 ? untilDue + 1 : interval / 6, undefined, { signal, ref: false }).catch(() => {});
+    }
+  }
+
+  private async poll(pending: PendingTransaction[]): Promise<PendingTransaction[]> {
+    return (await this.ask((chain) => lookUp(chain, pending, false))).landed;
+  }
+
+  /** Beside the polling, so that a slow resend cannot delay a confirmation. */
+  private startUpkeep(pending: PendingTransaction[]): void {
+    const waiting = pending.filter(({ signedAt }) => Date.now() - signedAt >= RESEND_MS);
+    if (this.upkeep || waiting.length === 0 || Date.now() - this.upkeepAt < RESEND_MS) return;
+    this.upkeepAt = Date.now();
+    this.upkeep = Promise.all([this.resend(waiting), this.proveExpiry(waiting)])
+      .then(
+        () => {},
+        (error: unknown) => this.noteFault(error),
+      )
+      .finally(() => {
+        this.upkeep = undefined;
+      });
+  }
+
+  /** The same bytes, longest-waiting first. */
+  private async resend(pending: PendingTransaction[]): Promise<void> {
+    const lastSent = ({ signature, signedAt }: PendingTransaction): number => this.resentAt.get(signature) ?? signedAt;
+    this.resentAt = new Map(pending.map((record) => [record.signature, lastSent(record)]));
+    const due = pending.toSorted((a, b) => lastSent(a) - lastSent(b)).slice(0, RESENDS_AT_ONCE);
+    await Promise.all(
+      due.map(async (record) => {
+        this.resentAt.set(record.signature, Date.now());
+        const wire = await this.journal.wire(record);
+        if (wire) await this.send(wire);
+      }),
+    );
+  }
+
+  private async proveExpiry(pending: PendingTransaction[]): Promise<void> {
+    if (pending.length === 0) return;
+    const byNode = await this.ask((_, wait) =>
+      Promise.allSettled(this.connection.eachNode(wait).map((node) => settleOverdue(node, pending))),
+    );
+    const verdicts = byNode.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
+    // Where nodes disagree, the one that has the transaction is believed.
+    const landedLast = verdicts.toSorted((a, b) => Number(a.state !== "expired") - Number(b.state !== "expired"));
+    await this.conclude([...new Map(landedLast.map((record) => [record.signature, record])).values()]);
+  }
+
+  private async conclude(verdicts: PendingTransaction[]): Promise<void> {
+    const fresh = verdicts.filter(({ signature }) => !this.settling.has(signature));
+    const store = async (records: Promise<TransactionRecord>[] | TransactionRecord[]): Promise<void> => {
+      if (records.length === 0) return;
+      await this.journal.settle(await Promise.all(records));
+      this.events.emit("change");
+    };
+    const real = (record: PendingTransaction): Promise<TransactionRecord> =>
+      this.ask((chain, wait) => readBack(chain, record, wait), READ_BACK_WAIT_MS).catch(() => record);
+    for (const { signature } of fresh) this.settling.add(signature);
+    try {
+      await Promise.all([
+        store(fresh.filter(({ readBackWith }) => !readBackWith)),
+        store(fresh.filter(({ readBackWith }) => readBackWith).map(real)),
+      ]);
+    } finally {
+      for (const { signature } of fresh) this.settling.delete(signature);
+    }
+  }
+
+  private noteFault(error: unknown): void {
+    const fault = messageOf(error);
+    if (fault !== this.lastFault && !this.stopping.signal.aborted)
+      log.warn({ fault }, "still following unsettled transactions");
+    this.lastFault = fault;
+  }
+}

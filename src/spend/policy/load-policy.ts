@@ -1,0 +1,94 @@
+import { join } from "node:path";
+import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
+import { SOL_DECIMALS } from "../../core/amounts.ts";
+import { PurserError } from "../../core/errors.ts";
+import { asSpent, findToken } from "../../core/known-tokens.ts";
+import { holdsRealMoney, type Network } from "../../core/networks.ts";
+import { readTextFile } from "../../core/text-file.ts";
+import { cleanText } from "../../core/untrusted.ts";
+import { toQuantity } from "./quantity.ts";
+import { type PolicyFile, policySchema } from "./schema.ts";
+
+export type Limit = PolicyFile["limits"][string];
+
+export interface Policy extends Omit<PolicyFile, "limits" | "maxFee"> {
+  /** With no file, real money asks about every operation and test networks about none. */
+  mode: "file" | "ask-always" | "unlimited";
+  /** By `SOL` or mint. */
+  limits: Map<string, Limit>;
+  /** In lamports. */
+  maxFee: bigint;
+}
+
+export const policyPath = (home: string): string => join(home, "policy.json");
+
+function broken(place: string, problem: string): never {
+  const remedy = "Nothing can be signed until the owner corrects the file.";
+  throw new PurserError("POLICY_REFUSED", `policy.json, ${place}: ${problem.replace(/\.$/, "")}.`, remedy);
+}
+
+/** `JSON.parse` names no line on Node 20, and lets a repeated key silently replace a stricter one. */
+function checkSyntax(text: string): void {
+  const open: Set<string>[] = [];
+  const at = (line: number, column: number): string => `line ${line + 1}, column ${column + 1}`;
+  const visitor = {
+    onObjectBegin: (): void => void open.push(new Set()),
+    onObjectEnd: (): void => void open.pop(),
+    onObjectProperty(name: string, _offset: number, _length: number, line: number, column: number): void {
+      if (open.at(-1)?.has(name)) broken(at(line, column), `"${cleanText(name)}" is given twice`);
+      open.at(-1)?.add(name);
+    },
+    onError(code: ParseErrorCode, _offset: number, _length: number, line: number, column: number): void {
+      broken(
+        at(line, column),
+        `not valid JSON (${printParseErrorCode(code)}); look for a comment, a curly quote or a stray comma`,
+      );
+    },
+  };
+  visit(text, visitor, { disallowComments: true });
+}
+
+export function parsePolicyFile(text: string): PolicyFile {
+  checkSyntax(text);
+  const result = policySchema.safeParse(JSON.parse(text));
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  broken(cleanText(issue?.path.join(".") || "top level", 100), cleanText(issue?.message ?? "not a policy", 300));
+}
+
+/** A file applies on every network, so a symbol that only another network has is passed over. */
+function limitsOn(network: Network, written: PolicyFile["limits"]): Policy["limits"] {
+  const limits = new Map<string, Limit>();
+  for (const [name, limit] of Object.entries(written)) {
+    const place = `limits.${cleanText(name)}`;
+    const found = findToken(network, name.trim());
+    if (!found && !findToken("mainnet", name.trim()))
+      broken(place, "not a built-in symbol; use the token's mint address");
+    if (!found) continue;
+    if (limits.has(asSpent(found))) broken(place, "another entry is for the same token (wrapped SOL counts as SOL)");
+    limits.set(asSpent(found), limit);
+  }
+  return limits;
+}
+
+/** The file's text, or undefined if there is none. */
+export function readPolicyText(home: string): string | undefined {
+  try {
+    return readTextFile(policyPath(home));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    return code === "ENOENT" ? undefined : broken("the whole file", `cannot be read (${code})`);
+  }
+}
+
+export function policyOf(text: string | undefined, network: Network): Policy {
+  const file = parsePolicyFile(text ?? "{}");
+  const withoutFile = holdsRealMoney(network) ? "ask-always" : "unlimited";
+  const maxFee = toQuantity(file.maxFee) / (toQuantity("1") / 10n ** BigInt(SOL_DECIMALS));
+  return { ...file, mode: text === undefined ? withoutFile : "file", limits: limitsOn(network, file.limits), maxFee };
+}
+
+/** Read for every operation, so that an edit applies at once. */
+export function loadPolicy(home: string, network: Network): Policy {
+  return policyOf(readPolicyText(home), network);
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { isAddress } from "../../core/address.ts";
+import { parseAmount } from "../../core/amounts.ts";
+import { PurserError } from "../../core/errors.ts";
+
+const amount = (description: string): z.ZodType<string, string | number> =>
+  z
+    .union([z.string(), z.number()], 'Expected an amount such as "0.5"')
+    .transform((written, { issues }) => {
+      try {
+        const { isAll, text, unit } = parseAmount(written, { allowZero: true });
+        if (!isAll && !unit) return text;
+        issues.push({ code: "custom", input: written, message: 'Expected a bare number such as "0.5"' });
+      } catch (error) {
+        if (!(error instanceof PurserError)) throw error;
+        issues.push({ code: "custom", input: written, message: `${error.message} ${error.remedy}` });
+      }
+      return z.NEVER;
+    })
+    .describe(description);
+
+const address = z.string().trim().refine(isAddress, "Not a Solana address");
+
+const limit = z
+  .strictObject({
+    perOperation: amount("The most that one operation may take out, in whole tokens.").optional(),
+    perDay: amount("The most that may leave in any 24 hours, in whole tokens.").optional(),
+  })
+  .refine(({ perOperation, perDay }) => perOperation ?? perDay, "Give perOperation, perDay or both");
+
+/** `policy.json`, format version 1. Later releases may add optional keys only. */
+export const policySchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    version: z.literal(1, "This release knows only format version 1").optional().describe("The format version."),
+    limits: z.record(z.string(), limit).default({}).describe("By symbol or mint. Fees and rent count as SOL."),
+    recipients: z.array(address).optional().describe("When given, the only addresses that may be paid."),
+    maxFee: amount("The most that one transaction's network fee may be, in SOL.").prefault("0.005"),
+    overLimit: z.enum(["ask", "refuse"]).default("ask").describe("What happens to an operation outside these rules."),
+  })
+  .meta({ title: "Purser policy" });
+
+export type PolicyFile = z.output<typeof policySchema>;

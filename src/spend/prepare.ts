@@ -1,0 +1,124 @@
+import { randomInt } from "node:crypto";
+import pLimit from "p-limit";
+import { formatSol, max, min, sum } from "../core/amounts.ts";
+import { type Wait, within, withWait } from "../core/deadline.ts";
+import { PurserError } from "../core/errors.ts";
+import { SOL } from "../core/known-tokens.ts";
+import { type BalanceChange, netChanges } from "../tools/solana/balance-changes.ts";
+import { getPriorityPrice } from "../tools/solana/fees.ts";
+import type { Chain } from "../tools/solana/rpc/connection.ts";
+import type { Progress } from "./caller.ts";
+import { type Budget, MAX_COMPUTE_UNITS, seal, trialOf } from "./compile.ts";
+import { checkIntent } from "./effects/check-intent.ts";
+import type { Display } from "./effects/display.ts";
+import { type Effects, feeOf } from "./effects/effects.ts";
+import { type Examination, examine } from "./effects/examine.ts";
+import { type FreshLifetime, getLifetime, type Lifetime } from "./landing/lifetime.ts";
+import type { Step, Units } from "./plan.ts";
+
+const SIMULATIONS_AT_ONCE = 16;
+/** Micro-lamports a unit. Estimates spike far above anything needed to land. */
+const HIGHEST_PRICE = 1_000_000n;
+const MICRO = 1_000_000n;
+
+/** A step that has been simulated and priced, and lacks only a blockhash and a signature. */
+export interface PreparedStep extends Effects {
+  items: string[];
+  programs: string[];
+  fee: bigint;
+  receives: Units;
+  /** Whether what lands can differ from the simulation, and so is worth reading back. */
+  mayDiffer: boolean;
+  seal(lifetime: Lifetime, sign: (message: Uint8Array) => Promise<Uint8Array>): Promise<Uint8Array>;
+}
+
+export interface Prepared {
+  steps: PreparedStep[];
+  display: Display;
+  lifetime: FreshLifetime;
+}
+
+export interface Preparing extends Wait {
+  chain: Chain;
+  wallet: string;
+  progress: Progress;
+  /** The most that one transaction's fee may be. */
+  maxFee: bigint;
+  /** The most that all of them together may be, once the owner has seen a figure. */
+  approvedFee?: bigint;
+}
+
+/** A few random spare units give two equal payments in one block different signatures. */
+function budgetOf(unitsConsumed: bigint, marketPrice: bigint, mostPriority: bigint): Budget {
+  const units = min((unitsConsumed * 12n) / 10n + 300n + BigInt(randomInt(1000)), MAX_COMPUTE_UNITS);
+  return { units, price: min(min(marketPrice, HIGHEST_PRICE), (max(0n, mostPriority) * MICRO) / units) };
+}
+
+/** The SOL left for priority fees, which must not take the wallet under the rent minimum. `all` leaves none. */
+function spareLamports(examined: Examination[], wallet: string, rentMinimum: bigint): bigint {
+  const sides = examined.flatMap(({ transitions }) => transitions.filter(({ address }) => address === wallet));
+  const balance = sides[0]?.before?.lamports ?? 0n;
+  const left = balance + sum(sides.map(({ before, after }) => (after?.lamports ?? 0n) - (before?.lamports ?? 0n)));
+  // Each step was simulated alone, against the whole balance.
+  if (left < 0n) {
+    const problem = `This needs ${formatSol(balance - left)} SOL with fees and rent, and the wallet has ${formatSol(balance)}.`;
+    throw new PurserError("INSUFFICIENT_FUNDS", problem, "Add SOL or send less.");
+  }
+  return left - rentMinimum;
+}
+
+async function examineAll(steps: Step[], preparing: Preparing): Promise<Examination[]> {
+  const { chain, wallet, progress } = preparing;
+  const limit = pLimit(SIMULATIONS_AT_ONCE);
+  let done = 0;
+  try {
+    return await limit.map(steps, async (step) => {
+      const examined = await examine(chain, trialOf(step, wallet), { wallet }, preparing);
+      checkIntent(examined.effects, step.intent, examined.display);
+      progress("Simulated", ++done, steps.length);
+      return examined;
+    });
+  } finally {
+    limit.clearQueue();
+  }
+}
+
+/** Simulates each step, holds it to its intent, and sizes its compute budget and priority fee. */
+export async function prepare(steps: Step[], preparing: Preparing): Promise<Prepared> {
+  const { chain, wallet, maxFee, approvedFee } = preparing;
+  const [first] = steps;
+  if (!first) throw new PurserError("INVALID_INPUT", "There is nothing to do.", "Check the arguments.");
+  // Without an estimate the transaction goes at the base fee, which is better than not at all.
+  const estimate = getPriorityPrice(chain, trialOf(first, wallet).writable);
+  const [examined, lifetime, price, rentMinimum] = await Promise.all([
+    examineAll(steps, preparing),
+    getLifetime(chain),
+    withWait(3000, undefined, (brief) => within(estimate, brief)).catch(() => 0n),
+    chain.rent(0),
+  ]);
+  const spare = spareLamports(examined, wallet, rentMinimum);
+  const baseFees = examined.map(({ transitions }) => feeOf(transitions));
+  const priorityEach =
+    min(spare, approvedFee === undefined ? spare : approvedFee - sum(baseFees)) / BigInt(steps.length);
+
+  const prepared = examined.map(({ effects, transitions, unitsConsumed }, index): PreparedStep => {
+    const [step, baseFee] = [steps[index] as Step, baseFees[index] as bigint];
+    const budget = budgetOf(unitsConsumed, price, min(priorityEach, maxFee - baseFee));
+    const fee = baseFee + (budget.units * budget.price + MICRO - 1n) / MICRO;
+    const feeChange: BalanceChange = { owner: wallet, token: SOL, units: -fee };
+    const isMarket = step.intent.recipients === "market";
+    return {
+      ...effects,
+      changes: netChanges([feeChange, ...effects.changes]),
+      payments: isMarket ? [] : effects.payments,
+      items: step.items ?? [],
+      programs: step.instructions.map(({ programId }) => programId.toBase58()),
+      fee,
+      receives: step.intent.receives ?? {},
+      mayDiffer:
+        isMarket || transitions.some(({ before, after }) => (before?.data.length ?? 0) !== (after?.data.length ?? 0)),
+      seal: ({ blockhash }, sign) => seal(step, wallet, budget, blockhash, sign),
+    };
+  });
+  return { steps: prepared, display: Object.assign({}, ...examined.map(({ display }) => display)), lifetime };
+}

@@ -1,0 +1,102 @@
+import { explorerUrl } from "../core/networks.ts";
+import type { Entry } from "./journal/journal.ts";
+import { hasLapsed, type Operation, type OperationState, type TransactionRecord } from "./journal/records.ts";
+import type { Change, OperationReport } from "./outcome.ts";
+import { formatQuantity, tally } from "./policy/quantity.ts";
+
+/** Past this, only the wallet's own changes are listed: a payout's thousands would flood the model. */
+const MOST_CHANGES = 24;
+
+const STATUS_OF: Record<OperationState, OperationReport["status"]> = {
+  refused: "refused",
+  awaiting: "needs_approval",
+  approved: "approved",
+  declined: "declined",
+  active: "pending",
+  confirmed: "confirmed",
+  failed: "failed",
+  expired: "expired",
+  not_sent: "not_sent",
+};
+
+export function brief(changes: Change[], wallet: string): Change[] {
+  return changes.length > MOST_CHANGES
+    ? changes.filter(({ owner }) => owner === wallet).slice(0, MOST_CHANGES)
+    : changes;
+}
+
+function totals(transactions: TransactionRecord[], wallet: string): Pick<OperationReport, "fee" | "changes"> {
+  const [only, ...more] = transactions;
+  if (only && more.length === 0) return { fee: only.fee, changes: brief(only.changes, wallet) };
+  const sums = tally(
+    transactions.flatMap(({ changes }) => changes).map(({ owner, token, amount }) => [`${owner} ${token}`, amount]),
+  );
+  const changes = [...sums].map(([key, amount]) => {
+    const [owner = "", token = ""] = key.split(" ");
+    return { owner, token, amount: formatQuantity(amount) };
+  });
+  const fee = formatQuantity(tally(transactions.map(({ fee }) => ["", fee])).get("") ?? 0n);
+  return {
+    fee,
+    changes: brief(
+      changes.filter(({ amount }) => amount !== "0"),
+      wallet,
+    ),
+  };
+}
+
+function messageFor(
+  status: OperationReport["status"],
+  operation: Operation,
+  run: TransactionRecord[],
+): string | undefined {
+  const retry = operation.partlyDone
+    ? "Part of it is done; repeat the same call to do only the rest."
+    : "It is safe to try again.";
+  const nothing = operation.partlyDone ? "Nothing more was signed." : "Nothing was signed.";
+  switch (status) {
+    case "pending":
+      return "Sent, and the outcome is not yet known. Do not pay again: check it with get_operations, or repeat this same call.";
+    case "failed":
+      return `It landed with an error, and the fee was paid: ${run.find(({ error }) => error)?.error}.${operation.partlyDone ? ` ${retry}` : ""}`;
+    case "expired":
+      return `What was not confirmed can never land. ${retry}`;
+    case "needs_approval":
+      return `${operation.approval?.reasons.join(" ")} ${nothing}`;
+    case "approved":
+      return "The owner approved. Repeat the same call to carry on.";
+    case "declined":
+      return `The owner said no. ${nothing} Do not try another way.`;
+    case "lapsed":
+      return `The request for approval lapsed. ${nothing}`;
+    case "not_sent":
+      return `It stopped before anything was sent. ${retry}`;
+    default:
+      return operation.error;
+  }
+}
+
+/** A journal entry as tools and the log show it. */
+export function reportOf({ operation, transactions }: Entry): OperationReport {
+  const { id, tool, summary, details, network, wallet, preview } = operation;
+  const status = hasLapsed(operation) ? "lapsed" : STATUS_OF[operation.state];
+  const run = transactions.slice(operation.runStart);
+  const signature = (run.find(({ state }) => state === status) ?? run.find((record) => record.signature))?.signature;
+  const isEstimate = transactions.some(({ state, readBackWith }) => state === "confirmed" && readBackWith);
+  const estimate = "The node could not show the landed transaction, so these changes are the simulation's.";
+  return {
+    status,
+    operationId: id,
+    wallet,
+    tool,
+    time: new Date(operation.createdAt).toISOString(),
+    summary,
+    message: messageFor(status, operation, run),
+    signature,
+    ...(preview ?? totals(transactions, wallet)),
+    warnings: isEstimate ? [...operation.warnings, estimate] : operation.warnings,
+    explorerUrl: signature && explorerUrl(network, signature),
+    details,
+    transactions: transactions.map(({ state, signature, items }) => ({ state, signature, items })),
+  };
+}

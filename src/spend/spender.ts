@@ -1,0 +1,277 @@
+import { type Wait, within } from "../core/deadline.ts";
+import { PurserError } from "../core/errors.ts";
+import type { Settings } from "../core/settings.ts";
+import { traced } from "../core/trace.ts";
+import type { Chain, Cluster } from "../tools/solana/rpc/connection.ts";
+import { admit, approvedTerms, type Candidate, newId, previewOf, reasonsToAsk, SheetNeeded } from "./admission.ts";
+import { askHost } from "./approval/ask-host.ts";
+import { asUnits, sheetOf } from "./approval/terms.ts";
+import type { Caller } from "./caller.ts";
+import type { Entry } from "./journal/journal.ts";
+import type { Operation } from "./journal/records.ts";
+import { answers, awaitsUse, type Call, type Earlier } from "./journal/repeats.ts";
+import { Dispatch, type Means } from "./landing/dispatch.ts";
+import { watch, watchOwn } from "./landing/watch.ts";
+import type { Outcome } from "./outcome.ts";
+import type { Plan } from "./plan.ts";
+import { loadPolicy } from "./policy/load-policy.ts";
+import { prepare } from "./prepare.ts";
+import { proposalOf } from "./proposal.ts";
+import { reportOf } from "./report.ts";
+import type { SpendRequest } from "./request.ts";
+
+export interface SpendMeans extends Means {
+  settings: Settings;
+  /** Puts a waiting operation before the owner. Resolves to whether the approval page was opened. */
+  showToOwner(operation: Operation): Promise<boolean>;
+  /** Hands over a run that outlives its call. */
+  adopt(dispatch: Dispatch): void;
+}
+
+export interface Occasion extends Wait {
+  chain: Chain;
+  caller: Caller;
+}
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const MOST_LOOK_ALIKES = 5;
+
+/**
+ * One call on the one path to a signature:
+ * plan, simulate, compare with intent, policy, approval, reserve, sign, journal, send, confirm.
+ * It throws only when it has sent nothing.
+ */
+export class Spender {
+  private readonly means: SpendMeans;
+  private readonly request: SpendRequest;
+  private readonly occasion: Occasion;
+  private readonly cluster: Cluster;
+  private readonly call: Call;
+  private summary: string;
+  /** The request for approval that this call put to the host. */
+  private askedAbout?: string;
+
+  constructor(means: SpendMeans, request: SpendRequest, occasion: Occasion, cluster: Cluster) {
+    this.means = means;
+    this.request = request;
+    this.occasion = occasion;
+    this.cluster = cluster;
+    const { fingerprint, idempotencyKey, tool } = request;
+    this.call = { cluster: cluster.genesisHash, wallet: means.signer.address, fingerprint, idempotencyKey };
+    this.summary = `A call of ${tool}.`;
+  }
+
+  async run(): Promise<Outcome> {
+    if (this.request.dryRun) return this.preview();
+    try {
+      // Each turn acts on what the journal holds now, and gives nothing if that has changed or should.
+      for (;;) {
+        const outcome = await this.turn(await this.means.journal.findEarlier(this.call));
+        if (outcome) return outcome;
+      }
+    } catch (error) {
+      if (error instanceof PurserError) {
+        const refusal = { ...this.newOperation(), summary: this.summary, error: `${error.code}: ${error.message}` };
+        await this.means.journal.recordRefusal(refusal).catch(() => {});
+      }
+      throw error;
+    }
+  }
+
+  private async turn(earlier: Earlier): Promise<Outcome | undefined> {
+    const { repeated } = earlier;
+    if (repeated && answers(repeated, this.call.idempotencyKey !== undefined)) return this.answerRepeat(repeated);
+    if (repeated?.state === "awaiting" && awaitsUse(repeated)) return this.seekApproval(repeated);
+
+    let candidate: Candidate;
+    try {
+      candidate = await this.propose(earlier);
+    } catch (error) {
+      // An equal call may have overtaken this one, and spent the very funds that are now missing.
+      const now = (await this.means.journal.findEarlier(this.call)).repeated;
+      if (now && (now.id !== repeated?.id || now.revision !== repeated.revision)) return undefined;
+      throw error;
+    }
+    const admitted = await traced("spend.reserve", () => this.admit(candidate, repeated));
+    if (admitted?.operation.state !== "active") return undefined;
+
+    const dispatch = new Dispatch(this.means, admitted, candidate.proposal, this.occasion.caller.signal);
+    this.means.adopt(dispatch);
+    const entry = { ...admitted, transactions: [...candidate.transactions, ...admitted.transactions] };
+    return outcomeOf(await traced("spend.confirm", () => watchOwn(this.means, entry, dispatch, this.occasion)));
+  }
+
+  private async answerRepeat(operation: Operation): Promise<Outcome | undefined> {
+    const entry = await watch(this.means, operation.id, this.occasion);
+    const { state, partlyDone, approval } = entry.operation;
+    const isNewAttempt = state === "expired" || state === "not_sent" || (state === "failed" && partlyDone);
+    if ((isNewAttempt && !this.occasion.signal.aborted) || state === "awaiting" || state === "approved")
+      return undefined;
+    const outcome = outcomeOf(entry);
+    if (state === "declined") return { ...outcome, duplicate: approval?.id === this.askedAbout ? undefined : true };
+    const again =
+      "This repeats an earlier call, so nothing new was sent. To do it again on purpose, pass a new idempotencyKey.";
+    return {
+      ...outcome,
+      duplicate: true,
+      message: [outcome.message, state === "active" ? undefined : again].filter(Boolean).join(" "),
+    };
+  }
+
+  private async seekApproval(operation: Operation): Promise<Outcome | undefined> {
+    const { journal, settings, showToOwner } = this.means;
+    const { approval, id } = operation;
+    const { host } = this.occasion.caller;
+    if (approval && host && settings.approval === "auto" && !approval.hostFailed && this.askedAbout !== approval.id) {
+      this.askedAbout = approval.id;
+      await traced("spend.approval", () => askHost(journal, operation, approval, host, this.occasion));
+      return undefined;
+    }
+    const where = (await showToOwner(operation))
+      ? "on the page that has opened in their browser, or by running"
+      : "by running";
+    const outcome = outcomeOf({ operation, transactions: (await journal.entry(id))?.transactions ?? [] });
+    const next = `Only the owner can approve: ${where} \`purser approve ${id}\` in a terminal of their own. Once they have, repeat this same call.`;
+    return { ...outcome, message: `${outcome.message} ${next}`, status: "needs_approval" };
+  }
+
+  private async propose({ repeated, confirmedAt }: Earlier): Promise<Candidate> {
+    const { journal, connection, settings } = this.means;
+    const { wallet } = this.call;
+    const { network } = this.cluster;
+    const { progress = () => {} } = this.occasion.caller;
+    const policy = loadPolicy(settings.home, network);
+    const operation = repeated ?? this.newOperation();
+    const transactions = (repeated && (await journal.entry(repeated.id))?.transactions) ?? [];
+    const approved = approvedTerms(operation);
+    const done = new Set(
+      transactions.filter(({ state }) => state === "confirmed" || state === "pending").flatMap(({ items }) => items),
+    );
+
+    const planning = { operationId: operation.id, done, approvedReceives: approved && asUnits(approved.receives) };
+    const [plan] = await Promise.all([
+      traced("spend.plan", () => within(this.request.plan(planning), this.occasion)),
+      connection.assertCluster(this.cluster, this.occasion),
+    ]);
+    this.summary = plan.summary;
+    assertResumable(plan, operation, done);
+    const preparing = {
+      ...this.occasion,
+      wallet,
+      progress,
+      maxFee: policy.maxFee,
+      approvedFee: approved && BigInt(approved.fee),
+    };
+    const proposal = proposalOf(
+      plan,
+      await traced("spend.simulate", () => prepare(plan.steps, preparing)),
+      network,
+      wallet,
+    );
+
+    const lookAlikes = await journal.findLookAlikes(
+      this.call,
+      proposal.payments.map(({ owner }) => owner),
+    );
+    const warnings = [
+      ...(plan.warnings ?? []),
+      ...lookAlikes
+        .slice(0, MOST_LOOK_ALIKES)
+        .map(
+          ({ address, paidBefore }) =>
+            `${address} resembles ${paidBefore}, which was paid before, but is another address. Scammers plant such look-alikes.`,
+        ),
+      ...(confirmedAt && Date.now() - confirmedAt < DAY_MS
+        ? [`An equal operation was confirmed at ${new Date(confirmedAt).toISOString()}.`]
+        : []),
+    ];
+    return {
+      operation: { ...operation, summary: plan.summary, details: plan.details, warnings },
+      transactions,
+      proposal,
+      policy,
+    };
+  }
+
+  private async admit(candidate: Candidate, seen: Operation | undefined): Promise<Entry | undefined> {
+    const { journal } = this.means;
+    this.occasion.signal.throwIfAborted();
+    try {
+      return await journal.admit(this.call, seen, (today) => admit(candidate, today, undefined));
+    } catch (error) {
+      if (!(error instanceof SheetNeeded)) throw error;
+      const sheet = await sheetOf(this.occasion.chain, candidate.proposal);
+      return journal.admit(this.call, seen, (today) => admit(candidate, today, sheet));
+    }
+  }
+
+  private async preview(): Promise<Outcome> {
+    const { journal } = this.means;
+    const earlier = await journal.findEarlier(this.call);
+    const isRepeat = earlier.repeated && answers(earlier.repeated, this.call.idempotencyKey !== undefined);
+    const candidate = await this.propose(isRepeat ? {} : earlier);
+    const { id, summary, details, warnings } = candidate.operation;
+    const reasons = reasonsToAsk(candidate, await journal.spentToday(this.call));
+    const verdict = candidate.policy.overLimit === "ask" ? "need the owner's approval" : "be refused";
+    const notes = [
+      ...(isRepeat
+        ? [`The real call would only repeat operation ${earlier.repeated?.id}, unless it has a new idempotencyKey.`]
+        : []),
+      ...(reasons.length > 0 ? [`The real call would ${verdict}. ${reasons.join(" ")}`] : []),
+    ];
+    const transactions = reportOf(candidate).transactions;
+    const message = "Simulated only; nothing was signed.";
+    return {
+      status: "preview",
+      operationId: id,
+      wallet: this.call.wallet,
+      summary,
+      message,
+      details,
+      warnings: [...warnings, ...notes],
+      transactions,
+      ...previewOf(candidate.proposal),
+    };
+  }
+
+  private newOperation(): Operation {
+    const now = Date.now();
+    const { network } = this.cluster;
+    const origin = {
+      network,
+      tool: this.request.tool,
+      caller: this.occasion.caller.id,
+      createdAt: now,
+      updatedAt: now,
+    };
+    return {
+      ...this.call,
+      ...origin,
+      id: newId(),
+      revision: 0,
+      state: "not_sent",
+      summary: "",
+      details: {},
+      warnings: [],
+      runStart: 0,
+    };
+  }
+}
+
+/** A second run can skip what the first one paid only if every step says what it settles. */
+function assertResumable({ steps }: Plan, { partlyDone }: Operation, done: ReadonlySet<string>): void {
+  if (steps.length <= 1 && !partlyDone) return;
+  if (steps.some(({ items }) => !items?.length || items.some((item) => done.has(item)))) {
+    throw new PurserError(
+      "INTERNAL",
+      "A plan of several steps must name each step's items, and leave out those that are done.",
+      "Correct the action.",
+    );
+  }
+}
+
+function outcomeOf(entry: Entry): Outcome {
+  const report = reportOf(entry);
+  // Stopped before signing is as certain never to land as an expiry.
+  return { ...report, status: report.status === "not_sent" ? "expired" : (report.status as Outcome["status"]) };
+}
