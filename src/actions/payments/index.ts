@@ -1,3 +1,4 @@
 import type { Action } from "../define.ts";
+import { transfer } from "./transfer.ts";
 
-export const paymentActions: Action[] = [];
+export const paymentActions: Action[] = [transfer];

@@ -1,3 +1,4 @@
 import type { Action } from "../define.ts";
+import { createToken } from "./create-token.ts";
 
-export const tokenActions: Action[] = [];
+export const tokenActions: Action[] = [createToken];

@@ -50,28 +50,41 @@ export function asToken(account: Account | null, clock: Clock, network: Network)
   return { address, program, decimals: mint.decimals, symbol: knownSymbol(network, address), mint, clock, scale };
 }
 
-const readDuring = new WeakMap<Chain, Map<string, Account | null>>();
-const clockDuring = new WeakMap<Chain, Clock>();
+interface MintRead {
+  account: Account | null;
+  clock: Clock;
+}
 
-/** Mints by address, each read once in a call. An address that holds no mint is left out. */
-export async function getTokens(chain: Chain, mints: readonly string[]): Promise<Map<string, Token>> {
-  const read = readDuring.get(chain) ?? new Map<string, Account | null>();
-  readDuring.set(chain, read);
-  const unread = [...new Set(mints)].filter((mint) => !read.has(mint));
+const readDuring = new WeakMap<Chain, Map<string, Promise<MintRead>>>();
+
+/** Each address is read once in a call, however many ask for it at the same time. */
+function readMints(chain: Chain, mints: readonly string[]): Promise<MintRead[]> {
+  const reads = readDuring.get(chain) ?? new Map<string, Promise<MintRead>>();
+  readDuring.set(chain, reads);
+  const unread = [...new Set(mints)].filter((mint) => !reads.has(mint));
   if (unread.length > 0) {
-    const { accounts, clock } = await getAccountsAndClock(chain, unread);
-    for (const [index, mint] of unread.entries()) read.set(mint, accounts[index] ?? null);
-    clockDuring.set(chain, clock);
+    const reply = getAccountsAndClock(chain, unread);
+    for (const [index, mint] of unread.entries()) {
+      reads.set(
+        mint,
+        reply.then(({ accounts, clock }) => ({ account: accounts[index] ?? null, clock })),
+      );
+    }
   }
-  const [clock, { network }] = [clockDuring.get(chain), await chain.cluster()];
-  const tokens = mints.flatMap((mint) => (clock && asToken(read.get(mint) ?? null, clock, network)) ?? []);
+  return Promise.all(mints.flatMap((mint) => reads.get(mint) ?? []));
+}
+
+/** Mints by address. An address that holds no mint is left out. */
+export async function getTokens(chain: Chain, mints: readonly string[]): Promise<Map<string, Token>> {
+  const [reads, { network }] = await Promise.all([readMints(chain, mints), chain.cluster()]);
+  const tokens = reads.flatMap(({ account, clock }) => asToken(account, clock, network) ?? []);
   return new Map(tokens.map((token) => [token.address, token]));
 }
 
 export async function getToken(chain: Chain, mint: string): Promise<Token> {
   const token = (await getTokens(chain, [mint])).get(mint);
   if (token) return token;
-  const account = readDuring.get(chain)?.get(mint) ?? null;
+  const account = (await readMints(chain, [mint]))[0]?.account;
   const { network, unseenNote } = await chain.cluster();
   if (!account)
     throw new PurserError(

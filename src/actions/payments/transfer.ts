@@ -1,0 +1,133 @@
+import { z } from "zod";
+import { isName } from "../../core/address.ts";
+import { type Amount, formatSol, SOL_DECIMALS, sum, toBaseUnits } from "../../core/amounts.ts";
+import { resolveToken, SOL } from "../../core/known-tokens.ts";
+import { quoteStranger } from "../../core/untrusted.ts";
+import { type Step, spending } from "../../spend/plan.ts";
+import { rentPaid } from "../../spend/rent-paid.ts";
+import { getAccounts } from "../../tools/solana/accounts.ts";
+import { LAMPORTS_PER_SIGNATURE } from "../../tools/solana/fees.ts";
+import { memoInstructions } from "../../tools/solana/memo.ts";
+import { resolveAddress } from "../../tools/solana/names.ts";
+import { tokenAccountRent } from "../../tools/solana/open-token-account.ts";
+import { assertCanHold, type Recipient } from "../../tools/solana/recipients.ts";
+import type { Chain } from "../../tools/solana/rpc/connection.ts";
+import { assertCanPayRent, assertCanSend, assertReachesRent, solTransfer } from "../../tools/solana/sol-transfer.ts";
+import { getTokenAccounts } from "../../tools/solana/token-accounts.ts";
+import { readTokenParties } from "../../tools/solana/token-parties.ts";
+import {
+  assertTransferable,
+  drawFrom,
+  tokenTransfer,
+  transferFee,
+  transferHookOf,
+} from "../../tools/solana/token-transfer.ts";
+import { formatTokens, tokenLabel, toTokenUnits, withToken } from "../../tools/solana/tokens.ts";
+import { defineWrite } from "../define.ts";
+import { EXAMPLE } from "../examples.ts";
+import * as fields from "../fields.ts";
+
+const MEMO_BYTES = 500;
+
+interface Order {
+  wallet: string;
+  to: Omit<Recipient, "account">;
+  amount: Amount;
+  memo?: string;
+}
+
+interface Payment {
+  step: Step;
+  amount: string;
+  received: string;
+  label: string;
+  warnings: string[];
+}
+
+async function paySol(chain: Chain, { wallet, to, amount, memo }: Order): Promise<Payment> {
+  const asked = amount.isAll ? undefined : toBaseUnits(amount, SOL_DECIMALS, SOL);
+  const [[own, account = null], rentMinimum] = await Promise.all([
+    getAccounts(chain, [wallet, to.address]),
+    chain.rent(0),
+  ]);
+  const [recipient, balance] = [{ ...to, account }, own?.lamports ?? 0n];
+  const lamports = asked ?? balance - LAMPORTS_PER_SIGNATURE;
+  assertCanHold(recipient);
+  assertCanSend(balance, lamports, rentMinimum);
+  assertReachesRent(recipient, lamports, rentMinimum);
+  const instructions = [...memoInstructions(memo), solTransfer(wallet, to.address, lamports)];
+  const step = { instructions, intent: { spends: { [SOL]: lamports }, recipients: [to.address] } };
+  return { step, amount: formatSol(lamports), received: formatSol(lamports), label: SOL, warnings: [] };
+}
+
+async function payToken(chain: Chain, mint: string, { wallet, to, amount, memo }: Order): Promise<Payment> {
+  const [{ token, destination, lamports }, [, held], rentMinimum] = await Promise.all([
+    readTokenParties(chain, wallet, mint, to),
+    withToken(chain, mint, getTokenAccounts(chain, wallet, { mint })),
+    chain.rent(0),
+  ]);
+  assertTransferable(token);
+  const draws = drawFrom(held, amount.isAll ? "all" : toTokenUnits(amount, token), token);
+  const rent = destination.existing ? 0n : await tokenAccountRent(chain, token);
+  assertCanPayRent(lamports, rent, rentMinimum);
+
+  const units = sum(draws.map((draw) => draw.units));
+  const kept = sum(draws.map((draw) => transferFee(token, draw.units)));
+  const [received, hook] = [formatTokens(units - kept, token), transferHookOf(token)];
+  const warnings = [
+    ...(kept > 0n
+      ? [`The token's issuer keeps a fee of ${formatTokens(kept, token)}, so the recipient gets ${received}.`]
+      : []),
+    ...(hook ? [`This token runs program ${hook} on each transfer.`] : []),
+  ];
+  const instructions = await tokenTransfer(chain, { wallet, token, draws, destination, memo });
+  const step = {
+    instructions,
+    intent: { spends: spending([mint, units], [SOL, rent]), recipients: [destination.owner] },
+  };
+  return { step, amount: formatTokens(units, token), received, label: tokenLabel(token), warnings };
+}
+
+export const transfer = defineWrite({
+  name: "transfer",
+  title: "Send SOL or a token",
+  description:
+    "Sends SOL or a token to one recipient, opening their token account if needed. For several recipients, use batch_transfer.",
+  toolset: "payments",
+  input: {
+    to: fields.address("Recipient's address or .sol name"),
+    amount: fields.amount('Whole tokens as decimal text, or "all"'),
+    token: fields.token().default(SOL),
+    memo: fields.chainText(MEMO_BYTES, "Public on-chain note").optional(),
+    allowProgramOwner: z.boolean().optional().describe("Allow a keyless recipient, such as a multisig vault"),
+  },
+  output: { to: z.string(), token: z.string(), amount: z.string(), received: z.string(), rent: z.string().optional() },
+  examples: [
+    { request: "Send half a SOL to this address.", input: { to: EXAMPLE.recipient, amount: "0.5" } },
+    {
+      request: "Pay invoice 17: 25 of this token.",
+      input: { to: EXAMPLE.recipient, amount: "25", token: EXAMPLE.mint, memo: "Invoice 17" },
+    },
+  ],
+  identity: async ({ allowProgramOwner: _, ...payment }) => payment,
+  async plan({ amount, memo, allowProgramOwner, ...input }, context) {
+    const { chain } = context;
+    const token = resolveToken((await chain.cluster()).network, input.token);
+    const [wallet, address] = await Promise.all([context.wallet(), resolveAddress(chain, input.to)]);
+    const order = { wallet, to: { address, allowProgramOwner }, amount, memo };
+    const { step, label, warnings, ...amounts } = await (token === SOL
+      ? paySol(chain, order)
+      : payToken(chain, token, order));
+    const name = isName(input.to) ? ` (${quoteStranger(input.to)})` : "";
+    const note = memo === undefined ? "" : `, with memo ${quoteStranger(memo, MEMO_BYTES)}`;
+    return {
+      summary: `Send ${amounts.amount} ${label} to ${address}${name}${note}.`,
+      steps: [step],
+      details: { to: address, token, ...amounts },
+      warnings: address === wallet ? [...warnings, "The recipient is this wallet itself."] : warnings,
+      named: name ? [address] : [],
+    };
+  },
+  // Whoever lands first opens the account, so only the outcome knows who paid.
+  report: (outcome, { token }) => (token === SOL ? {} : { rent: rentPaid(outcome) }),
+});

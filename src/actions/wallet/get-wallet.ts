@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { PurserError } from "../../core/errors.ts";
+import { defineRead } from "../define.ts";
+
+const NO_KEY = "No key is set, so this server only reads. The owner can set SOLANA_PRIVATE_KEY or SOLANA_KEYPAIR_PATH.";
+
+export const getWallet = defineRead({
+  name: "get_wallet",
+  title: "Wallet and limits",
+  description:
+    "This wallet's address, network, spending limits and what is left of them today. For amounts held, use get_balance.",
+  toolset: "wallet",
+  input: {},
+  output: {
+    address: z.string().nullable(),
+    canSign: z.boolean(),
+    policy: z.string(),
+    limits: z.array(
+      z.object({
+        token: z.string(),
+        perOperation: z.string().optional(),
+        perDay: z.string().optional(),
+        spentToday: z.string(),
+        leftToday: z.string().optional(),
+      }),
+    ),
+    recipients: z.array(z.string()).optional(),
+    maxFee: z.string().optional(),
+    overLimit: z.enum(["ask", "refuse"]).optional(),
+  },
+  examples: [{ request: "What is my address, and how much may you still spend today?", input: {} }],
+  async run(_input, { findWallet, settings, spending }) {
+    const address = await findWallet();
+    if (!address) return { address: null, canSign: false, policy: NO_KEY, limits: [] };
+    try {
+      return { address, canSign: !settings.readOnly, ...(await spending.limits()) };
+    } catch (error) {
+      // A broken policy or journal stops signing, and the address is still worth having.
+      if (!(error instanceof PurserError)) throw error;
+      return { address, canSign: false, policy: `${error.message} ${error.remedy}`, limits: [] };
+    }
+  },
+});
