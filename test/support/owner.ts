@@ -1,0 +1,23 @@
+import { decide } from "../../src/spend/approval/decide.ts";
+import { Journal } from "../../src/spend/journal/journal.ts";
+import { openDatabase } from "../../src/spend/journal/open-database.ts";
+
+/** Opens a server's journal as another process would. */
+export async function withJournal({ env }, work) {
+  const journal = new Journal(() => openDatabase({ home: env.PURSER_HOME, databaseUrl: env.PURSER_DATABASE_URL }));
+  try {
+    return await work(journal);
+  } finally {
+    await journal.close();
+  }
+}
+
+/** Decides a waiting operation as the page and `purser approve` do. Returns what the owner was shown. */
+export function decideAsOwner(purser, operationId, approve = true) {
+  return withJournal(purser, async (journal) => {
+    const { operation } = await journal.entry(operationId);
+    const decided = await decide(journal, { operationId, approvalId: operation.approval.id, approve, by: "terminal" });
+    if (!decided) throw new Error("The operation is not waiting.");
+    return operation.approval;
+  });
+}
