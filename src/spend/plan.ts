@@ -47,6 +47,8 @@ export interface Plan<Details = Record<string, unknown>> {
   concerns?: string[];
   /** Recipients whose address came from a name. */
   named?: string[];
+  /** A swap's terms, for the policy to judge. An unknown price impact is null. */
+  exchange?: { slippageBps: number; priceImpactPercent: number | null };
 }
 
 /** What the spend path tells a planner about the operation. */

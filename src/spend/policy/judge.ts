@@ -40,6 +40,16 @@ function* recipientReasons(policy: Policy, { payments, plan, network }: Proposal
   if (named.length > 0) yield `It pays ${some(named)}, found by name and not among the policy's recipients.`;
 }
 
+function* exchangeReasons({ maxSlippageBps, maxPriceImpactPercent }: Policy, { plan }: Proposal): Generator<string> {
+  if (!plan.exchange) return;
+  const { slippageBps, priceImpactPercent: impact } = plan.exchange;
+  if (slippageBps > maxSlippageBps)
+    yield `Its slippage of ${slippageBps} bps is over the maximum of ${maxSlippageBps}.`;
+  if (impact === null) yield "Its price impact is not known.";
+  else if (impact > maxPriceImpactPercent)
+    yield `Its price impact of ${impact}% is over the maximum of ${maxPriceImpactPercent}%.`;
+}
+
 function some(addresses: string[]): string {
   return addresses.slice(0, 3).join(", ") + (addresses.length > 3 ? ` and ${addresses.length - 3} more` : "");
 }
@@ -53,6 +63,7 @@ export function judge(policy: Policy, proposal: Proposal, spent: Spent): string[
       ? limitReasons(policy, proposal, spent)
       : ["There is no policy.json, so every operation with real money needs approval."]),
     ...recipientReasons(policy, proposal),
+    ...exchangeReasons(policy, proposal),
     ...proposal.authorityChanges.map((description) => `${description}.`),
     ...(dear
       ? [`Its network fee of ${formatSol(dear.fee)} SOL is over the maximum of ${formatSol(policy.maxFee)}.`]

@@ -36,6 +36,22 @@ export const policySchema = z
     limits: z.record(z.string(), limit).default({}).describe("By symbol or mint. Fees and rent count as SOL."),
     recipients: z.array(address).optional().describe("When given, the only addresses that may be paid."),
     maxFee: amount("The most that one transaction's network fee may be, in SOL.").prefault("0.005"),
+    maxSlippageBps: z
+      .int()
+      .min(0)
+      .max(10_000)
+      .default(300)
+      .describe("The most slippage that a swap may allow, in basis points."),
+    maxPriceImpactPercent: z
+      .number()
+      .min(0)
+      .max(100)
+      .default(3)
+      .describe("The most that a swap may move the price, in percent."),
+    trustedPrograms: z
+      .array(address)
+      .default([])
+      .describe("Programs that send_transaction may call although Purser cannot decode them."),
     overLimit: z.enum(["ask", "refuse"]).default("ask").describe("What happens to an operation outside these rules."),
   })
   .meta({ title: "Purser policy" });
