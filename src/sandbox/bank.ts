@@ -64,7 +64,7 @@ export class Bank {
     if (report.err && balances.postBalances[0] === balances.preBalances[0]) return;
     for (const [address, after] of written) {
       const before = accounts.get(address) ?? null;
-      // Only a loader can make a program, and nothing unmakes one.
+      // A program whose code does not load ran as plain data, and is still a program.
       const account = after && before?.executable ? { ...after, executable: true } : after;
       const isUntouchedBundled = !before && account?.lamports === trial.preBalances[keys.all.indexOf(address)];
       if (!isUntouchedBundled && !isSameAccount(before, account)) this.store.setAccount(address, account);
@@ -87,18 +87,19 @@ export class Bank {
     return this.store.history.hasMessage(messageHashOf(transaction)) ? "AlreadyProcessed" : undefined;
   }
 
-  private load(addresses: readonly string[], into = new Map<string, Account>()): Map<string, Account> {
+  private load(addresses: readonly string[]): Map<string, Account> {
+    const accounts = new Map<string, Account>();
     for (const address of addresses) {
       const account = this.store.account(address);
-      if (!account || into.has(address)) continue;
+      if (!account) continue;
       // An upgradeable program's code is in a second account, which must be loaded first.
       if (account.executable && account.owner === UPGRADEABLE_LOADER && account.data.length === PROGRAM_ACCOUNT_BYTES) {
         const codeAddress = base58.encode(account.data.subarray(4));
         const code = this.store.account(codeAddress);
-        if (code) into.set(codeAddress, code);
+        if (code) accounts.set(codeAddress, code);
       }
-      into.set(address, account);
+      accounts.set(address, account);
     }
-    return into;
+    return accounts;
   }
 }

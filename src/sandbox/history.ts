@@ -6,17 +6,18 @@ export interface Landed {
   blockTime: number;
   /** JSON text: `null`, or the error in Agave's shape. */
   err: string;
-  memo: string | null;
 }
 
-export interface LandedInFull extends Landed {
+type WithMemo<Entry> = Entry & { memo: string | null };
+
+interface LandedInFull extends Landed {
   /** The signed bytes in base64. */
   wire: string;
   /** JSON text, as `getTransaction` gives it. */
   meta: string;
 }
 
-const SUMMARY = "signature, slot, block_time AS blockTime, err, memo";
+const SUMMARY = "signature, slot, block_time AS blockTime, err";
 
 /** Landed transactions. A transaction's position is its place in the order of landing, from 1. */
 export class History {
@@ -40,7 +41,7 @@ export class History {
     return this.database.all("SELECT 1 FROM transactions WHERE message_hash = ?", messageHash).length > 0;
   }
 
-  add(landed: LandedInFull, messageHash: string, addresses: readonly string[]): void {
+  add(landed: WithMemo<LandedInFull>, messageHash: string, addresses: readonly string[]): void {
     const { signature, slot, blockTime, err, memo, wire, meta } = landed;
     const position = this.count() + 1;
     const values = [position, signature, messageHash, slot, blockTime, err, memo, wire, meta];
@@ -54,9 +55,11 @@ export class History {
   }
 
   /** Newest first, strictly between the two positions. */
-  mentioning(address: string, after: number, before: number, limit: number): Landed[] {
-    const sql = `SELECT ${SUMMARY} FROM mentions JOIN transactions USING (position)
+  mentioning(address: string, after: number, before: number, limit: number): WithMemo<Landed>[] {
+    // The memo is read as JSON because libsql cuts text at a zero byte.
+    const sql = `SELECT ${SUMMARY}, json_quote(memo) AS memo FROM mentions JOIN transactions USING (position)
       WHERE address = ? AND mentions.position > ? AND mentions.position < ? ORDER BY mentions.position DESC LIMIT ?`;
-    return this.database.all<Landed>(sql, address, after, before, limit);
+    const rows = this.database.all<Landed & { memo: string }>(sql, address, after, before, limit);
+    return rows.map((row) => ({ ...row, memo: JSON.parse(row.memo) }));
   }
 }

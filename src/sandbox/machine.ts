@@ -44,21 +44,22 @@ export class Machine {
     const bytes = new Map(named.map((address) => [address, base58.decode(address)]));
     const bytesOf = (address: string): Uint8Array => bytes.get(address) as Uint8Array;
     const touched = named.filter((address) => accounts.has(address) || keys.writable.has(address));
-    const leavesTraces = touched.some(
-      (address) => accounts.get(address)?.executable || this.svm.getBalance(bytesOf(address)) !== null,
-    );
+    const originals = new Map(touched.map((address) => [address, this.get(bytesOf(address))]));
+    const written = new Map<string, Account | null>();
     try {
       this.setTime(job);
       for (const [address, account] of accounts) this.put(bytesOf(address), account);
       const preBalances = keys.all.map((address) => this.svm.getBalance(bytesOf(address)) ?? 0n);
       this.svm.setSigverify(job.verifySignatures);
       const report = readReport(this.svm.sendVersionedTransaction(job.transaction.wire));
-      const written = new Map([...keys.writable].map((address) => [address, this.get(bytesOf(address))]));
+      for (const address of keys.writable) written.set(address, this.get(bytesOf(address)));
       return { ...job, report, preBalances, written };
     } finally {
-      // Emptying an account cannot restore a bundled one, nor unload a program.
-      if (leavesTraces) this.svm = this.boot();
-      else for (const address of touched) this.put(bytesOf(address), walletAccount(0n));
+      for (const [address, original] of originals) this.put(bytesOf(address), original ?? walletAccount(0n));
+      // Emptying a program's account leaves its code loaded.
+      const isNewProgram = ([address, account]: [string, Account | null]): boolean =>
+        Boolean(account?.executable) && !originals.get(address);
+      if ([...accounts, ...written].some(isNewProgram)) this.svm = this.boot();
     }
   }
 

@@ -9,7 +9,7 @@ const memo = (text) => new TransactionInstruction({ programId: MEMO, keys: [], d
 test.each([true, false])("a transfer lands and reads back (legacy: %s)", (legacy) => {
   const chain = openSandbox();
   const to = newAddress();
-  const transaction = chain.build([chain.pay(to, SOL), memo("thé")], { legacy });
+  const transaction = chain.build([chain.pay(to, SOL), memo("th\0é")], { legacy });
   const signature = chain.submit(transaction).result;
 
   expect(signature).toBe(base58.encode(transaction.signatures[0]));
@@ -21,12 +21,12 @@ test.each([true, false])("a transfer lands and reads back (legacy: %s)", (legacy
   const { meta, version, transaction: json } = chain.landed(signature);
   expect(version).toBe(legacy ? "legacy" : 0n);
   expect(json.message.accountKeys).toEqual(transaction.message.staticAccountKeys.map(String));
-  expect(json.message.instructions[1].data).toBe(base58.encode(Buffer.from("thé")));
+  expect(json.message.instructions[1].data).toBe(base58.encode(Buffer.from("th\0é")));
   expect(meta).toMatchObject({ err: null, fee: 5000n, status: { Ok: null } });
   expect(meta.preBalances.slice(0, 2)).toEqual([100n * SOL, 0n]);
   expect(meta.postBalances.slice(0, 2)).toEqual([99n * SOL - 5000n, SOL]);
   expect(chain.landed(signature, { encoding: "base64" }).transaction).toEqual([toBase64(transaction), "base64"]);
-  expect(chain.call("getSignaturesForAddress", to)).toMatchObject([{ signature, memo: "[4] thé", err: null }]);
+  expect(chain.call("getSignaturesForAddress", to)).toMatchObject([{ signature, memo: "[5] th\0é", err: null }]);
   expect(chain.reply("getTransaction", signature).error?.code).toBe(legacy ? undefined : -32015n);
 });
 
@@ -123,7 +123,10 @@ test("1,232 bytes are accepted and 1,233 refused", () => {
   };
   const room = 1232 - padded(200).serialize().length + 200;
   expect(chain.submit(padded(room)).error).toBeUndefined();
-  expect(chain.submit(padded(room + 1)).error).toMatchObject({ code: -32602n, message: /too large/ });
+  expect(chain.submit(padded(room + 1)).error).toMatchObject({
+    code: -32602n,
+    message: expect.stringContaining("too large"),
+  });
 });
 
 test("airdrops each pay, and history pages with before, until and limit", () => {
