@@ -1,8 +1,15 @@
 import type { Action } from "./define.ts";
+import { discoveryActions } from "./discovery/index.ts";
 import { marketActions } from "./market/index.ts";
 import { paymentActions } from "./payments/index.ts";
 import { tokenActions } from "./tokens/index.ts";
 import { walletActions } from "./wallet/index.ts";
 
 /** Every built-in action, in the order in which hosts list them. */
-export const catalogue: Action[] = [...walletActions, ...paymentActions, ...tokenActions, ...marketActions];
+export const catalogue: Action[] = [
+  ...walletActions,
+  ...paymentActions,
+  ...tokenActions,
+  ...marketActions,
+  ...discoveryActions,
+];

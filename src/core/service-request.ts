@@ -27,6 +27,8 @@ export interface ServiceRequest<T> {
   reply: z.ZodType<T>;
   /** How long the service keeps its answer unchanged. With 0, nothing is cached or shared. */
   freshMs: number;
+  /** What a 404 means, where it is an answer and not a failure. */
+  absent?: T;
   /** Words a refusal that is particular to this request, such as its 404. It goes before the service's. */
   refusal?(status: number, body: unknown): PurserError | undefined;
 }
@@ -88,6 +90,7 @@ function interpret<T>(service: Service, request: ServiceRequest<T>, reply: HttpR
   }
   if (status >= 500 || status === 408) return { error: unavailable(service, `is failing (HTTP ${status})`), cost: 1 };
   const body = parseJson(text);
+  if (status === 404 && body !== undefined && request.absent) return { value: request.absent, bytes: text.length };
   const refusal = request.refusal?.(status, body) ?? service.refusal?.(status, body);
   if (refusal) throw refusal;
   if (body === undefined) {

@@ -35,11 +35,6 @@ interface Flight {
 const CACHE_BYTES = 16 * 1024 * 1024;
 const OLDEST_USEFUL_MS = 30 * 60_000;
 
-/** The same call with an earlier deadline, for a service that has a fallback or is one source of several. */
-export function hurried({ services, signal, deadline }: ServiceCall, ms: number): ServiceCall {
-  return { services, signal, deadline: Math.min(deadline, Date.now() + ms) };
-}
-
 /** Any failure that is the service's, so that one source of several can be listed as missing. */
 export function serviceFailure(error: unknown): PurserError {
   if (error instanceof PurserError && error.code !== "CANCELLED") return error;

@@ -1,12 +1,12 @@
-import { timeLeft } from "../../core/deadline.ts";
 import type { PurserError } from "../../core/errors.ts";
 import { roundPercent, roundUsd } from "../../core/figures.ts";
-import { type Fetched, type Freshness, hurried, type ServiceCall, serviceFailure } from "../../core/services.ts";
+import type { Fetched, Freshness, ServiceCall } from "../../core/services.ts";
 import { onchainService } from "../../tools/coingecko/client.ts";
 import { COINGECKO_PRICE_BATCH, getCoinGeckoPrices } from "../../tools/coingecko/prices.ts";
 import { getJupiterPrices, JUPITER_PRICE_BATCH } from "../../tools/jupiter/prices.ts";
 import type { Quotation } from "../../tools/quotation.ts";
 import { chunk } from "../../tools/solana/accounts.ts";
+import { attempt } from "./attempt.ts";
 import { tradedMint } from "./shared.ts";
 
 export interface Price extends Freshness {
@@ -23,7 +23,6 @@ export interface Prices {
   failures: PurserError[];
 }
 
-const SOURCE_MS = 6000;
 /** A large wallet must not use up the minute's CoinGecko requests, which the pool tools cannot get elsewhere. */
 const COINGECKO_SHARE = 0.2;
 
@@ -33,29 +32,25 @@ export async function priceTokens(call: ServiceCall, tokens: readonly string[]):
   const found = new Map<string, Price>();
   const failures = new Map<string, PurserError>();
 
-  async function collect(batch: Promise<Fetched<Quotation[]>>): Promise<void> {
-    try {
-      const { value, ...freshness } = await batch;
-      for (const { mint, priceUsd, change24hPercent, liquidityUsd } of value) {
-        if (priceUsd === null || priceUsd <= 0) continue;
-        if (freshness.ageSeconds >= (found.get(mint)?.ageSeconds ?? Number.POSITIVE_INFINITY)) continue;
-        const figures = { change24hPercent: roundPercent(change24hPercent), liquidityUsd: roundUsd(liquidityUsd) };
-        found.set(mint, { priceUsd, ...figures, ...freshness });
-      }
-    } catch (error) {
-      const failure = serviceFailure(error);
-      failures.set(failure.message, failure);
+  async function collect(ask: (call: ServiceCall) => Promise<Fetched<Quotation[]>>): Promise<void> {
+    const { value: batch, failure } = await attempt(call, ask);
+    if (failure) return void failures.set(failure.message, failure);
+    const { value, ...freshness } = batch;
+    for (const { mint, priceUsd, change24hPercent, liquidityUsd } of value) {
+      if (priceUsd === null || priceUsd <= 0) continue;
+      if (freshness.ageSeconds >= (found.get(mint)?.ageSeconds ?? Number.POSITIVE_INFINITY)) continue;
+      const figures = { change24hPercent: roundPercent(change24hPercent), liquidityUsd: roundUsd(liquidityUsd) };
+      found.set(mint, { priceUsd, ...figures, ...freshness });
     }
   }
 
-  const first = hurried(call, Math.min(SOURCE_MS, timeLeft(call) / 2));
   const affordable = Math.ceil(onchainService(call.services.settings).perMinute * COINGECKO_SHARE);
   const batches = chunk(mints, COINGECKO_PRICE_BATCH).slice(0, affordable);
-  await Promise.all(batches.map((batch) => collect(getCoinGeckoPrices(first, batch))));
+  await Promise.all(batches.map((batch) => collect((brief) => getCoinGeckoPrices(brief, batch))));
 
-  const second = hurried(call, SOURCE_MS);
   const wanting = mints.filter((mint) => !found.has(mint) || found.get(mint)?.stale);
-  await Promise.all(chunk(wanting, JUPITER_PRICE_BATCH).map((batch) => collect(getJupiterPrices(second, batch))));
+  const fallbacks = chunk(wanting, JUPITER_PRICE_BATCH);
+  await Promise.all(fallbacks.map((batch) => collect((brief) => getJupiterPrices(brief, batch))));
 
   const prices = new Map<string, Price>();
   for (const token of tokens) {

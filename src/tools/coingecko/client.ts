@@ -97,8 +97,7 @@ export function getMarket<T>(call: ServiceCall, request: ServiceRequest<T>): Pro
 }
 
 /** Words a 404 on a path that names a pool. */
-export function unknownPool(pool: string): (status: number, body: unknown) => PurserError | undefined {
-  const remedy = "If that is a token's mint, find_pools gives its pools.";
+export function unknownPool(pool: string, remedy: string): (status: number, body: unknown) => PurserError | undefined {
   return (status, body) =>
     status === 404 && body !== undefined
       ? new PurserError("NOT_FOUND", `CoinGecko knows no pool ${pool} on mainnet.`, remedy)

@@ -82,6 +82,12 @@ export function getNewPools(call: ServiceCall): Promise<Fetched<Pool[]>> {
   return getPools(call, "/networks/solana/new_pools");
 }
 
+/** The first page of a mint's pools. It is empty for an address that CoinGecko does not know as a token. */
+export async function getTokenPools(call: ServiceCall, mint: string): Promise<Fetched<Pool[]>> {
+  const path = `/networks/solana/tokens/${mint}/pools`;
+  return getOnchain(call, { path, reply: poolList, freshMs: 30_000, absent: [] });
+}
+
 /** By name, symbol, mint or pool address. */
 export function searchPools(call: ServiceCall, query: string): Promise<Fetched<Pool[]>> {
   return getPools(call, "/search/pools", { query, network: "solana" });

@@ -89,7 +89,7 @@ export async function getPoolTrades(
     query: { token: wanted, trade_volume_in_usd_greater_than: minVolumeUsd || undefined },
     reply: tradeList,
     freshMs: 10_000,
-    refusal: unknownPool(pool),
+    refusal: unknownPool(pool, "If that is a token's mint, find_pools gives its pools."),
   });
   const token = tradedToken(pool, value.swaps, wanted);
   const trades = value.swaps

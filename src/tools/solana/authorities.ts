@@ -62,10 +62,15 @@ function holdersOf(account: Account): Holders {
   return {};
 }
 
-/** Covers token accounts, mints, stake accounts and nonce accounts. */
-export function authoritiesOf(account: Account | null): Authorities {
-  const held = Object.entries(account ? holdersOf(account) : {});
+function held(holders: Holders): Authorities {
   return Object.fromEntries(
-    held.flatMap(([power, key]) => (key && !key.equals(PublicKey.default) ? [[power, key.toBase58()]] : [])),
+    Object.entries(holders).flatMap(([power, key]) =>
+      key && !key.equals(PublicKey.default) ? [[power, key.toBase58()]] : [],
+    ),
   );
 }
+
+/** Covers token accounts, mints, stake accounts and nonce accounts. */
+export const authoritiesOf = (account: Account | null): Authorities => held(account ? holdersOf(account) : {});
+
+export const mintAuthorities = (mint: Mint): Authorities => held(mintHolders(mint));
