@@ -1,5 +1,4 @@
-import { randomBytes } from "node:crypto";
-import { base58 } from "@scure/base";
+import { Keypair } from "@solana/web3.js";
 
 type Fields = Record<string, unknown>;
 
@@ -7,7 +6,7 @@ type Fields = Record<string, unknown>;
 export type CallTool = (heading: string, tool: string, input: Fields) => Promise<Fields>;
 
 export async function walletSteps(call: CallTool): Promise<void> {
-  const to = base58.encode(randomBytes(32));
+  const to = Keypair.generate().publicKey.toBase58();
   await call("The wallet's balance", "get_balance", {});
   const payment = { to, amount: "1.005", memo: "First payment" };
   await call("Send SOL to a new address", "transfer", payment);

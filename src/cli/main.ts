@@ -36,6 +36,15 @@ function addCommands(program: Command): void {
     "--text",
     "print the text that a model reads",
   );
+
+  const sandbox = program.command("sandbox").description("manage the local chain");
+  add("reset", "start a new, empty chain", async () => (await import("./sandbox.ts")).reset, sandbox);
+  add(
+    "advance-epoch [count]",
+    "skip ahead by epochs",
+    async () => (await import("./sandbox.ts")).advanceEpoch,
+    sandbox,
+  );
 }
 
 /** A word that is no command must be an error, and never a server that waits in silence. */

@@ -20,8 +20,8 @@ export class Engine {
   private readonly running = new Set<Promise<unknown>>();
   private closing?: Promise<void>;
 
-  constructor(configuration: Configuration, { actions = [], guardrails = [] }: Extensions) {
-    this.runtime = new Runtime(configuration);
+  constructor(configuration: Configuration, { actions = [], guardrails = [], signer }: Extensions) {
+    this.runtime = new Runtime(configuration, { signer });
     this.actions = [...catalogue, ...actions];
     // Secrets are refused first, so that no added guardrail ever sees one.
     this.guardrails = [

@@ -13,7 +13,7 @@ const PHONE_SHAPES = [
   /0[1-9](?:\d{1,3}[ -]\d{3,4}[ -]?\d{3,4}|(?: \d\d){4})/, // 020 7946 0958, 01 99 00 12 34
 ];
 const PHONE = new RegExp(
-  `(?<![\\w/+]|\\d[ .,'’])(?:${PHONE_SHAPES.map(({ source }) => source).join("|")})(?![\\w/+]|[ .]\\d)`,
+  `(?<![\\w/+]|\\d[ .])(?:${PHONE_SHAPES.map(({ source }) => source).join("|")})(?![\\w/+]|[ .]\\d)`,
   "g",
 );
 
