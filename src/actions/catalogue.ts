@@ -2,6 +2,7 @@ import type { Action } from "./define.ts";
 import { discoveryActions } from "./discovery/index.ts";
 import { marketActions } from "./market/index.ts";
 import { paymentActions } from "./payments/index.ts";
+import { solanaPayActions } from "./solana-pay/index.ts";
 import { tokenActions } from "./tokens/index.ts";
 import { walletActions } from "./wallet/index.ts";
 
@@ -12,4 +13,5 @@ export const catalogue: Action[] = [
   ...tokenActions,
   ...marketActions,
   ...discoveryActions,
+  ...solanaPayActions,
 ];

@@ -79,3 +79,9 @@ export async function getTokenAccounts(
   const { value } = await chain.rpc.getTokenAccountsByOwner(rpcAddress(owner), filter, { encoding: "base64" }).send();
   return value.flatMap(({ pubkey, account }) => asTokenAccount(decodeAccount(pubkey, account)) ?? []);
 }
+
+/** All of an owner's token accounts under both token programs, in one round trip. */
+export async function getAllTokenAccounts(chain: Chain, owner: string): Promise<TokenAccount[]> {
+  const lists = [TOKEN_PROGRAM, TOKEN_2022_PROGRAM].map((program) => getTokenAccounts(chain, owner, { program }));
+  return (await Promise.all(lists)).flat();
+}

@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { PurserError } from "../../core/errors.ts";
+import { explorerUrl } from "../../core/networks.ts";
+import { explain, imitationsIn } from "../../tools/solana/history/explain.ts";
+import { getLanded, wordsFor } from "../../tools/solana/history/landed.ts";
+import { findBait } from "../../tools/solana/history/misleading.ts";
+import { defineRead } from "../define.ts";
+import { EXAMPLE } from "../examples.ts";
+import * as fields from "../fields.ts";
+import { LISTED, signatureToLookUp } from "./history-fields.ts";
+
+export const explainTransaction = defineRead({
+  name: "explain_transaction",
+  title: "Explain a transaction",
+  description:
+    "What one transaction did, or why it failed: exact balance changes by owner, fee, memo and programs. To find a signature, use get_activity.",
+  toolset: "wallet",
+  input: { signature: signatureToLookUp("Signature or explorer link") },
+  output: {
+    ...LISTED,
+    slot: z.number(),
+    fee: z.string(),
+    feePayer: z.string(),
+    changes: fields.changes,
+    programs: z.array(z.string()),
+    warnings: z.array(z.string()),
+    explorerUrl: z.string().optional(),
+  },
+  untrusted: ["memo"],
+  examples: [{ request: "What happened in this transaction?", input: { signature: EXAMPLE.signature } }],
+  async run({ signature }, { chain, findWallet }) {
+    const [landed, { network, unseenNote }] = await Promise.all([getLanded(chain, signature), chain.cluster()]);
+    if (!landed) {
+      const remedy =
+        "Check the network. If it was just sent, try again shortly; if it is old, use a node with full history.";
+      throw new PurserError(
+        "NOT_FOUND",
+        `The node has no such confirmed transaction on ${network}.`,
+        unseenNote ?? remedy,
+      );
+    }
+    const [words, wallet] = await Promise.all([wordsFor(chain, [landed]), findWallet()]);
+    const bait = wallet ? findBait(landed, wallet, { familiar: [wallet], network, words }) : undefined;
+    return {
+      ...explain(landed, words),
+      slot: landed.slot,
+      feePayer: landed.transaction.signers[0] ?? "",
+      changes: landed.changes.map(({ owner, token, units }) => ({ owner, token, amount: words.amount(units, token) })),
+      warnings: [...(bait ? [bait.warning] : []), ...imitationsIn(landed, words)],
+      explorerUrl: explorerUrl(network, signature),
+    };
+  },
+});

@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { formatSol, sum } from "../../core/amounts.ts";
+import { knownSymbol, SOL } from "../../core/known-tokens.ts";
+import { type Clock, getAccountsAndClock } from "../../tools/solana/accounts.ts";
+import { closableAccounts, getTokenHoldings, solHolding } from "../../tools/solana/holdings.ts";
+import { resolveAddress } from "../../tools/solana/names.ts";
+import { getStakeAccounts, isLockedUp, type StakeAccount } from "../../tools/solana/stake-accounts.ts";
+import { getAllTokenAccounts, type TokenAccount } from "../../tools/solana/token-accounts.ts";
+import { getTokenMetadata } from "../../tools/solana/token-metadata.ts";
+import type { Context } from "../context.ts";
+import { defineRead } from "../define.ts";
+import { EXAMPLE } from "../examples.ts";
+import * as fields from "../fields.ts";
+import { type Prices, priceTokens } from "../market/price-tokens.ts";
+import { OptionalReads } from "./optional-reads.ts";
+import { largestFirst, rowOf, totalsOf, valued } from "./portfolio-rows.ts";
+
+const lamportsIn = (accounts: readonly { lamports: bigint }[]): string =>
+  formatSol(sum(accounts.map(({ lamports }) => lamports)));
+
+function stakeOf(
+  stakes: readonly StakeAccount[],
+  clock: Clock,
+): { amount: string; accounts: number; lockedUp?: string } | undefined {
+  if (stakes.length === 0) return undefined;
+  const locked = stakes.filter((stake) => isLockedUp(stake, clock));
+  return {
+    amount: lamportsIn(stakes),
+    accounts: stakes.length,
+    lockedUp: locked.length > 0 ? lamportsIn(locked) : undefined,
+  };
+}
+
+/** Built-in tokens come first, since the better source prices only so many. */
+function priceHoldings(context: Context, accounts: readonly TokenAccount[]): Promise<Prices> {
+  const mints = accounts.filter(({ amount }) => amount > 0n).map(({ mint }) => mint);
+  return priceTokens(context, [...new Set([SOL, ...mints.filter((mint) => knownSymbol("mainnet", mint)), ...mints])]);
+}
+
+export const getPortfolio = defineRead({
+  name: "get_portfolio",
+  title: "Everything an address holds",
+  description:
+    "All that an address holds, largest first: SOL, tokens, stake, USD values and reclaimable rent. For one token, use get_balance.",
+  toolset: "wallet",
+  input: {
+    owner: fields.address("Address or .sol name. Default: this wallet").optional(),
+    limit: fields.limit(15, 1000),
+  },
+  output: {
+    owner: z.string(),
+    totalValueUsd: z.number().nullable().optional(),
+    totalHoldings: z.number(),
+    unpricedHoldings: z.number().optional(),
+    holdings: z.array(
+      z.object({
+        token: z.string(),
+        amount: z.string(),
+        symbol: z.string().optional(),
+        name: z.string().optional(),
+        valueUsd: z.number().nullable().optional(),
+        note: z.string().optional(),
+      }),
+    ),
+    stake: z.object({ amount: z.string(), accounts: z.number(), lockedUp: z.string().optional() }).optional(),
+    reclaimableRent: z.string(),
+    emptyAccounts: z.number(),
+    unavailable: z.array(z.string()),
+    note: z.string().optional(),
+  },
+  untrusted: ["name", "symbol"],
+  examples: [
+    { request: "What is in my wallet?", input: {} },
+    { request: "What are that address's five largest holdings?", input: { owner: EXAMPLE.recipient, limit: 5 } },
+  ],
+  async run(input, context) {
+    const { chain } = context;
+    const { network, unseenNote } = await chain.cluster();
+    const owner = input.owner ? await resolveAddress(chain, input.owner) : await context.wallet();
+    const optional = new OptionalReads(context);
+    const [
+      {
+        accounts: [own],
+        clock,
+      },
+      accounts,
+      stakes = [],
+    ] = await Promise.all([
+      getAccountsAndClock(chain, [owner]),
+      getAllTokenAccounts(chain, owner),
+      optional.take("stake accounts, so any stake is left out", getStakeAccounts(chain, owner)),
+    ]);
+    const [tokens, market] = await Promise.all([
+      getTokenHoldings(chain, accounts),
+      network === "mainnet" ? priceHoldings(context, accounts) : undefined,
+    ]);
+    const all = [solHolding(own?.lamports ?? 0n), ...tokens].map((holding) =>
+      valued(holding, market?.prices.get(holding.token)),
+    );
+    const shown = all.sort(largestFirst).slice(0, input.limit);
+    const mints = shown.map(({ token }) => token).filter((token) => token !== SOL);
+    const metadata = await optional.take("token names", getTokenMetadata(chain, mints));
+
+    const empty = closableAccounts(accounts);
+    const isUnseen = input.owner && !own && accounts.length === 0;
+    const cut =
+      shown.length < all.length ? `Showing ${shown.length} of ${all.length}; raise limit for more.` : undefined;
+    return {
+      owner,
+      ...(market && totalsOf(all, Number(lamportsIn(stakes)) * (market.prices.get(SOL)?.priceUsd ?? 0))),
+      totalHoldings: all.length,
+      holdings: shown.map((holding) => rowOf(holding, metadata?.get(holding.token), network)),
+      stake: stakeOf(stakes, clock),
+      reclaimableRent: lamportsIn(empty),
+      emptyAccounts: empty.length,
+      unavailable: [...optional.unavailable, ...(market?.failures ?? []).map(({ message }) => message)],
+      note: isUnseen ? unseenNote : cut,
+    };
+  },
+});

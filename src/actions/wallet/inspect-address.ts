@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { ADDRESS_KINDS, inspectAddress as inspect } from "../../tools/solana/inspect-address.ts";
+import { resolveAddress } from "../../tools/solana/names.ts";
+import { defineRead } from "../define.ts";
+import { EXAMPLE } from "../examples.ts";
+import * as fields from "../fields.ts";
+
+const text = z.string().optional();
+
+export const inspectAddress = defineRead({
+  name: "inspect_address",
+  title: "What an address is",
+  description:
+    "What an address is (wallet, token mint, token account, program, stake…) and who controls it. Also resolves a name. For holdings use get_portfolio; for a token's risks, check_token.",
+  toolset: "wallet",
+  input: { address: fields.address("Address, or .sol or .sns name") },
+  output: {
+    address: z.string(),
+    kind: z.enum(ADDRESS_KINDS),
+    summary: z.string(),
+    solBalance: z.string(),
+    ownerProgram: text,
+    dataBytes: z.number().optional(),
+    authorities: z.record(z.string(), z.string()).optional(),
+    name: text,
+    symbol: text,
+    decimals: z.number().optional(),
+    supply: text,
+    extensions: z.array(z.string()).optional(),
+    token: text,
+    amount: text,
+    state: text,
+    validator: text,
+    note: text,
+  },
+  untrusted: ["name", "symbol"],
+  examples: [
+    { request: "Is this a wallet?", input: { address: EXAMPLE.recipient } },
+    { request: "Who can mint this token?", input: { address: EXAMPLE.mint } },
+  ],
+  async run(input, { chain }) {
+    const address = await resolveAddress(chain, input.address);
+    const [found, { unseenNote }] = await Promise.all([inspect(chain, address), chain.cluster()]);
+    return { address, ...found, note: found.ownerProgram ? undefined : unseenNote };
+  },
+});

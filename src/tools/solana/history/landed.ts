@@ -1,0 +1,82 @@
+import type { Signature } from "@solana/keys";
+import pLimit from "p-limit";
+import { cleanText } from "../../../core/untrusted.ts";
+import { type Balances, changesOfLanded } from "../balance-changes.ts";
+import { describeFailure } from "../failure.ts";
+import type { Chain } from "../rpc/connection.ts";
+import { decodeRpcTransaction, type Execution, type RpcTransaction, toPlain } from "./decode-transaction.ts";
+import type { Happening } from "./describe-transaction.ts";
+import { memosOf } from "./programs.ts";
+import { openedHoldings } from "./read-step.ts";
+import type { Holding } from "./step.ts";
+import { getTokenWords, type TokenWords } from "./token-words.ts";
+
+const LONGEST_MEMO = 200;
+/** Public nodes allow 40 open connections. */
+const READS_AT_ONCE = 20;
+/** March 2020. Some test nodes report times before there was a Solana. */
+const FIRST_BLOCK_SECONDS = 1_584_000_000;
+
+interface Reply {
+  slot: bigint;
+  blockTime?: bigint | null;
+  transaction: RpcTransaction;
+  meta: (Balances & Execution & { err: unknown; fee: bigint; logMessages?: string[] | null }) | null;
+}
+
+export interface Landed extends Happening {
+  signature: string;
+  slot: number;
+  time: string | null;
+  /** Why it failed, if it did. */
+  failure?: string;
+  /** Cleaned, but still a stranger's text. */
+  memo?: string;
+  /** Of each mint in its balances. */
+  decimals: ReadonlyMap<string, number>;
+}
+
+export function timeOf(blockTime: bigint | null | undefined): string | null {
+  if (!blockTime || blockTime < FIRST_BLOCK_SECONDS) return null;
+  return new Date(Number(blockTime) * 1000).toISOString().replace(".000", "");
+}
+
+/** A confirmed transaction of any version, or undefined if the node has no full record of it. */
+export async function getLanded(chain: Chain, signature: string): Promise<Landed | undefined> {
+  const options = { encoding: "base64", maxSupportedTransactionVersion: 1 } as const;
+  const reply = (await chain.rpc.getTransaction(signature as Signature, options).send()) as Reply | null;
+  if (!reply?.meta) return undefined;
+  const { meta } = reply;
+  const transaction = toPlain(decodeRpcTransaction(reply.transaction), meta);
+  // Later entries win, so an account that changed hands counts as its first owner's.
+  const balances = [...(meta.postTokenBalances ?? []), ...(meta.preTokenBalances ?? [])];
+  const held = balances.map(({ accountIndex, mint, owner }): [string, Holding] => {
+    const account = transaction.keys[accountIndex] ?? "";
+    return [account, { owner: owner ?? account, mint }];
+  });
+  const programs = transaction.instructions.map(({ program }) => program);
+  return {
+    signature,
+    slot: Number(reply.slot),
+    time: timeOf(reply.blockTime),
+    transaction,
+    fee: meta.fee,
+    changes: changesOfLanded(transaction.keys, meta),
+    holdings: new Map([...openedHoldings(transaction), ...held]),
+    decimals: new Map(balances.map(({ mint, uiTokenAmount }) => [mint, Number(uiTokenAmount.decimals)])),
+    failure: meta.err ? describeFailure(meta.err, meta.logMessages, programs).reason : undefined,
+    memo: cleanText(memosOf(transaction).join("; "), LONGEST_MEMO) || undefined,
+  };
+}
+
+/** In the order asked for, with undefined for any that could not be read. */
+export function getAllLanded(chain: Chain, listed: readonly { signature: string }[]): Promise<(Landed | undefined)[]> {
+  return pLimit(READS_AT_ONCE).map(listed, ({ signature }) => getLanded(chain, signature).catch(() => undefined));
+}
+
+/** Words for every token in these transactions, and for `others`, in one round trip. */
+export function wordsFor(chain: Chain, landed: readonly Landed[], others: readonly string[] = []): Promise<TokenWords> {
+  const decimals = new Map(landed.flatMap((one) => [...one.decimals]));
+  const held = landed.flatMap(({ holdings }) => [...holdings.values()].map(({ mint }) => mint));
+  return getTokenWords(chain, [...held, ...others], decimals);
+}

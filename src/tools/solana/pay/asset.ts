@@ -1,0 +1,27 @@
+import { getTransferFeeConfig, getTransferHook } from "@solana/spl-token";
+import { PublicKey } from "@solana/web3.js";
+import { type Amount, SOL_DECIMALS, toBaseUnits } from "../../../core/amounts.ts";
+import { SOL } from "../../../core/known-tokens.ts";
+import type { Chain } from "../rpc/connection.ts";
+import { getToken, toTokenUnits } from "../tokens.ts";
+
+/** What a payment request needs to know of SOL or a token. */
+export interface Asset {
+  /** Refuses more decimals than the token has, as a wallet would refuse the link. */
+  toUnits(amount: Amount): bigint;
+  /** Its transfers carry extra accounts beside the references. */
+  hasHook: boolean;
+  mayKeepFee: boolean;
+}
+
+export async function getAsset(chain: Chain, id: string): Promise<Asset> {
+  if (id === SOL)
+    return { toUnits: (amount) => toBaseUnits(amount, SOL_DECIMALS, SOL), hasHook: false, mayKeepFee: false };
+  const token = await getToken(chain, id);
+  const fees = getTransferFeeConfig(token.mint);
+  return {
+    toUnits: (amount) => toTokenUnits(amount, token),
+    hasHook: getTransferHook(token.mint)?.programId.equals(PublicKey.default) === false,
+    mayKeepFee: [fees?.olderTransferFee, fees?.newerTransferFee].some((fee) => fee?.transferFeeBasisPoints),
+  };
+}
