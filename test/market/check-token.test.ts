@@ -192,3 +192,12 @@ test("when every source fails or hangs, the error lists them within the wait", a
     /No source could.*Mainnet chain.*RugCheck.*Pools/,
   );
 });
+
+test("a token made in the sandbox is checked there, offline too", async () => {
+  const node = await openNode("sandbox");
+  const purser = await node.start();
+  const { address } = await createMint(node, purser.wallet);
+  const result = await purser.call("check_token", { token: address });
+  expect(result).toMatchObject({ network: "sandbox", chainRead: "sandbox", mintAuthority: purser.address });
+  expect(result.unavailable[0]).toMatch(/^Mainnet chain: .*MAINNET_RPC_URL/);
+});

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { PNG } from "pngjs";
 import { expect, test } from "vitest";
 import { priceAxis, timeTicks } from "../../src/tools/chart/axes.ts";
-import { runExamples } from "../support/purser.ts";
+import { runExamples, spawnPurser } from "../support/purser.ts";
 import { addressOf, MINT, POOL, poolRow, startMarket, WSOL } from "./stand-in.ts";
 
 const HISTORY = "get_price_history";
@@ -69,8 +69,8 @@ test("no candles gives no picture, and an unknown address or symbol is explained
   expect(await market.refusal(HISTORY, { address: "moon" })).toMatch(/^INVALID_INPUT.*find_pools/);
 });
 
-test("the chart draws each candle in its colour and at its time, leaving the gap empty", async () => {
-  const market = await startMarket({ ohlcv: candles(WITH_GAP) });
+test("the built server's chart draws each candle in its colour and at its time, leaving the gap empty", async () => {
+  const market = await spawnPurser((await startMarket({ ohlcv: candles(WITH_GAP) })).env);
   const [, image] = (await market.raw(HISTORY, { address: POOL, chart: "true" })).content;
   expect(image).toMatchObject({ type: "image", mimeType: "image/png" });
   const { width, height, data } = PNG.sync.read(Buffer.from(image.data, "base64"));

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { runExamples } from "../support/purser.ts";
 import { addressOf, HANG, MINT, Reply, startMarket, WSOL } from "./stand-in.ts";
 
@@ -61,4 +61,20 @@ test.each([
 test("when both fail, the error names both", async () => {
   const market = await startMarket({ price: new Reply(403, "<html>") });
   expect(await market.refusal(PRICES, { tokens: ["SOL"] })).toMatch(/^UPSTREAM_UNAVAILABLE: GeckoTerminal .* Jupiter /);
+});
+
+test("a fresh price from Jupiter beats CoinGecko's old one, which is marked when it is all there is", async () => {
+  const market = await startMarket({
+    token_price: gecko(() => "2"),
+    "/price/v3": jupiter((mint) => mint === MINT && 3),
+  });
+  onTestFinished(() => vi.useRealTimers());
+  vi.setSystemTime(Date.now());
+  await market.call(PRICES, { tokens: ["SOL", MINT] });
+  vi.setSystemTime(Date.now() + 120_000);
+  market.routes.token_price = new Reply(429, {}, { "retry-after": "600" });
+  expect((await market.call(PRICES, { tokens: ["SOL", MINT] })).prices).toMatchObject([
+    { priceUsd: 2, source: "GeckoTerminal", ageSeconds: 120, stale: true },
+    { priceUsd: 3, source: "Jupiter", ageSeconds: 0 },
+  ]);
 });
