@@ -4,4 +4,5 @@ export const EXAMPLE = {
   mint: "7xKXtg2CW87d97TXJSDpbD5jBkheTqA83TZRuJosgAsU",
   signature: "62gM7PgiS4wVTbkydeAcfSJNjouJ3hK8ZfYwVGietypqC7GGLUx6K2fCzTbyWdgsAyXTffgrcSKkYLB8FxyehkvT",
   reference: "AAo1sbRDGtiZNnc4HaVwpG6grFgbtyKirG7hWEja81UW",
+  pool: "58oQChx4yWmvKdwLLZzBi4ChoCc2fqCUWBkwMihLYQo2",
 } as const;

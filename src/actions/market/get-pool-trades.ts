@@ -3,8 +3,9 @@ import { mostFirst, roundPrice, roundUsd } from "../../core/figures.ts";
 import { isOnBothSides, summariseTrades, type TradeSummary, tradersOf } from "../../tools/coingecko/trade-summary.ts";
 import { getPoolTrades as fetchPoolTrades, TRADE_CAP, type Trade } from "../../tools/coingecko/trades.ts";
 import { defineRead } from "../define.ts";
+import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
-import { describeSpan, EXAMPLE_POOL, figure, mainnetMint, SOURCED } from "./shared.ts";
+import { describeSpan, figure, mainnetMint, SOURCED } from "./shared.ts";
 
 const LEADERS = 3;
 
@@ -73,8 +74,8 @@ export const getPoolTrades = defineRead({
     trades: tradeRows,
   },
   examples: [
-    { request: "Who is buying in this pool?", input: { poolAddress: EXAMPLE_POOL } },
-    { request: "Any whale trades here?", input: { poolAddress: EXAMPLE_POOL, minVolumeUsd: 10_000, limit: 10 } },
+    { request: "Who is buying in this pool?", input: { poolAddress: EXAMPLE.pool } },
+    { request: "Any whale trades here?", input: { poolAddress: EXAMPLE.pool, minVolumeUsd: 10_000, limit: 10 } },
   ],
   async run({ poolAddress: pool, token, minVolumeUsd, limit }, context) {
     const filter = { token: token && mainnetMint(token), minVolumeUsd };

@@ -14,7 +14,7 @@ import { getTokenPools } from "../../tools/coingecko/pools.ts";
 import { defineRead, type Parsed } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
-import { EXAMPLE_POOL, figure, mainnetMint, SOURCED } from "./shared.ts";
+import { figure, mainnetMint, SOURCED } from "./shared.ts";
 
 const prices = { open: z.number(), high: z.number(), low: z.number(), close: z.number() };
 const candleRow = { time: z.string(), ...prices, volumeUsd: figure };
@@ -82,7 +82,7 @@ export const getPriceHistory = defineRead({
     { request: "How has this token done today?", input: { address: EXAMPLE.mint } },
     {
       request: "Chart this pool over a month",
-      input: { address: EXAMPLE_POOL, interval: "1d", limit: 30, chart: true },
+      input: { address: EXAMPLE.pool, interval: "1d", limit: 30, chart: true },
     },
   ],
   async run({ address, interval, limit, chart }, context) {

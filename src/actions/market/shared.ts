@@ -34,9 +34,6 @@ export const searchText = (description: string): z.ZodType<string> =>
     .refine((text) => text.length > 0 && text.length <= 60, "Give 1 to 60 characters")
     .describe(description);
 
-/** Stands for a pool in examples. */
-export const EXAMPLE_POOL = "58oQChx4yWmvKdwLLZzBi4ChoCc2fqCUWBkwMihLYQo2";
-
 const SPAN_UNITS = [
   ["day", 86_400_000],
   ["hour", 3_600_000],
