@@ -111,7 +111,8 @@ test.each(prompts)("the prompt $name holds each argument on one line, with or wi
   expect(prompt.text(given(prompt.arguments.filter(({ required }) => required)))).not.toMatch(/undefined|""/);
 });
 
-test("the research prompt names only tools that exist", () => {
-  const named = prompts[0].text({ token: "a" }).match(/[a-z]+(_[a-z]+)+/g);
+test("the prompts name only tools that exist", () => {
+  const texts = prompts.flatMap((prompt) => [prompt.text({}), prompt.text({ address: MINT })]);
+  const named = texts.join(" ").match(/[a-z]+(_[a-z]+)+/g);
   expect(catalogue.map(({ name }) => name)).toEqual(expect.arrayContaining(named));
 });
