@@ -3,7 +3,6 @@ import { pause, timeLeft, type Wait } from "./deadline.ts";
 import { PurserError } from "./errors.ts";
 import { HttpFailure, type HttpReply, sendHttp } from "./http.ts";
 import type { Pace } from "./pace.ts";
-import { redact } from "./secrets.ts";
 import { quoteStranger } from "./untrusted.ts";
 
 /** One tier of an outside HTTP service. Tiers with one name share a request budget. */
@@ -101,7 +100,7 @@ function interpret<T>(service: Service, request: ServiceRequest<T>, reply: HttpR
   if (parsed?.success) return { value: parsed.data, bytes: text.length };
   const reason = service.reason?.(body);
   const what = parsed ? "sent a reply of an unexpected shape" : `refused the request (HTTP ${status})`;
-  const words = reason ? `: ${quoteStranger(redact(reason), 200)}` : "";
+  const words = reason ? `: ${quoteStranger(reason, 200)}` : "";
   throw unavailable(service, what + words, "Check the arguments, or try again later.");
 }
 

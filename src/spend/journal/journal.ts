@@ -1,5 +1,4 @@
 import { messageOf, PurserError } from "../../core/errors.ts";
-import { redact } from "../../core/secrets.ts";
 import { cleanText } from "../../core/untrusted.ts";
 import type { Quantities } from "../policy/quantity.ts";
 import { dropAgedHolds, hold, spentToday } from "./budget.ts";
@@ -212,7 +211,7 @@ export class Journal {
       const remedy = "Check that PURSER_HOME is writable and has space, or that PURSER_DATABASE_URL can be reached.";
       throw new PurserError(
         "JOURNAL_UNAVAILABLE",
-        `The journal cannot be used (${cleanText(redact(messageOf(error)), 160)}).`,
+        `The journal cannot be used (${cleanText(messageOf(error), 160)}).`,
         remedy,
       );
     }

@@ -2,7 +2,6 @@ import { parseJsonWithBigInts, stringifyJsonWithBigInts } from "@solana/rpc-spec
 import { timeLeft, type Wait } from "../../../core/deadline.ts";
 import { type ErrorCode, PurserError } from "../../../core/errors.ts";
 import { HttpFailure, type HttpReply } from "../../../core/http.ts";
-import { redact } from "../../../core/secrets.ts";
 import { quoteStranger } from "../../../core/untrusted.ts";
 import type { Endpoint } from "./endpoint.ts";
 
@@ -19,7 +18,7 @@ export class RpcError extends PurserError {
   constructor(method: string, rpcCode: number, message: string) {
     const code =
       rpcCode === METHOD_NOT_FOUND || rpcCode === PLATFORM_UNSUPPORTED ? "UNSUPPORTED" : "UPSTREAM_UNAVAILABLE";
-    const problem = `The Solana node refused ${method} (${rpcCode}): ${quoteStranger(redact(message), 240)}.`;
+    const problem = `The Solana node refused ${method} (${rpcCode}): ${quoteStranger(message, 240)}.`;
     super(code, problem, "Try again, or set RPC_URL to another node.");
     this.rpcCode = rpcCode;
   }
