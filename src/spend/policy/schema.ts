@@ -28,31 +28,35 @@ const limit = z
   })
   .refine(({ perOperation, perDay }) => perOperation ?? perDay, "Give perOperation, perDay or both");
 
+/** People quote numbers and capitalise words. */
+function asTyped<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> {
+  const tidy = (text: string): string | number => (/^\d+(\.\d+)?$/.test(text) ? Number(text) : text.toLowerCase());
+  return z.preprocess((value) => (typeof value === "string" ? tidy(value.trim()) : value), schema);
+}
+
 /** `policy.json`, format version 1. Later releases may add optional keys only. */
 export const policySchema = z
   .strictObject({
     $schema: z.string().optional(),
-    version: z.literal(1, "This release knows only format version 1").optional().describe("The format version."),
+    version: asTyped(z.literal(1, "This release knows only format version 1"))
+      .optional()
+      .describe("The format version."),
     limits: z.record(z.string(), limit).default({}).describe("By symbol or mint. Fees and rent count as SOL."),
     recipients: z.array(address).optional().describe("When given, the only addresses that may be paid."),
     maxFee: amount("The most that one transaction's network fee may be, in SOL.").prefault("0.005"),
-    maxSlippageBps: z
-      .int()
-      .min(0)
-      .max(10_000)
+    maxSlippageBps: asTyped(z.int().min(0).max(10_000))
       .default(300)
       .describe("The most slippage that a swap may allow, in basis points."),
-    maxPriceImpactPercent: z
-      .number()
-      .min(0)
-      .max(100)
+    maxPriceImpactPercent: asTyped(z.number().min(0).max(100))
       .default(3)
       .describe("The most that a swap may move the price, in percent."),
     trustedPrograms: z
       .array(address)
       .default([])
       .describe("Programs that send_transaction may call although Purser cannot decode them."),
-    overLimit: z.enum(["ask", "refuse"]).default("ask").describe("What happens to an operation outside these rules."),
+    overLimit: asTyped(z.enum(["ask", "refuse"]))
+      .default("ask")
+      .describe("What happens to an operation outside these rules."),
   })
   .meta({ title: "Purser policy" });
 

@@ -1,0 +1,88 @@
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmdirSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Keypair } from "@solana/web3.js";
+import { expect, test } from "vitest";
+import { Sqlite } from "../../src/core/sqlite.ts";
+import { skipAhead } from "../support/clock.ts";
+import { newAddress, openNode, SOL } from "../support/nodes.ts";
+import { startRelay } from "../support/relay.ts";
+
+const node = await openNode("sandbox");
+
+async function start(options) {
+  const relay = await startRelay(node, { cluster: "devnet" });
+  const purser = await node.start({ RPC_URL: relay.url, PURSER_HOME: undefined }, options);
+  return { ...purser, relay, path: join(purser.home, "journal.db") };
+}
+
+test("a journal of format 1 opens whole: its entries, totals, keys and approvals still hold", async () => {
+  const [wallet, recipient] = [1, 2].map((byte) => Keypair.fromSeed(new Uint8Array(32).fill(byte)));
+  const written = JSON.parse(readFileSync("test/spend/fixtures/journal-1.json", "utf8"));
+  const to = recipient.publicKey.toBase58();
+  const purser = await start({ wallet });
+  copyFileSync("test/spend/fixtures/journal-1.db", purser.path);
+  purser.setPolicy({ limits: { SOL: { perOperation: "2", perDay: "50" } } });
+  node.fund(purser.address);
+  // This chain is not the one that the journal knew, so it must not settle the pending payment.
+  purser.relay.fault = ({ method }) =>
+    method === "getEpochInfo" ? { error: { code: -32601, message: "off" } } : undefined;
+  skipAhead(written.writtenAt - Date.now());
+
+  const outline = ({ message: _, ...facts }) => facts;
+  expect((await purser.call("get_operations")).operations).toMatchObject(written.operations.map(outline));
+  expect((await purser.call("get_wallet")).limits).toEqual(written.limits);
+  const repeat = await purser.call("transfer", { to, amount: "1", memo: "Invoice 17", idempotencyKey: "invoice-17" });
+  expect(repeat).toMatchObject({ duplicate: true, signature: written.operations.at(-1).signature });
+  const launch = { name: "Harbour Coin", symbol: "HRB", initialSupply: "1000", idempotencyKey: "launch" };
+  expect(await purser.call("create_token", launch)).toMatchObject({ duplicate: true, supply: "1000" });
+  expect(await purser.call("transfer", { to, amount: "4" })).toMatchObject({ status: "confirmed" });
+  expect(await node.lamports(to)).toBe(4n * SOL);
+});
+
+test.skipIf(process.platform === "win32")("the journal is private to the user", async () => {
+  const purser = await start();
+  await purser.call("transfer", { to: newAddress(), amount: "1" });
+  const files = readdirSync(purser.home).filter((file) => file.startsWith("journal.db"));
+  expect(new Set(files.map((file) => statSync(join(purser.home, file)).mode & 0o777))).toEqual(new Set([0o600]));
+});
+
+test.each([
+  ["cannot be opened", (path) => mkdirSync(path), /^JOURNAL_UNAVAILABLE/],
+  [
+    "is damaged",
+    (path) => writeFileSync(path, "not a database, and long enough to have a header".repeat(9)),
+    /^JOURNAL_UNAVAILABLE/,
+  ],
+  [
+    "is from a later release",
+    (path) => new Sqlite(path, Array(99).fill("SELECT 1"), "FULL").close(),
+    /format version 99.*Update Purser/,
+  ],
+])("when the journal %s, reads work and nothing is sent", async (_, spoil, cause) => {
+  const purser = await start();
+  spoil(purser.path);
+  expect(await purser.refusal("transfer", { to: newAddress(), amount: "1" })).toMatch(cause);
+  expect(await purser.call("get_balance")).toMatchObject({ amount: "100" });
+  expect(purser.relay.count("sendTransaction")).toBe(0);
+});
+
+test("a journal that comes back is used without a restart", async () => {
+  const [purser, to] = [await start(), newAddress()];
+  mkdirSync(purser.path);
+  await purser.refusal("transfer", { to, amount: "1" });
+  rmdirSync(purser.path);
+  await purser.call("transfer", { to, amount: "1" });
+  expect(await node.lamports(to)).toBe(SOL);
+});
+
+test("bytes that cannot be recorded are not sent", async () => {
+  const purser = await start();
+  await purser.call("get_operations");
+  const other = new Sqlite(purser.path, [""], "FULL");
+  other.exec(
+    "CREATE TRIGGER full BEFORE UPDATE ON transactions WHEN NEW.state = 'pending' BEGIN SELECT RAISE(ABORT, 'disk is full'); END",
+  );
+  other.close();
+  expect(await purser.refusal("transfer", { to: newAddress(), amount: "1" })).toMatch(/disk is full.*Nothing was sent/);
+  expect(purser.relay.count("sendTransaction")).toBe(0);
+});
