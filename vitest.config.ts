@@ -3,12 +3,20 @@ import { defineConfig } from "vitest/config";
 /** Suites that need more than Node. Each has a folder under test/ and an npm script. */
 const EXTRA_SUITES = ["recorded", "browser", "postgres", "install"];
 
+const OVERRIDES: Record<string, object> = {
+  // The journal's own suites run a second time, on a PostgreSQL that the set-up starts.
+  postgres: {
+    include: ["test/postgres/**/*.test.ts", "test/spend/journal-*.test.ts"],
+    globalSetup: "test/postgres/server.ts",
+  },
+};
+
 export default defineConfig({
   test: {
     globalSetup: "test/support/build.ts",
     projects: [
       { name: "main", include: ["test/**/*.test.ts"], exclude: EXTRA_SUITES.map((name) => `test/${name}/**`) },
-      ...EXTRA_SUITES.map((name) => ({ name, include: [`test/${name}/**/*.test.ts`] })),
+      ...EXTRA_SUITES.map((name) => ({ name, include: [`test/${name}/**/*.test.ts`], ...OVERRIDES[name] })),
     ].map((suite) => ({ test: { ...suite, testTimeout: 120_000, hookTimeout: 120_000 } })),
   },
 });

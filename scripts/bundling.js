@@ -9,7 +9,7 @@ export const BUNDLING = {
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  external: ["libsql", "litesvm-*", "*.node", "bufferutil", "utf-8-validate", "encoding"],
+  external: ["libsql", "litesvm-*", "*.node", "bufferutil", "utf-8-validate", "encoding", "pg-native"],
   alias: { "bigint-buffer": "./scripts/bigint-buffer.js" },
   // Bundled CommonJS packages still call require() for built-ins and native addons.
   banner: {

@@ -53,6 +53,14 @@ function badSetting(name: string, problem: string, remedy: string): never {
 const isSet = (value: string | undefined): value is string => !!value?.trim() && !/^\$\{.*\}$/.test(value.trim());
 const toPath = (value: string): string => resolve(value.replace(/^~(?=$|[\\/])/, homedir()));
 
+function toUrl(name: string, text: string, protocols: string[]): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !protocols.includes(url.protocol))
+    badSetting(name, "is not a usable URL", `Start it with ${protocols[0]}//.`);
+  keepUrlSecrets(url);
+  return url;
+}
+
 /** Typed access to variables. No message repeats a value, which may be a key pasted in the wrong place. */
 class Variables {
   private readonly sources: Environment[];
@@ -109,14 +117,14 @@ class Variables {
       : badSetting(name, "is not a usable number", `Use ${least} to ${most}.`);
   }
 
-  urls(name: string, protocols: string[] = ["https:", "http:"]): URL[] {
-    return (this.list(name) ?? []).map((text) => {
-      const url = URL.canParse(text) ? new URL(text) : undefined;
-      if (!url || !protocols.includes(url.protocol))
-        badSetting(name, "is not a usable URL", `Start it with ${protocols[0]}//.`);
-      keepUrlSecrets(url);
-      return url;
-    });
+  urls(name: string): URL[] {
+    return (this.list(name) ?? []).map((text) => toUrl(name, text, ["https:", "http:"]));
+  }
+
+  /** One URL, in which a comma is only a comma. */
+  url(name: string, protocols: string[]): URL | undefined {
+    const text = this.text(name);
+    return text === undefined ? undefined : toUrl(name, text, protocols);
   }
 
   baseUrl(name: string): string | undefined {
@@ -181,7 +189,7 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
     plugins: (variables.list("PURSER_PLUGINS") ?? []).map(toPath),
     redactContacts: variables.flag("PURSER_REDACT_CONTACTS") ?? false,
     httpToken: variables.secret("PURSER_HTTP_TOKEN"),
-    databaseUrl: variables.urls("PURSER_DATABASE_URL", ["postgres:", "postgresql:"])[0]?.href,
+    databaseUrl: variables.url("PURSER_DATABASE_URL", ["postgres:", "postgresql:"])?.href,
     apiKeys: {
       coingeckoDemo: variables.secret("COINGECKO_DEMO_API_KEY"),
       coingeckoPro: variables.secret("COINGECKO_PRO_API_KEY"),
