@@ -38,7 +38,7 @@ export interface WriteDefinition<Input extends Shape, Output extends Shape> exte
   /** What makes two calls the same operation, where that is not simply their arguments. */
   identity?(input: Parsed<Input>, context: Context): Promise<Record<string, unknown>>;
   /** Result fields that depend on how the operation ended. */
-  report?(outcome: Outcome, details: Parsed<Output>): Partial<Parsed<Output>>;
+  report?(outcome: Outcome, details: Parsed<Output>, input: Parsed<Input>): Partial<Parsed<Output>>;
 }
 
 export type ReadAction = ReadDefinition<Shape, Shape> & { kind: "read" };

@@ -27,10 +27,10 @@ function fingerprintOf(tool: string, identity: Fields, network: Network): string
 }
 
 /** Never throws: money may have moved, and a fault in an action's own fields must not hide that. */
-function ownFields(action: WriteAction, outcome: Outcome): Fields {
+function ownFields(action: WriteAction, outcome: Outcome, input: Fields): Fields {
   const schema = z.object(action.output).partial();
   try {
-    return schema.parse({ ...outcome.details, ...action.report?.(outcome, outcome.details) });
+    return schema.parse({ ...outcome.details, ...action.report?.(outcome, outcome.details, input) });
   } catch {
     return schema.safeParse(outcome.details).data ?? {};
   }
@@ -55,5 +55,5 @@ export async function runWrite(
       return { ...plan, details: z.object(action.output).parse(plan.details) };
     },
   });
-  return { network, ...ownFields(action, outcome), ...outcome };
+  return { network, ...ownFields(action, outcome, input), ...outcome };
 }

@@ -83,7 +83,8 @@ export function admit(candidate: Candidate, today: Quantities, sheet: Sheet | un
   }
   if (reasons.length === 0) return reserve(candidate);
   const [terms, approved] = [termsOf(proposal), approvedTerms(operation)];
-  if (approved && isWithin(terms, approved)) return reserve(candidate);
+  const sawDoubts = (proposal.plan.doubts ?? []).every((doubt) => operation.approval?.reasons.includes(doubt));
+  if (approved && sawDoubts && isWithin(terms, approved)) return reserve(candidate);
 
   if (!sheet) throw new SheetNeeded();
   if (approved) reasons.unshift("What it would do has changed since the last approval.");

@@ -45,10 +45,26 @@ export interface Plan<Details = Record<string, unknown>> {
   warnings?: string[];
   /** Reasons to follow the policy's `overLimit` that effects cannot show. */
   concerns?: string[];
+  /** Signs that the call may be a mistake. Like `concerns`, but raised even where nothing is limited. */
+  doubts?: string[];
   /** Recipients whose address came from a name. */
   named?: string[];
   /** A swap's terms, for the policy to judge. An unknown price impact is null. */
   exchange?: { slippageBps: number; priceImpactPercent: number | null };
+}
+
+/** Another operation of the same tool, on the same wallet and cluster. */
+export interface Sibling {
+  operationId: string;
+  /** `unfinished`: some of it is confirmed, and the rest was never done. */
+  state: "active" | "unfinished" | "finished";
+  createdAt: number;
+  updatedAt: number;
+  /** It was asked for with the same arguments as this one. */
+  isEqual: boolean;
+  details: Record<string, unknown>;
+  /** The items that it has settled, or still may. */
+  items(): Promise<string[]>;
 }
 
 /** What the spend path tells a planner about the operation. */
@@ -57,6 +73,12 @@ export interface Planning {
   operationId: string;
   /** Items that an interrupted run of this operation has already settled. Leave them out. */
   done: ReadonlySet<string>;
+  /** When the operation was first asked for. */
+  createdAt: number;
+  /** Whether the call has an `idempotencyKey`. */
+  isKeyed: boolean;
+  /** This tool's other operations that have done something or still may, and have changed since then. Oldest first. */
+  siblings(since: number): Promise<Sibling[]>;
   /** The least that the owner agreed to receive, once approved. */
   approvedReceives?: Units;
 }

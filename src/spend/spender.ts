@@ -5,7 +5,7 @@ import { traced } from "../core/trace.ts";
 import type { Chain, Cluster } from "../tools/solana/rpc/connection.ts";
 import { admit, approvedTerms, type Candidate, newId, previewOf, reasonsToAsk, SheetNeeded } from "./admission.ts";
 import { askHost } from "./approval/ask-host.ts";
-import { asUnits, sheetOf } from "./approval/terms.ts";
+import { sheetOf } from "./approval/terms.ts";
 import type { Caller } from "./caller.ts";
 import type { Entry } from "./journal/journal.ts";
 import type { Operation } from "./journal/records.ts";
@@ -13,7 +13,7 @@ import { answers, awaitsUse, type Call, type Earlier } from "./journal/repeats.t
 import { Dispatch, type Means } from "./landing/dispatch.ts";
 import { watch, watchOwn } from "./landing/watch.ts";
 import type { Outcome } from "./outcome.ts";
-import type { Plan } from "./plan.ts";
+import { assertResumable, planningOf } from "./planning.ts";
 import { loadPolicy } from "./policy/load-policy.ts";
 import { prepare } from "./prepare.ts";
 import { proposalOf } from "./proposal.ts";
@@ -144,17 +144,13 @@ export class Spender {
     const operation = repeated ?? this.newOperation();
     const transactions = (repeated && (await journal.entry(repeated.id))?.transactions) ?? [];
     const approved = approvedTerms(operation);
-    const done = new Set(
-      transactions.filter(({ state }) => state === "confirmed" || state === "pending").flatMap(({ items }) => items),
-    );
-
-    const planning = { operationId: operation.id, done, approvedReceives: approved && asUnits(approved.receives) };
+    const planning = planningOf(journal, { operation, transactions }, this.call);
     const [plan] = await Promise.all([
       traced("spend.plan", () => within(this.request.plan(planning), this.occasion)),
       connection.assertCluster(this.cluster, this.occasion),
     ]);
     this.summary = plan.summary;
-    assertResumable(plan, operation, done);
+    assertResumable(plan, operation, planning.done);
     const preparing = {
       ...this.occasion,
       wallet,
@@ -255,18 +251,6 @@ export class Spender {
       warnings: [],
       runStart: 0,
     };
-  }
-}
-
-/** A second run can skip what the first one paid only if every step says what it settles. */
-function assertResumable({ steps }: Plan, { partlyDone }: Operation, done: ReadonlySet<string>): void {
-  if (steps.length <= 1 && !partlyDone) return;
-  if (steps.some(({ items }) => !items?.length || items.some((item) => done.has(item)))) {
-    throw new PurserError(
-      "INTERNAL",
-      "A plan of several steps must name each step's items, and leave out those that are done.",
-      "Correct the action.",
-    );
   }
 }
 

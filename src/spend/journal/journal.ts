@@ -67,6 +67,16 @@ export class Journal {
     });
   }
 
+  /** The operations of one tool that have changed since a time, oldest first. */
+  async ofTool(scope: Scope, tool: string, since: number): Promise<Operation[]> {
+    // The pattern only spares parsing every other tool's records.
+    const sql = "SELECT record FROM operations WHERE scope = ? AND recency >= ? AND record LIKE ? ORDER BY seq";
+    const found = await this.use("read", (query) =>
+      records<Operation>(query, sql, scopeKey(scope), since, `%"tool":"${tool}"%`),
+    );
+    return found.filter((operation) => operation.tool === tool);
+  }
+
   /** Requests that the owner can still decide, newest first. */
   async awaiting(): Promise<Operation[]> {
     const sql = "SELECT record FROM operations WHERE state = 'awaiting' ORDER BY recency DESC LIMIT 100";

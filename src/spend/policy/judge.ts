@@ -56,9 +56,11 @@ function some(addresses: string[]): string {
 
 /** Why the operation may not go ahead unasked. None means that it may. */
 export function judge(policy: Policy, proposal: Proposal, spent: Spent): string[] {
-  if (policy.mode === "unlimited") return [];
+  const { doubts = [] } = proposal.plan;
+  if (policy.mode === "unlimited") return [...doubts];
   const dear = proposal.steps.find(({ fee }) => fee > policy.maxFee);
   return [
+    ...doubts,
     ...(policy.mode === "file"
       ? limitReasons(policy, proposal, spent)
       : ["There is no policy.json, so every operation with real money needs approval."]),
