@@ -1,6 +1,7 @@
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { BUNDLING, importSource } from "./bundling.js";
+import { noticesOf } from "./notices.js";
 
 /** Puts the tools' listings in the bundle as data, so that a host's start loads none of their code. */
 const precomputeListings = {
@@ -16,10 +17,12 @@ const precomputeListings = {
 };
 
 rmSync("dist", { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   ...BUNDLING,
   entryPoints: ["src/server.ts", "src/index.ts"],
   outdir: "dist",
   splitting: true,
+  metafile: true,
   plugins: [precomputeListings],
 });
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf(metafile));
