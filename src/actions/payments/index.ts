@@ -1,4 +1,5 @@
 import type { Action } from "../define.ts";
+import { batchTransfer } from "./batch-transfer.ts";
 import { transfer } from "./transfer.ts";
 
-export const paymentActions: Action[] = [transfer];
+export const paymentActions: Action[] = [transfer, batchTransfer];

@@ -1,0 +1,50 @@
+import { PurserError } from "../../core/errors.ts";
+import { resolveToken } from "../../core/known-tokens.ts";
+import { readListFile } from "../../tools/payouts/list-file.ts";
+import { checkListToken } from "../../tools/payouts/list-token.ts";
+import { type Payout, readPayoutList } from "../../tools/payouts/payout-list.ts";
+import type { Context } from "../context.ts";
+
+export interface BatchRow extends Payout {
+  /** The payment, whichever line it is on: recipient, token and amount. */
+  payment: string;
+  /** Its name in the journal: the payment, and which of the list's equal ones it is. */
+  item: string;
+}
+
+export interface Batch {
+  token: string;
+  rows: BatchRow[];
+  warnings: string[];
+}
+
+// Journals keep items, so their form may not change between releases.
+function named(payouts: Payout[], token: string): BatchRow[] {
+  const seen = new Map<string, number>();
+  return payouts.map((payout) => {
+    const payment = `${payout.to} ${token} ${payout.amount.text}`;
+    const nth = (seen.get(payment) ?? 0) + 1;
+    seen.set(payment, nth);
+    return { ...payout, payment, item: `${payment} ${nth}` };
+  });
+}
+
+export const paymentOf = (item: string): string => item.slice(0, item.lastIndexOf(" "));
+
+/** The recipient and the token, without the amount. */
+export const payeeOf = (payment: string): string => payment.split(" ", 2).join(" ");
+
+export async function readBatch(
+  input: { csv?: string; file?: string; token: string },
+  context: Context,
+): Promise<Batch> {
+  const { csv, file } = input;
+  if ((csv === undefined) === (file === undefined)) {
+    const problem = csv === undefined ? "There is no list." : "Both csv and file were given.";
+    throw new PurserError("INVALID_INPUT", problem, "Give either the list's text as csv, or its name as file.");
+  }
+  const { network } = await context.chain.cluster();
+  const token = resolveToken(network, input.token);
+  const { payouts, warnings } = await readPayoutList(csv ?? readListFile(context.settings.filesDir, file ?? ""));
+  return { token, warnings: [...warnings, ...checkListToken(payouts, token, network)], rows: named(payouts, token) };
+}

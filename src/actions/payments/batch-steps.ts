@@ -1,0 +1,67 @@
+import { setImmediate as yieldTurn } from "node:timers/promises";
+import { formatSol, sum } from "../../core/amounts.ts";
+import { PurserError } from "../../core/errors.ts";
+import { SOL } from "../../core/known-tokens.ts";
+import { fitsInTransaction } from "../../spend/compile.ts";
+import { type Step, spending } from "../../spend/plan.ts";
+import type { Paying, Payment } from "../../tools/payouts/payments.ts";
+import { getAccount } from "../../tools/solana/accounts.ts";
+import { LAMPORTS_PER_SIGNATURE } from "../../tools/solana/fees.ts";
+import type { BatchRow } from "./batch-rows.ts";
+
+/** A transaction may run 64 instructions, inner ones included, and the compute budget takes two. */
+const MOST_CALLS = 62;
+
+function fits(payments: Payment[], wallet: string): boolean {
+  const instructions = payments.flatMap((payment) => payment.instructions);
+  const calls = payments.reduce((total, { innerCalls }) => total + innerCalls, instructions.length);
+  return calls <= MOST_CALLS && fitsInTransaction({ instructions }, wallet);
+}
+
+/** Each account is opened once, however many rows pay into it. */
+function rentOf(payments: Payment[]): bigint {
+  return sum(new Map(payments.filter(({ rent }) => rent > 0n).map(({ owner, rent }) => [owner, rent])).values());
+}
+
+function stepOf(payments: Payment<BatchRow>[], token: string): Step {
+  return {
+    instructions: payments.flatMap(({ instructions }) => instructions),
+    items: payments.map(({ row }) => row.item),
+    intent: {
+      spends: spending([token, sum(payments.map(({ units }) => units))], [SOL, rentOf(payments)]),
+      recipients: payments.map(({ owner }) => owner),
+    },
+  };
+}
+
+/** Fills each transaction in the list's order. Measuring one is dear, so each search starts at the last one's size. */
+export async function packSteps(payments: Payment<BatchRow>[], token: string, paying: Paying): Promise<Step[]> {
+  const steps: Step[] = [];
+  for (let start = 0, size = 1; start < payments.length; start += size) {
+    await yieldTurn();
+    paying.signal.throwIfAborted();
+    const holds = (count: number): boolean =>
+      start + count <= payments.length && fits(payments.slice(start, start + count), paying.wallet);
+    if (holds(size)) while (holds(size + 1)) size++;
+    else while (size > 1 && !holds(--size));
+    steps.push(stepOf(payments.slice(start, start + size), token));
+  }
+  return steps;
+}
+
+/** Each transaction is simulated alone, so only their sum shows that the last ones would fail. */
+export async function assertAffordable(
+  steps: Step[],
+  payments: Payment[],
+  token: string,
+  paying: Paying,
+): Promise<void> {
+  const { chain, wallet } = paying;
+  const [own, rentMinimum] = await Promise.all([getAccount(chain, wallet), chain.rent(0)]);
+  const sent = token === SOL ? sum(payments.map(({ units }) => units)) : rentOf(payments);
+  const [balance, cost] = [own?.lamports ?? 0n, sent + LAMPORTS_PER_SIGNATURE * BigInt(steps.length)];
+  if (balance === cost || balance >= cost + rentMinimum) return;
+  const problem = `The list takes ${formatSol(cost)} SOL with fees and rent, and the wallet has ${formatSol(balance)} SOL, of which it must keep ${formatSol(rentMinimum)}.`;
+  const remedy = `Add ${formatSol(cost + rentMinimum - balance)} SOL, or shorten the list.`;
+  throw new PurserError("INSUFFICIENT_FUNDS", problem, remedy);
+}

@@ -1,0 +1,33 @@
+import { isAddress, isName, parseAddressOrName } from "../../core/address.ts";
+import { findToken } from "../../core/known-tokens.ts";
+
+// What a cell looks like. These choose columns and rows; none of them reads a value that is paid.
+
+export function isRecipient(cell: string): boolean {
+  if (!/^https?:/i.test(cell)) return isAddress(cell) || isName(cell.toLowerCase());
+  try {
+    return !!parseAddressOrName(cell);
+  } catch {
+    return false;
+  }
+}
+
+/** Also a damaged or foreign address: a row that has one is never passed over as a title or a note. */
+export const resemblesRecipient = (cell: string): boolean => /[a-z\d]{26}|[^\s.]\.(?:sol|sns|eth)\b/i.test(cell);
+
+/** Also an amount that will be refused, such as `$5` or `1.5E+3`. A date is not one. */
+export function resemblesAmount(cell: string): boolean {
+  const shape = /^[-−+(]?\p{Sc}?\s?[-−]?[.,]?\d[\d.,\s'’_]*(?:e[-+]?\d+)?[-)]?\s?(?:[\p{Sc}%]|[a-z]{2,8})?$/iu;
+  return cell.length <= 60 && shape.test(cell) && !/^\d{1,4}\.\d{1,2}\.\d{1,4}$/.test(cell);
+}
+
+let currencies: Set<string> | undefined;
+
+/** Money that is not a token, or a token's smallest unit. */
+export function isForeignUnit(word: string): boolean {
+  currencies ??= new Set(Intl.supportedValuesOf("currency"));
+  return (currencies.has(word) && word !== "ALL") || /^(?:\p{Sc}|LAMPORTS?|RAW|CENTS|DOLLARS|EUROS?)$/u.test(word);
+}
+
+/** On any network: a list that says USDC does not mean SOL on the sandbox either. */
+export const isKnownSymbol = (word: string): boolean => !isAddress(word) && findToken("mainnet", word) !== undefined;

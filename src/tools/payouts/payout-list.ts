@@ -1,0 +1,144 @@
+import { parseAddressOrName } from "../../core/address.ts";
+import { type Amount, formatAmount, sum } from "../../core/amounts.ts";
+import { amountReader } from "./amount-column.ts";
+import { BadRows, invalid } from "./bad-rows.ts";
+import { resemblesAmount, resemblesRecipient } from "./cells.ts";
+import { unitIn } from "./headings.ts";
+import { findLayout, type Layout } from "./layout.ts";
+import { namedLines } from "./lines.ts";
+import { MOST_ROWS, type Row, readTable, tooManyRows } from "./table.ts";
+
+const TOTAL =
+  /^(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|gesamt\p{L}*|somme|suma|итого|合计|合計)(?!\p{L})/iu;
+
+export interface Payout {
+  line: number;
+  /** An address, or a name that is still to be resolved. */
+  to: string;
+  amount: Amount;
+  /** What the row and its headings say the amount is in. */
+  units: string[];
+}
+
+export interface PayoutList {
+  payouts: Payout[];
+  warnings: string[];
+}
+
+export function totalOf(payouts: readonly Pick<Payout, "amount">[]): string {
+  const parts = payouts.map(({ amount }) => amount.text.split("."));
+  const decimals = parts.reduce((most, [, fraction = ""]) => Math.max(most, fraction.length), 0);
+  return formatAmount(
+    sum(parts.map(([whole, fraction = ""]) => BigInt(whole + fraction.padEnd(decimals, "0")))),
+    decimals,
+  );
+}
+
+/** Reads the rows below the header one by one. None is passed over in silence if it could be a payment. */
+class ListReader {
+  private readonly layout: Layout;
+  private readonly separator: string;
+  private readonly readAmount: (cell: string) => Amount;
+  private readonly isRagged: boolean;
+  private readonly headingUnit: string | undefined;
+  private readonly bad = new BadRows();
+  private readonly payouts: Payout[] = [];
+  private readonly notes: Row[] = [];
+  private readonly totals: Row[] = [];
+  /** How many payouts came before the last total. */
+  private totalled = 0;
+
+  constructor(layout: Layout, separator: string) {
+    const { body, amount, header } = layout;
+    const payments = body.filter(({ cells }) => cells.some(resemblesRecipient));
+    this.layout = layout;
+    this.separator = separator;
+    this.readAmount = amountReader(payments.map(({ cells }) => cells[amount] ?? "").filter(resemblesAmount), separator);
+    this.isRagged = new Set([header ?? [], payments].flat().map(({ cells }) => cells.length)).size > 1;
+    this.headingUnit = unitIn(header?.cells[amount]);
+  }
+
+  read(): PayoutList {
+    const { payouts, notes, totals, bad, layout } = this;
+    for (const row of layout.body) {
+      try {
+        this.take(row);
+      } catch (error) {
+        bad.add(row.line, error);
+      }
+    }
+    if (payouts.length > MOST_ROWS) tooManyRows();
+    bad.assertNone();
+    if (payouts.length === 0) invalid("The list has no rows to pay.", "Give each row a Solana address and an amount.");
+    const warnings = [
+      ...layout.warnings,
+      ...(totals.length > 0 ? [`Read as a total, and not paid: ${namedLines(totals)}.`] : []),
+      ...(notes.length > 0 ? [`Passed over, with no address and no amount: ${namedLines(notes)}.`] : []),
+    ];
+    return { payouts, warnings };
+  }
+
+  private take(row: Row): void {
+    const { header, recipient, amount } = this.layout;
+    const { cells } = row;
+    if (cells.some(resemblesRecipient)) this.payouts.push(this.payoutOf(row));
+    else if (header && cells.join() === header.cells.join()) return;
+    else if (this.isTotal(row)) this.checkTotal(row);
+    else if (resemblesAmount(cells[amount] ?? "") || (cells[recipient] && cells[amount]))
+      this.payouts.push(this.payoutOf(row));
+    else if (header || this.payouts.length > 0) this.notes.push(row);
+  }
+
+  private payoutOf({ line, cells }: Row): Payout {
+    const { recipient, amount: column, tokens } = this.layout;
+    const [to = "", written = ""] = [cells[recipient], cells[column]];
+    if (cells.some((cell) => cell.includes("\n") && resemblesRecipient(cell.slice(cell.indexOf("\n")))))
+      invalid("A quoted cell runs on over later rows.", "Close its quotation mark.");
+    if (to === "") invalid("The address is missing.", "Give one, or remove the row.");
+    if (this.mayBeSplit(cells))
+      invalid(
+        "A separator may have split the amount in two.",
+        "Write it like 1500.25, and give every row the same columns.",
+      );
+    const [address, amount] = [parseAddressOrName(to), this.readAmount(written)];
+    const units = [amount.unit, this.headingUnit, ...tokens.map((index) => cells[index])].flatMap((unit) => unit || []);
+    return { line, to: address, amount, units };
+  }
+
+  /** `address,1,500` under `address,amount,note` must not pay 1. A spreadsheet's rows are all as long as its header. */
+  private mayBeSplit(cells: string[]): boolean {
+    const { amount, header } = this.layout;
+    if (this.separator !== "," && this.separator !== " ") return false;
+    const isJoinable =
+      /^\d[\d.]*$/.test(cells[amount] ?? "") && /^\d[\d.]*(?:\s?[a-z]+)?$/i.test(cells[amount + 1] ?? "");
+    return isJoinable && (this.isRagged || !header?.cells[amount + 1]);
+  }
+
+  /** Labelled so, or a lone number that ends the list and equals its sum. */
+  private isTotal(row: Row): boolean {
+    const filled = row.cells.filter(Boolean);
+    if (filled.some((cell) => TOTAL.test(cell))) return this.payouts.length > 0 || !this.bad.isEmpty;
+    const isLoneNumber = filled.length === 1 && resemblesAmount(row.cells[this.layout.amount] ?? "");
+    return isLoneNumber && row === this.layout.body.at(-1) && this.payouts.length > 1 && this.addsUpTo(row);
+  }
+
+  private addsUpTo({ cells }: Row): boolean {
+    const { text } = this.readAmount(cells[this.layout.amount] ?? "");
+    return text === totalOf(this.payouts.slice(this.totalled)) || text === totalOf(this.payouts);
+  }
+
+  private checkTotal(row: Row): void {
+    if (this.bad.isEmpty && resemblesAmount(row.cells[this.layout.amount] ?? "") && !this.addsUpTo(row)) {
+      const problem = `This total is not the sum of the rows above it, which is ${totalOf(this.payouts)}.`;
+      invalid(problem, "Look for a missing row, or amounts that were rounded when the list was saved.");
+    }
+    this.totals.push(row);
+    this.totalled = this.payouts.length;
+  }
+}
+
+/** Reads a list as people save it. Throws one error that names every bad row. */
+export async function readPayoutList(text: string): Promise<PayoutList> {
+  const { rows, separator } = await readTable(text);
+  return new ListReader(findLayout(rows), separator).read();
+}
