@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { VERSION } from "../core/package.ts";
 import { loadConfiguration } from "../core/settings.ts";
 import type { CommandModule } from "./command.ts";
@@ -36,6 +36,12 @@ function addCommands(program: Command): void {
     "--text",
     "print the text that a model reads",
   );
+  add("approve [id]", "decide waiting operations, in an interactive terminal", () => import("./approve.ts"));
+  add("deny <id>", "decline a waiting operation", () => import("./deny.ts"));
+  add("log", "list operations, refusals included, newest first", () => import("./log.ts"))
+    .option("--limit <count>", "how many (default: 50 in the table, all in JSON and CSV)", wholeNumber(1, 1e9))
+    .option("--json", "print JSON")
+    .addOption(new Option("--csv", "print CSV for a spreadsheet").conflicts("json"));
 
   const sandbox = program.command("sandbox").description("manage the local chain");
   add("reset", "start a new, empty chain", async () => (await import("./sandbox.ts")).reset, sandbox);

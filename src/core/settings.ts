@@ -215,3 +215,8 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
 export function hasWallet({ settings, key }: Configuration): boolean {
   return settings.network === "sandbox" || !!key.privateKey || !!key.keypairPath;
 }
+
+/** The variables whose names match, for a program that must not inherit the rest. */
+export function pickEnvironment(names: RegExp): Environment {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => names.test(name)));
+}

@@ -17,3 +17,8 @@ export function cleanText(text: string, maxLength = 64): string {
 export function quoteStranger(text: string, maxLength?: number): string {
   return `«${cleanText(text, maxLength)}»`;
 }
+
+/** A whole sentence of ours or a plugin's as one line, with nothing that could steer a terminal or reorder a page. */
+export function visibleLine(text: string): string {
+  return text.replace(INVISIBLE, "").replace(BREAKS, " ");
+}

@@ -1,4 +1,5 @@
 import type { Context } from "../actions/context.ts";
+import type { ApprovalPage } from "../console/approval-page.ts";
 import { cancelled, type Wait, within, withWait } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { Services } from "../core/services.ts";
@@ -6,6 +7,7 @@ import type { Configuration, Settings } from "../core/settings.ts";
 import type { Caller } from "../spend/caller.ts";
 import { Journal } from "../spend/journal/journal.ts";
 import { openDatabase } from "../spend/journal/open-database.ts";
+import type { Operation } from "../spend/journal/records.ts";
 import type { Dispatch } from "../spend/landing/dispatch.ts";
 import { Tracker } from "../spend/landing/tracker.ts";
 import type { Outcome, SpendingView } from "../spend/outcome.ts";
@@ -31,6 +33,7 @@ export class Runtime {
   private readonly wallet: Wallet;
   private readonly tracker: Tracker;
   private readonly dispatches = new Set<Dispatch>();
+  private page?: Promise<ApprovalPage>;
 
   constructor({ settings, key }: Configuration, options: { signer?: Signer } = {}) {
     this.settings = settings;
@@ -70,7 +73,7 @@ export class Runtime {
       tracker,
       settings,
       signer: await this.wallet.signer(),
-      showToOwner: async () => false,
+      showToOwner: (operation) => this.showToOwner(operation),
       adopt: (dispatch) => {
         this.dispatches.add(dispatch);
         void dispatch.finished.then(() => this.dispatches.delete(dispatch));
@@ -89,7 +92,15 @@ export class Runtime {
     const finished = Promise.all([...this.dispatches].map(({ finished }) => finished));
     await withWait(CLOSING_MS, undefined, (wait) => within(finished, wait)).catch(() => {});
     await this.tracker.stop();
+    await this.page?.then((page) => page.close()).catch(() => {});
     await Promise.all([this.journal.close(), this.sandbox?.close()]);
+  }
+
+  /** A page that cannot open must not fail the call: `purser approve` still works. */
+  private async showToOwner(operation: Operation): Promise<boolean> {
+    if (!this.settings.openBrowser) return false;
+    this.page ??= import("../console/approval-page.ts").then(({ ApprovalPage }) => new ApprovalPage(this.journal));
+    return this.page.then((page) => page.show(operation)).catch(() => false);
   }
 
   private spendingView(chain: Chain, wait: Wait): SpendingView {

@@ -1,0 +1,45 @@
+import { html } from "hono/html";
+import type { Html } from "./parts.ts";
+
+/** A link in the console's header. */
+export interface Tab {
+  page: string;
+  title: string;
+}
+
+interface Page {
+  title: string;
+  narrow?: boolean;
+}
+
+declare module "hono" {
+  interface ContextRenderer {
+    // biome-ignore lint/style/useShorthandFunctionType: only an interface can extend Hono's own.
+    (content: Html, page: Page): Response | Promise<Response>;
+  }
+}
+
+export function layout(content: Html, { title, narrow }: Page, tabs: readonly Tab[]): Html {
+  const links = tabs.map(
+    (tab) => html`<a href="${tab.page}" aria-current="${tab.title === title ? "page" : "false"}">${tab.title}</a>`,
+  );
+  return html`<!doctype html>
+<html lang="en">
+<head>
+  <meta charset="utf-8">
+  <meta name="viewport" content="width=device-width, initial-scale=1">
+  <title>${title} · Purser</title>
+  <link rel="stylesheet" href="style.css">
+  <script type="module" src="script.js"></script>
+</head>
+<body>
+  ${tabs.length > 0 && html`<header class="top"><b>Purser</b><nav aria-label="Console">${links}</nav></header>`}
+  <main class="${narrow ? "narrow" : "wide"}">
+    <p id="offline" class="note warn" role="alert" hidden>
+      This page has lost touch with Purser. In a terminal, run <code>purser approve</code> or <code>purser console</code>.
+    </p>
+    ${content}
+  </main>
+</body>
+</html>`;
+}

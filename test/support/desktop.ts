@@ -1,0 +1,49 @@
+import { execFile, spawn } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { atEnd, SERVER, tempFolder } from "./purser.ts";
+
+/** A stand-in for the desktop's browser. It notes each link that it is given, and its environment. */
+export function standInBrowser(exitCode = 0) {
+  const folder = tempFolder();
+  const [program, links, environment] = ["browser", "links", "environment"].map((name) => join(folder, name));
+  const script = `#!/bin/sh\n/usr/bin/env > '${environment}'\necho "$1" >> '${links}'\nexit ${exitCode}\n`;
+  writeFileSync(program, script, { mode: 0o755 });
+  return {
+    settings: { BROWSER: program, PURSER_OPEN_BROWSER: "true" },
+    links: () => (existsSync(links) ? readFileSync(links, "utf8").trim().split("\n") : []),
+    environment: () => readFileSync(environment, "utf8"),
+  };
+}
+
+/** Runs a command with pipes for its input and output. */
+export function runPiped(env, args, input = "") {
+  return new Promise((resolve) => {
+    const child = execFile(process.execPath, [SERVER, ...args], { env }, (error, stdout, stderr) =>
+      resolve({ code: error?.code ?? 0, stdout, stderr }),
+    );
+    child.stdin.on("error", () => {}).end(input);
+  });
+}
+
+/** The flags of `script` used here are util-linux's. */
+export const HAS_TERMINAL = process.platform === "linux" && existsSync("/usr/bin/script");
+
+/** Runs a command in a pseudo-terminal. */
+export function runInTerminal(env, args) {
+  const command = `exec ${[process.execPath, SERVER, ...args].map((word) => `'${word}'`).join(" ")}`;
+  const child = spawn("/usr/bin/script", ["-qefc", command, "/dev/null"], { env });
+  let screen = "";
+  child.stdout.setEncoding("utf8").on("data", (text) => {
+    screen += text;
+  });
+  const ended = new Promise((resolve) => child.once("close", resolve));
+  atEnd(() => child.kill());
+  return {
+    screen: () => screen,
+    shows: (text) => expect.poll(() => screen, { timeout: 60_000 }).toContain(text),
+    type: (text) => child.stdin.write(text),
+    ended,
+  };
+}
