@@ -32,21 +32,17 @@ function conform(action: Action, fields: Fields): Fields {
   return JSON.parse(redact(JSON.stringify(checked)));
 }
 
-/** Money may have moved by now, so whatever a guardrail does, the caller still learns how the operation ended. */
-async function guardOutput(
-  guardrails: Guardrail[],
-  action: Action,
-  result: Fields,
-  call: GuardedCall,
-): Promise<Fields> {
-  if (!guardrails.some(({ output }) => output)) return result;
-  if (!call.signs) return conform(action, await applyGuardrails(guardrails, "output", result, call));
-  const { network, status, operationId, signature, duplicate, fee } = result;
-  const ending = { network, status, operationId, signature, duplicate, fee };
+/** Money may have moved by now, so whatever a guardrail or a schema does, a signing tool still says how it ended. */
+async function finish(guardrails: Guardrail[], action: Action, fields: Fields, call: GuardedCall): Promise<Fields> {
+  const { network, status, operationId, signature, duplicate, fee } = fields;
+  const ending = call.signs ? { network, status, operationId, signature, duplicate, fee } : {};
   try {
+    const result = conform(action, fields);
+    if (!guardrails.some(({ output }) => output)) return result;
     return conform(action, { ...(await applyGuardrails(guardrails, "output", result, call)), ...ending });
   } catch (error) {
-    const summary = "A guardrail withheld the details. The status is true.";
+    if (!call.signs) throw error;
+    const summary = "The details cannot be shown, but the status is true.";
     return conform(action, { ...ending, summary, changes: [], warnings: [wordError(error)] });
   }
 }
@@ -80,7 +76,7 @@ export async function callTool(
       const context = runtime.context(wait, caller, (png) => images.push(png));
       return run(runtime, action, input, context, caller);
     });
-    return present(action, await guardOutput(guardrails, action, conform(action, fields), call), images);
+    return present(action, await finish(guardrails, action, fields, call), images);
   } catch (error) {
     if (error instanceof QuestionRaised) throw error;
     if (!(error instanceof PurserError))

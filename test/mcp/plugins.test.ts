@@ -2,7 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Keypair } from "@solana/web3.js";
 import { expect, test, vi } from "vitest";
+import tipPlugin from "../../examples/tip.js";
 import { createServer } from "../../src/index.ts";
+import * as kit from "../../src/mcp/kit.ts";
 import { signerFromSeed } from "../../src/spend/signer.ts";
 import { connectClient } from "../support/clients.ts";
 import { serveLoopback } from "../support/loopback.ts";
@@ -50,6 +52,15 @@ test("a plugin's writing action is paid once, held to the policy and journalled"
   expect((await purser.call("get_operations")).operations).toContainEqual(
     expect.objectContaining({ tool: "tip", signature }),
   );
+  expect(await node.lamports(to)).toBe(SOL);
+});
+
+test("a payment is reported even when the plugin's own fields clash with the outcome's", async () => {
+  const [tip] = tipPlugin(kit).actions;
+  const clashing = { ...tip, output: { transactions: kit.z.number().optional() } };
+  const purser = await node.start({}, { extensions: { actions: [clashing] } });
+  const to = newAddress();
+  expect(await purser.call("tip", { to, amount: "1" })).toMatchObject({ status: "confirmed" });
   expect(await node.lamports(to)).toBe(SOL);
 });
 
