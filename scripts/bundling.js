@@ -10,7 +10,11 @@ export const BUNDLING = {
   target: "node20",
   mainFields: ["module", "main"],
   external: ["libsql", "litesvm-*", "*.node", "bufferutil", "utf-8-validate", "encoding", "pg-native"],
-  alias: { "bigint-buffer": "./scripts/bigint-buffer.js", "rpc-websockets": "./scripts/rpc-websockets.js" },
+  alias: {
+    "bigint-buffer": "./scripts/bigint-buffer.js",
+    "rpc-websockets": "./scripts/rpc-websockets.js",
+    "node-fetch": "./scripts/node-fetch.js",
+  },
   // Bundled CommonJS packages still call require() for built-ins and native addons.
   banner: {
     js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
