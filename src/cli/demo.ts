@@ -61,7 +61,7 @@ export async function run({ configuration }: Invocation): Promise<number> {
   writeFileSync(join(home, ".env"), "");
   const client = new Client({ name: "purser-demo", version: VERSION });
   try {
-    const args = [join(PACKAGE_ROOT, "dist", "server.js")];
+    const args = ["--disable-warning=ExperimentalWarning", join(PACKAGE_ROOT, "dist", "server.js")];
     await client.connect(
       new StdioClientTransport({ command: process.execPath, args, env: demoEnvironment(settings, home) }),
     );
