@@ -10,7 +10,7 @@ export async function run({ configuration }: Invocation, options: HttpOptions): 
     const service = await serveOnHttp(purser, options);
     const stopped = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
     log.info({ url: service.url }, "listening");
-    await stopped;
+    log.info({ signal: await stopped }, "stopping");
     await service.close();
   } finally {
     await purser.close();

@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { parse } from "dotenv";
 import envPaths from "env-paths";
-import { messageOf, PurserError } from "./errors.ts";
+import { messageOf } from "./errors.ts";
 import { type NamedNetwork, NETWORKS, PUBLIC_RPC_URLS } from "./networks.ts";
 import { PACKAGE_ROOT } from "./package.ts";
-import { keepSecret, keepUrlSecrets } from "./secrets.ts";
+import { type HttpSettings, readHttpSettings, readTracing, type Tracing } from "./team-settings.ts";
 import { readTextFile } from "./text-file.ts";
+import { badSetting, type Environment, toPath, Variables } from "./variables.ts";
 
-export type Environment = Record<string, string | undefined>;
+export type { Environment };
 
 /** What handlers may see. The wallet's key is kept apart, in `KeySource`. */
 export interface Settings {
@@ -26,6 +26,8 @@ export interface Settings {
   plugins: string[];
   redactContacts: boolean;
   httpToken?: string;
+  http: HttpSettings;
+  tracing?: Tracing;
   databaseUrl?: string;
   apiKeys: { coingeckoDemo?: string; coingeckoPro?: string; jupiter?: string };
   baseUrls: { coingecko?: string; geckoterminal?: string; jupiter?: string; rugcheck?: string; dexscreener?: string };
@@ -43,93 +45,6 @@ export interface KeySource {
 export interface Configuration {
   settings: Settings;
   key: KeySource;
-}
-
-function badSetting(name: string, problem: string, remedy: string): never {
-  throw new PurserError("INVALID_SETTING", `${name} ${problem}.`, remedy);
-}
-
-/** Hosts pass an unfilled template through as it is, and expand no `~`. */
-const isSet = (value: string | undefined): value is string => !!value?.trim() && !/^\$\{.*\}$/.test(value.trim());
-const toPath = (value: string): string => resolve(value.replace(/^~(?=$|[\\/])/, homedir()));
-
-function toUrl(name: string, text: string, protocols: string[]): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url || !protocols.includes(url.protocol))
-    badSetting(name, "is not a usable URL", `Start it with ${protocols[0]}//.`);
-  keepUrlSecrets(url);
-  return url;
-}
-
-/** Typed access to variables. No message repeats a value, which may be a key pasted in the wrong place. */
-class Variables {
-  private readonly sources: Environment[];
-
-  constructor(...sources: Environment[]) {
-    this.sources = sources;
-  }
-
-  text(name: string): string | undefined {
-    return this.sources
-      .map((source) => source[name])
-      .find(isSet)
-      ?.trim();
-  }
-
-  secret(name: string): string | undefined {
-    const value = this.text(name);
-    keepSecret(value);
-    return value;
-  }
-
-  path(name: string): string | undefined {
-    const value = this.text(name);
-    return value && toPath(value);
-  }
-
-  list(name: string): string[] | undefined {
-    return this.text(name)
-      ?.split(",")
-      .map((item) => item.trim())
-      .filter(Boolean);
-  }
-
-  choice<T extends string>(name: string, choices: readonly T[]): T | undefined {
-    const value = this.text(name)?.toLowerCase();
-    if (value === undefined) return undefined;
-    return (
-      choices.find((choice) => choice === value) ??
-      badSetting(name, "has an unknown value", `Use one of: ${choices.join(", ")}.`)
-    );
-  }
-
-  flag(name: string): boolean | undefined {
-    const value = this.choice(name, ["true", "false", "1", "0", "yes", "no"]);
-    return value && ["true", "1", "yes"].includes(value);
-  }
-
-  number(name: string, least: number, most: number): number | undefined {
-    const text = this.text(name);
-    if (text === undefined) return undefined;
-    const value = Number(text);
-    return value >= least && value <= most
-      ? value
-      : badSetting(name, "is not a usable number", `Use ${least} to ${most}.`);
-  }
-
-  urls(name: string): URL[] {
-    return (this.list(name) ?? []).map((text) => toUrl(name, text, ["https:", "http:"]));
-  }
-
-  /** One URL, in which a comma is only a comma. */
-  url(name: string, protocols: string[]): URL | undefined {
-    const text = this.text(name);
-    return text === undefined ? undefined : toUrl(name, text, protocols);
-  }
-
-  baseUrl(name: string): string | undefined {
-    return this.urls(name)[0]?.href.replace(/\/+$/, "");
-  }
 }
 
 const defaultHome = (): string => envPaths("purser", { suffix: "" }).data;
@@ -189,6 +104,8 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
     plugins: (variables.list("PURSER_PLUGINS") ?? []).map(toPath),
     redactContacts: variables.flag("PURSER_REDACT_CONTACTS") ?? false,
     httpToken: variables.secret("PURSER_HTTP_TOKEN"),
+    http: readHttpSettings(variables),
+    tracing: readTracing(variables),
     databaseUrl: variables.url("PURSER_DATABASE_URL", ["postgres:", "postgresql:"])?.href,
     apiKeys: {
       coingeckoDemo: variables.secret("COINGECKO_DEMO_API_KEY"),

@@ -38,7 +38,9 @@ function progressOf({ mcpReq }: ServerContext): Progress | undefined {
 }
 
 export function callerOf(server: Server, context: ServerContext, { approval }: Settings): Caller {
+  const traceparent = context.mcpReq._meta?.traceparent ?? context.http?.req?.headers.get("traceparent");
   return {
+    traceparent: typeof traceparent === "string" ? traceparent : undefined,
     id: context.http?.authInfo?.clientId,
     signal: context.mcpReq.signal,
     progress: progressOf(context),

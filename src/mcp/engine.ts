@@ -3,6 +3,7 @@ import { catalogue } from "../actions/catalogue.ts";
 import type { Action } from "../actions/define.ts";
 import { log } from "../core/log.ts";
 import type { Configuration } from "../core/settings.ts";
+import { traced } from "../core/trace.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import type { Caller } from "../spend/caller.ts";
 import { callTool } from "./call-tool.ts";
@@ -33,7 +34,9 @@ export class Engine {
 
   async call(name: string, given: Record<string, unknown>, caller: Caller): Promise<CallToolResult> {
     const action = this.actions.find((candidate) => candidate.name === name) as Action;
-    const result = callTool(this.runtime, this.guardrails, action, given, caller);
+    const attributes = { "mcp.method.name": "tools/call", "gen_ai.tool.name": name };
+    const work = (): Promise<CallToolResult> => callTool(this.runtime, this.guardrails, action, given, caller);
+    const result = traced(`tools/call ${name}`, work, attributes, caller.traceparent);
     this.running.add(result);
     return result.finally(() => this.running.delete(result));
   }

@@ -56,6 +56,8 @@ export async function openPurser(configuration: Configuration, given: Extensions
   if (!extensions.signer && (key.privateKey || key.keypairPath))
     await (await import("../spend/keys.ts")).loadSigner(key);
 
+  const stopTracing = settings.tracing && (await import("./telemetry.ts")).exportSpans(settings.tracing);
+
   let loading: Promise<Engine> | undefined;
   const engine = (): Promise<Engine> =>
     (loading ??= import("./engine.ts").then(({ Engine }) => new Engine(configuration, extensions)));
@@ -83,6 +85,7 @@ export async function openPurser(configuration: Configuration, given: Extensions
     async close() {
       clearTimeout(resuming);
       await (await loading)?.close();
+      await stopTracing?.();
     },
   };
   resuming?.unref();

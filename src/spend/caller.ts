@@ -31,6 +31,8 @@ export type Progress = (message: string, done?: number, total?: number) => void;
 export interface Caller {
   /** Recorded in the journal. */
   id?: string;
+  /** Joins the call's spans to the caller's own trace. */
+  traceparent?: string;
   /** Fires when the caller cancels. */
   signal?: AbortSignal;
   progress?: Progress;

@@ -1,4 +1,3 @@
-import { request } from "node:http";
 import { base58 } from "@scure/base";
 import { Keypair } from "@solana/web3.js";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -6,22 +5,10 @@ import { GENESIS_HASHES } from "../../src/core/networks.ts";
 import { connectClient, runCommand, spawnHttp } from "../support/clients.ts";
 import { serveLoopback } from "../support/loopback.ts";
 import { OFFLINE, testEnv } from "../support/purser.ts";
+import { openSession, PING, send } from "../support/requests.ts";
 
 const TOKEN = "a-long-random-test-token";
 const KEY = base58.encode(Keypair.generate().secretKey);
-const params = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "test", version: "0" } };
-const INITIALIZE = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params });
-const PING = JSON.stringify({ jsonrpc: "2.0", id: 2, method: "ping" });
-
-/** `fetch` will not send a Host header of our choosing. */
-function send(url, headers = {}, body = INITIALIZE, method = "POST") {
-  const all = { "content-type": "application/json", accept: "application/json, text/event-stream", ...headers };
-  return new Promise((resolve, reject) =>
-    request(url, { method, headers: all, agent: false }, (response) => resolve(response.resume()))
-      .on("error", reject)
-      .end(body),
-  );
-}
 const nodeOf = (genesisHash) =>
   serveLoopback((_request, response, body) =>
     response.end(JSON.stringify({ jsonrpc: "2.0", id: JSON.parse(body).id, result: genesisHash })),
@@ -60,7 +47,7 @@ describe("with a token", () => {
   });
 
   test("a session needs the token each time, and ends on DELETE", async () => {
-    const session = { "mcp-session-id": (await send(server.url, { authorization })).headers["mcp-session-id"] };
+    const session = await openSession(server.url, { authorization });
     expect((await send(server.url, session, PING)).statusCode).toBe(401);
     expect((await send(server.url, { authorization, ...session }, PING)).statusCode).toBe(200);
     expect((await send(server.url, { authorization, ...session }, "", "DELETE")).statusCode).toBe(200);

@@ -20,8 +20,8 @@ export function runCommand(args, env = testEnv(), { stdin = "", cwd } = {}) {
 }
 
 /** `purser http` on a free port, until the test file ends. */
-export async function spawnHttp(env = testEnv(), args = []) {
-  const child = spawn(process.execPath, [SERVER, "http", "--port", "0", ...args], { env });
+export async function spawnHttp(env = testEnv(), args = [], nodeArgs = []) {
+  const child = spawn(process.execPath, [...nodeArgs, SERVER, "http", "--port", "0", ...args], { env });
   const exited = once(child, "exit");
   atEnd(() => child.kill("SIGKILL") && exited);
   const lines = [];

@@ -10,5 +10,6 @@ export interface HttpOptions {
 export interface HttpService {
   /** The MCP endpoint. */
   url: string;
+  /** Turns new requests away, and gives those under way `PURSER_HTTP_DRAIN_SECONDS` to finish. */
   close(): Promise<void>;
 }

@@ -10,19 +10,36 @@ import { authenticatorOf } from "./auth.ts";
 import { checkSafeWithoutToken } from "./exposure.ts";
 import type { HttpOptions, HttpService } from "./options.ts";
 import { routesOf } from "./routes.ts";
+import { Traffic } from "./traffic.ts";
+
+const SWEEP_MS = 5000;
+/** Longer than a load balancer keeps an idle connection, or it would send into one that we are closing. */
+const KEEP_ALIVE_MS = 65_000;
+
+/** A replica may die at any time, and the others then finish its payments and free its reservations. */
+function sweepSharedJournal(purser: Purser): NodeJS.Timeout | undefined {
+  return purser.settings.databaseUrl ? setInterval(async () => (await purser.runtime()).resume(), SWEEP_MS) : undefined;
+}
 
 export async function serveOnHttp(purser: Purser, options: HttpOptions = {}): Promise<HttpService> {
   const { host = "127.0.0.1", port = 3000, allowedHosts = [] } = options;
+  const { oauth, maxBodyBytes, drainMs, logReads } = purser.settings.http;
   const authenticate = authenticatorOf(purser.settings);
   if (!authenticate) await checkSafeWithoutToken(purser, host);
 
   const ownName = isIPv6(host) ? `[${host}]` : host;
-  const names = [...localhostAllowedHostnames(), ownName, ...allowedHosts].map((name) => name.toLowerCase());
+  const publicNames = oauth ? [new URL(oauth.resource).hostname, ...allowedHosts] : allowedHosts;
+  const names = [...localhostAllowedHostnames(), ownName, ...publicNames].map((name) => name.toLowerCase());
   // Off loopback we cannot know our public name unless told, and the token already defeats DNS rebinding.
   const hosts = isLoopback(host) || allowedHosts.length > 0 ? names : undefined;
-  const routes = routesOf(purser, { hosts, origins: names, authenticate });
+  const traffic = new Traffic(logReads);
+  const routes = routesOf(purser, { hosts, origins: names, authenticate }, traffic);
 
-  const server = createServer(toNodeHandler(routes));
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (incoming, response) => {
+    const visit = traffic.begin(response);
+    const handler = { fetch: (request: Request) => routes.fetch(request, visit) };
+    void toNodeHandler(handler, { maxRequestBodySize: maxBodyBytes })(incoming, response);
+  });
   await once(server.listen(port, host), "listening").catch(({ code }: NodeJS.ErrnoException) => {
     throw new PurserError(
       "INVALID_SETTING",
@@ -30,9 +47,13 @@ export async function serveOnHttp(purser: Purser, options: HttpOptions = {}): Pr
       "Choose another --port or --host.",
     );
   });
+  const sweeping = sweepSharedJournal(purser);
   return {
     url: `http://${ownName}:${(server.address() as AddressInfo).port}/mcp`,
     async close() {
+      clearInterval(sweeping);
+      // It goes on listening meanwhile: the answer to a question comes in a request of its own.
+      await traffic.drain(drainMs);
       server.close();
       await routes.close();
       server.closeAllConnections();

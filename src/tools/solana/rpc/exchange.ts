@@ -2,6 +2,7 @@ import { parseJsonWithBigInts, stringifyJsonWithBigInts } from "@solana/rpc-spec
 import { timeLeft, type Wait } from "../../../core/deadline.ts";
 import { type ErrorCode, PurserError } from "../../../core/errors.ts";
 import { HttpFailure, type HttpReply } from "../../../core/http.ts";
+import { traced } from "../../../core/trace.ts";
 import { quoteStranger } from "../../../core/untrusted.ts";
 import type { Endpoint } from "./endpoint.ts";
 
@@ -67,7 +68,8 @@ export async function exchange(endpoint: Endpoint, method: string, params: unkno
   // A third of the wait leaves time to try elsewhere when a node hangs.
   const timeoutMs = Math.max(1000, timeLeft(wait) / 3);
   try {
-    return resultOf(method, await endpoint.post(method, body, timeoutMs, wait));
+    const ask = async (): Promise<unknown> => resultOf(method, await endpoint.post(method, body, timeoutMs, wait));
+    return await traced(`rpc ${method}`, ask, { "rpc.method": method });
   } catch (error) {
     throw error instanceof HttpFailure ? new PassingFault("UPSTREAM_UNAVAILABLE", error.message, TRY_AGAIN) : error;
   }
