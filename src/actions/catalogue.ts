@@ -4,6 +4,7 @@ import { marketActions } from "./market/index.ts";
 import { paymentActions } from "./payments/index.ts";
 import { solanaPayActions } from "./solana-pay/index.ts";
 import { tokenActions } from "./tokens/index.ts";
+import { transactionActions } from "./transactions/index.ts";
 import { walletActions } from "./wallet/index.ts";
 
 /** Every built-in action, in the order in which hosts list them. */
@@ -14,4 +15,5 @@ export const catalogue: Action[] = [
   ...marketActions,
   ...discoveryActions,
   ...solanaPayActions,
+  ...transactionActions,
 ];

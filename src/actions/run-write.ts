@@ -49,6 +49,7 @@ export async function runWrite(
     tool: action.name,
     fingerprint: fingerprintOf(action.name, (await action.identity?.(input, context)) ?? input, network),
     idempotencyKey,
+    happensOnce: action.happensOnce,
     dryRun: dryRun ?? false,
     async plan(planning) {
       const plan = await action.plan(input, { ...context, ...planning });

@@ -10,7 +10,7 @@ import { PurserError } from "../core/errors.ts";
 import { LAMPORTS_PER_SIGNATURE } from "../tools/solana/fees.ts";
 import type { Trial } from "./effects/simulate.ts";
 import type { Step } from "./plan.ts";
-import { signerFromSeed } from "./signer.ts";
+import { type Sign, signerFromSeed } from "./signer.ts";
 
 export const MAX_COMPUTE_UNITS = 1_400_000n;
 const NO_BLOCKHASH = PublicKey.default.toBase58();
@@ -81,8 +81,10 @@ export function trialOf(step: Step, wallet: string): Trial {
     wire,
     keys,
     writable: keys.filter((_, index) => message.isAccountWritable(index)),
-    fee: LAMPORTS_PER_SIGNATURE * BigInt(message.header.numRequiredSignatures),
-    untrusted: step.intent.recipients === "market",
+    ownFee:
+      step.intent.recipients === "market"
+        ? undefined
+        : LAMPORTS_PER_SIGNATURE * BigInt(message.header.numRequiredSignatures),
   };
 }
 
@@ -92,7 +94,7 @@ export async function seal(
   wallet: string,
   budget: Budget,
   blockhash: string,
-  sign: (message: Uint8Array) => Promise<Uint8Array>,
+  sign: Sign,
 ): Promise<Uint8Array> {
   const transaction = new VersionedTransaction(compile(step, wallet, budget, blockhash));
   const message = transaction.message.serialize();

@@ -39,6 +39,8 @@ export interface Plan<Details = Record<string, unknown>> {
   /** One sentence for the owner, with whole addresses: "Send 1 SOL to …". */
   summary: string;
   steps: Step[];
+  /** In place of steps: the bytes of a transaction built elsewhere. The spend path words and judges it. */
+  transaction?: Uint8Array;
   /** The action's own result fields. The journal keeps them, so that a repeat gets the same. */
   details: Details;
   /** For the model and the owner to read. */

@@ -13,8 +13,10 @@ import { checkIntent } from "./effects/check-intent.ts";
 import type { Display } from "./effects/display.ts";
 import { type Effects, feeOf } from "./effects/effects.ts";
 import { type Examination, examine } from "./effects/examine.ts";
+import type { Doubts } from "./foreign/doubts.ts";
 import { type FreshLifetime, getLifetime, type Lifetime } from "./landing/lifetime.ts";
 import type { Step, Units } from "./plan.ts";
+import type { Sign } from "./signer.ts";
 
 const SIMULATIONS_AT_ONCE = 16;
 /** Micro-lamports a unit. Estimates spike far above anything needed to land. */
@@ -26,16 +28,22 @@ export interface PreparedStep extends Effects {
   items: string[];
   programs: string[];
   fee: bigint;
+  feePayer: string;
   receives: Units;
   /** Whether what lands can differ from the simulation, and so is worth reading back. */
   mayDiffer: boolean;
-  seal(lifetime: Lifetime, sign: (message: Uint8Array) => Promise<Uint8Array>): Promise<Uint8Array>;
+  doubts?: Doubts;
+  /** Of a foreign transaction that keeps its own blockhash or nonce. */
+  fixedLifetime?: Lifetime;
+  seal(lifetime: Lifetime, sign: Sign): Promise<Uint8Array>;
 }
 
 export interface Prepared {
   steps: PreparedStep[];
   display: Display;
   lifetime: FreshLifetime;
+  /** For a foreign transaction, whose plan cannot say what it does. */
+  told?: { summary: string; warnings: string[] };
 }
 
 export interface Preparing extends Wait {
@@ -114,6 +122,7 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
       items: step.items ?? [],
       programs: step.instructions.map(({ programId }) => programId.toBase58()),
       fee,
+      feePayer: wallet,
       receives: step.intent.receives ?? {},
       mayDiffer:
         isMarket || transitions.some(({ before, after }) => (before?.data.length ?? 0) !== (after?.data.length ?? 0)),

@@ -2,7 +2,7 @@ import { formatSol, max, sum } from "../core/amounts.ts";
 import { SOL } from "../core/known-tokens.ts";
 import type { Network } from "../core/networks.ts";
 import { type BalanceChange, netChanges } from "../tools/solana/balance-changes.ts";
-import { type Display, showChanges, showUnits } from "./effects/display.ts";
+import { showChanges, showUnits } from "./effects/display.ts";
 import type { Change } from "./outcome.ts";
 import type { Plan, Units } from "./plan.ts";
 import type { Prepared, PreparedStep } from "./prepare.ts";
@@ -45,10 +45,13 @@ export function proposalOf(plan: Plan, prepared: Prepared, network: Network, wal
 }
 
 /** What a step counts against the limits, fee included, in whole tokens. */
-export function costsOf({ outflows, fee }: PreparedStep, display: Display): Record<string, string> {
+export function costsOf(
+  { outflows, fee, feePayer }: PreparedStep,
+  { display, wallet }: Proposal,
+): Record<string, string> {
   const tokens = Object.entries(outflows).filter(([token, units]) => token !== SOL && units > 0n);
   return {
-    [SOL]: formatSol(max(0n, (outflows[SOL] ?? 0n) + fee)),
+    [SOL]: formatSol(max(0n, (outflows[SOL] ?? 0n) + (feePayer === wallet ? fee : 0n))),
     ...Object.fromEntries(tokens.map(([token, units]) => [token, showUnits(display, token, units)])),
   };
 }

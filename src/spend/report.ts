@@ -60,6 +60,9 @@ function messageFor(
     case "failed":
       return `It landed with an error, and the fee was paid: ${run.find(({ error }) => error)?.error}.${operation.partlyDone ? ` ${retry}` : ""}`;
     case "expired":
+      if (run.some(({ feePayer }) => feePayer !== operation.wallet)) {
+        return "It can no longer land. Its fee payer could have landed it under another signature, so check get_activity before paying again.";
+      }
       return `What was not confirmed can never land. ${retry}`;
     case "needs_approval":
       return `${operation.approval?.reasons.join(" ")} ${nothing}`;

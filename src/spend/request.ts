@@ -6,6 +6,7 @@ export interface SpendRequest {
   /** Equal for calls that mean the same, however they were spelt. */
   fingerprint: string;
   idempotencyKey?: string;
+  happensOnce?: boolean;
   dryRun: boolean;
   /** May run more than once: a plan is rebuilt after approval and after an interruption. */
   plan(planning: Planning): Promise<Plan>;

@@ -1,6 +1,8 @@
 import { createPrivateKey, createPublicKey, sign } from "node:crypto";
 import { base58 } from "@scure/base";
 
+export type Sign = (message: Uint8Array) => Promise<Uint8Array>;
+
 /** Holds the wallet's key. Only the spend path is given one. */
 export interface Signer {
   address: string;

@@ -7,6 +7,7 @@ import { admit, approvedTerms, type Candidate, newId, previewOf, reasonsToAsk, S
 import { askHost } from "./approval/ask-host.ts";
 import { sheetOf } from "./approval/terms.ts";
 import type { Caller } from "./caller.ts";
+import { prepareForeign } from "./foreign/prepare-foreign.ts";
 import type { Entry } from "./journal/journal.ts";
 import type { Operation } from "./journal/records.ts";
 import { answers, awaitsUse, type Call, type Earlier } from "./journal/repeats.ts";
@@ -56,8 +57,14 @@ export class Spender {
     this.request = request;
     this.occasion = occasion;
     this.cluster = cluster;
-    const { fingerprint, idempotencyKey, tool } = request;
-    this.call = { cluster: cluster.genesisHash, wallet: means.signer.address, fingerprint, idempotencyKey };
+    const { fingerprint, idempotencyKey, happensOnce, tool } = request;
+    this.call = {
+      cluster: cluster.genesisHash,
+      wallet: means.signer.address,
+      fingerprint,
+      idempotencyKey,
+      happensOnce,
+    };
     this.summary = `A call of ${tool}.`;
   }
 
@@ -80,7 +87,7 @@ export class Spender {
 
   private async turn(earlier: Earlier): Promise<Outcome | undefined> {
     const { repeated } = earlier;
-    if (repeated && answers(repeated, this.call.idempotencyKey !== undefined)) return this.answerRepeat(repeated);
+    if (repeated && answers(repeated, this.call)) return this.answerRepeat(repeated);
     if (repeated?.state === "awaiting" && awaitsUse(repeated)) return this.seekApproval(repeated);
 
     let candidate: Candidate;
@@ -158,12 +165,11 @@ export class Spender {
       maxFee: policy.maxFee,
       approvedFee: approved && BigInt(approved.fee),
     };
-    const proposal = proposalOf(
-      plan,
-      await traced("spend.simulate", () => prepare(plan.steps, preparing)),
-      network,
-      wallet,
+    const prepared = await traced("spend.simulate", () =>
+      plan.transaction ? prepareForeign(plan.transaction, preparing) : prepare(plan.steps, preparing),
     );
+    const proposal = proposalOf(plan, prepared, network, wallet);
+    this.summary = prepared.told?.summary ?? plan.summary;
 
     const lookAlikes = await journal.findLookAlikes(
       this.call,
@@ -171,6 +177,7 @@ export class Spender {
     );
     const warnings = [
       ...(plan.warnings ?? []),
+      ...(prepared.told?.warnings ?? []),
       ...lookAlikes
         .slice(0, MOST_LOOK_ALIKES)
         .map(
@@ -182,7 +189,7 @@ export class Spender {
         : []),
     ];
     return {
-      operation: { ...operation, summary: plan.summary, details: plan.details, warnings },
+      operation: { ...operation, summary: this.summary, details: plan.details, warnings },
       transactions,
       proposal,
       policy,
@@ -204,7 +211,7 @@ export class Spender {
   private async preview(): Promise<Outcome> {
     const { journal } = this.means;
     const earlier = await journal.findEarlier(this.call);
-    const isRepeat = earlier.repeated && answers(earlier.repeated, this.call.idempotencyKey !== undefined);
+    const isRepeat = earlier.repeated && answers(earlier.repeated, this.call);
     const candidate = await this.propose(isRepeat ? {} : earlier);
     const { id, summary, details, warnings } = candidate.operation;
     const reasons = reasonsToAsk(candidate, await journal.spentToday(this.call));

@@ -5,7 +5,7 @@ import { pause, type Wait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
 import { type Account, decodeAccount, getAccounts, rpcAddress } from "../../tools/solana/accounts.ts";
 import { type Balances, netChanges } from "../../tools/solana/balance-changes.ts";
-import { describeFailure } from "../../tools/solana/failure.ts";
+import { describeFailure, type Failure } from "../../tools/solana/failure.ts";
 import type { Chain } from "../../tools/solana/rpc/connection.ts";
 import { asMint, asTokenAccount } from "../../tools/solana/token-accounts.ts";
 
@@ -17,10 +17,13 @@ export interface Trial {
   /** Every account in the transaction's own order, lookup tables resolved. */
   keys: string[];
   writable: string[];
-  /** The network fee that these bytes would pay. */
-  fee: bigint;
-  /** Built elsewhere, or calling a program that was: its author may be timing other transactions against us. */
-  untrusted: boolean;
+  /**
+   * The network fee of a transaction that is wholly ours. Absent for one built elsewhere, or calling a program that
+   * was: its author may be timing other transactions against us, so sums that add up prove nothing.
+   */
+  ownFee?: bigint;
+  /** A durable nonce stands in the blockhash's place, and must not be replaced. */
+  isDurable?: boolean;
 }
 
 /** A writable account on both sides of a simulation. */
@@ -42,21 +45,22 @@ interface Run extends Omit<Simulation, "transitions"> {
   reported: { [Field in keyof Balances]?: Balances[Field] | null };
 }
 
+/** The simulation ran, and the transaction failed in it. */
+export class WouldFail extends PurserError {
+  constructor({ reason, lacksFunds }: Failure) {
+    const remedy = lacksFunds ? "Add funds or send less." : "Check the arguments and the accounts involved.";
+    super(lacksFunds ? "INSUFFICIENT_FUNDS" : "SIMULATION_FAILED", `The transaction would fail: ${reason}.`, remedy);
+  }
+}
+
 async function run(chain: Chain, trial: Trial): Promise<Run> {
   const wire = Buffer.from(trial.wire).toString("base64") as Base64EncodedWireTransaction;
   const accounts = { addresses: trial.writable.map(rpcAddress), encoding: "base64" } as const;
+  const blockhash = { replaceRecentBlockhash: !trial.isDurable as true };
   const { value } = await chain.rpc
-    .simulateTransaction(wire, { encoding: "base64", replaceRecentBlockhash: true, innerInstructions: true, accounts })
+    .simulateTransaction(wire, { encoding: "base64", ...blockhash, innerInstructions: true, accounts })
     .send();
-  if (value.err) {
-    const { reason, lacksFunds } = describeFailure(value.err, value.logs);
-    const remedy = lacksFunds ? "Add funds or send less." : "Check the arguments and the accounts involved.";
-    throw new PurserError(
-      lacksFunds ? "INSUFFICIENT_FUNDS" : "SIMULATION_FAILED",
-      `The transaction would fail: ${reason}.`,
-      remedy,
-    );
-  }
+  if (value.err) throw new WouldFail(describeFailure(value.err, value.logs));
   if (value.accounts?.length !== trial.writable.length || value.unitsConsumed == null) {
     throw new PurserError(
       "SIMULATION_FAILED",
@@ -134,7 +138,7 @@ export async function simulate(chain: Chain, trial: Trial, wait: Wait): Promise<
       withReportedBalances(before[index] ?? null, trial.keys.indexOf(address), result),
     );
     if (!reported.includes(undefined)) return pair(reported);
-    if (!trial.untrusted && addsUp(pair(before).transitions, trial.fee)) return pair(before);
+    if (trial.ownFee && addsUp(pair(before).transitions, trial.ownFee)) return pair(before);
 
     const latest = await read();
     // The first read ran beside the simulation, not before it, so it proves nothing here.

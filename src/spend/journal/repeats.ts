@@ -8,6 +8,8 @@ export const REPEAT_WINDOW_MS = 2 * 60 * 1000;
 export interface Call extends Scope {
   fingerprint: string;
   idempotencyKey?: string;
+  /** Without a key too, a confirmed operation answers it for ever. */
+  happensOnce?: boolean;
 }
 
 export interface Earlier {
@@ -18,10 +20,11 @@ export interface Earlier {
 }
 
 /** Whether an operation's outcome also answers an equal call made now. */
-export function answers(operation: Operation, keyed: boolean): boolean {
+export function answers(operation: Operation, call: Call): boolean {
+  const keyed = call.idempotencyKey !== undefined;
   const { state, updatedAt, partlyDone, approval } = operation;
   const isRecent = Date.now() - updatedAt < REPEAT_WINDOW_MS;
-  if (state === "confirmed") return keyed || isRecent;
+  if (state === "confirmed") return keyed || isRecent || !!call.happensOnce;
   // A "no" stands for as long as a "yes" would have, so that the model cannot simply ask again.
   if (state === "declined") return (keyed && !partlyDone) || Date.now() < (approval?.expiresAt ?? 0);
   return state === "active";
@@ -51,8 +54,8 @@ export async function findEarlier(query: Query, call: Call): Promise<Earlier> {
   const paid = found.filter(({ state }) => state !== "declined");
   return {
     repeated:
-      paid.find((operation) => answers(operation, keyed)) ??
-      found.find((operation) => answers(operation, keyed) || awaitsUse(operation) || operation.partlyDone),
+      paid.find((operation) => answers(operation, call)) ??
+      found.find((operation) => answers(operation, call) || awaitsUse(operation) || operation.partlyDone),
     confirmedAt: found.find(({ state }) => state === "confirmed")?.updatedAt,
   };
 }

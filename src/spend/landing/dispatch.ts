@@ -1,4 +1,4 @@
-import { base58 } from "@scure/base";
+import { getSignatureFromTransaction, getTransactionDecoder } from "@solana/transactions";
 import pLimit from "p-limit";
 import { cancelled, pause, withWait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
@@ -75,13 +75,14 @@ export class Dispatch {
     const { journal, tracker, signer } = this.means;
     for (let used: string | undefined; ; ) {
       this.assertWanted();
-      const { fetchedAt: _, ...lifetime } = await this.lifetimeOtherThan(used);
+      const { fetchedAt: _, ...recent } = await this.lifetimeOtherThan(used);
+      const lifetime = step.fixedLifetime ?? recent;
       const bytes = await traced("spend.sign", () => step.seal(lifetime, (message) => signer.sign(message)));
       const wire = Buffer.from(bytes).toString("base64");
       const record: PendingTransaction = {
         ...reserved,
         state: "pending",
-        signature: base58.encode(bytes.subarray(1, 65)),
+        signature: getSignatureFromTransaction(getTransactionDecoder().decode(bytes)),
         lifetime,
         signedAt: Date.now(),
       };
@@ -91,6 +92,10 @@ export class Dispatch {
       if (stored === "recorded") return traced("spend.send", () => tracker.send(wire)).then(() => tracker.wake());
       this.signed.delete(record.position);
       if (stored === "released") throw reservationLost();
+      if (step.fixedLifetime) {
+        const problem = `This very transaction was already sent, as ${record.signature}, and the chain takes it only once.`;
+        throw new PurserError("INVALID_INPUT", problem, "Check it with get_operations, or have a new one built.");
+      }
       // An equal payment has these very bytes, and the chain would take the two for one.
       used = lifetime.blockhash;
     }

@@ -1,3 +1,6 @@
+import { base58 } from "@scure/base";
+import { decodeAccount, rpcAddress, SYSTEM_PROGRAM } from "../../tools/solana/accounts.ts";
+import { NONCE_SIZE } from "../../tools/solana/authorities.ts";
 import type { Chain } from "../../tools/solana/rpc/connection.ts";
 
 /** Until when a transaction can land. Plain JSON, because the journal keeps it. */
@@ -6,6 +9,8 @@ export interface Lifetime {
   lastValidBlockHeight: number;
   /** It cannot have landed before this slot, so a node's history must reach back to it. */
   firstSlot: number;
+  /** Present when `blockhash` is a durable nonce: it lasts for as long as this account holds it. */
+  nonceAccount?: string;
 }
 
 export interface FreshLifetime extends Lifetime {
@@ -20,4 +25,18 @@ export async function getLifetime(chain: Chain): Promise<FreshLifetime> {
     firstSlot: Number(context.slot),
     fetchedAt: Date.now(),
   };
+}
+
+/** The nonce that an account holds, if it holds one, and the slot at which that was so. */
+export async function getNonce(
+  chain: Chain,
+  address: string,
+  commitment: "confirmed" | "finalized",
+): Promise<{ nonce?: string; slot: number }> {
+  const { context, value } = await chain.rpc
+    .getAccountInfo(rpcAddress(address), { encoding: "base64", commitment })
+    .send();
+  const account = decodeAccount(address, value);
+  const holdsOne = account?.owner === SYSTEM_PROGRAM && account.data.length === NONCE_SIZE;
+  return { nonce: holdsOne ? base58.encode(account.data.subarray(40, 72)) : undefined, slot: Number(context.slot) };
 }

@@ -10,6 +10,7 @@ import { plainToken } from "../../tools/solana/tokens.ts";
 import { showChanges } from "../effects/display.ts";
 import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
 import { formatQuantity, tally, toQuantity } from "../policy/quantity.ts";
+import { getNonce } from "./lifetime.ts";
 
 export const SIGNATURES_PER_REQUEST = 256;
 
@@ -49,35 +50,46 @@ export async function lookUp(
   return found;
 }
 
-/**
- * Settles the transactions that can no longer land, by asking one node. One is expired only if the finalized
- * height has passed it, and afterwards the node, at least that far along and with history from before the
- * transaction was made, has no trace of it. Anything less leaves it pending.
- */
-export async function settleOverdue(node: Chain, pending: PendingTransaction[]): Promise<PendingTransaction[]> {
+/** The transactions that can no longer land, and a finalized slot by which that was so for all of them. */
+async function findOverdue(
+  node: Chain,
+  pending: PendingTransaction[],
+): Promise<{ overdue: PendingTransaction[]; since: number }> {
   const finalized = await node.rpc.getEpochInfo({ commitment: "finalized" }).send();
   const overdue = pending.filter(({ lifetime }) => Number(finalized.blockHeight) > lifetime.lastValidBlockHeight);
+  let since = Number(finalized.absoluteSlot);
+  for (const record of pending) {
+    const { nonceAccount, blockhash, firstSlot } = record.lifetime;
+    if (!nonceAccount) continue;
+    const { nonce, slot } = await getNonce(node, nonceAccount, "finalized");
+    if (nonce === blockhash || slot < firstSlot) continue;
+    overdue.push(record);
+    since = Math.max(since, slot);
+  }
+  return { overdue, since };
+}
+
+/** A transaction is known by its fee payer's signature, so another payer could have landed it under a second one. */
+function expired(record: PendingTransaction): PendingTransaction {
+  const costs = record.feePayer === record.wallet ? {} : record.costs;
+  return { ...record, state: "expired", fee: "0", changes: [], costs, readBackWith: undefined };
+}
+
+/**
+ * Settles the transactions that can no longer land, by asking one node. One is expired only if the finalized
+ * chain has passed its blockhash or nonce, and afterwards the node, at least that far along and with history from
+ * before the transaction was made, has no trace of it. Anything less leaves it pending.
+ */
+export async function settleOverdue(node: Chain, pending: PendingTransaction[]): Promise<PendingTransaction[]> {
+  const { overdue, since } = await findOverdue(node, pending);
   if (overdue.length === 0) return [];
   const { landed, unseen, slot } = await lookUp(node, overdue, true);
-  if (unseen.length === 0 || !(slot >= Number(finalized.absoluteSlot))) return landed;
-  const historyStart = Number(
-    await node.rpc
-      .getFirstAvailableBlock()
-      .send()
-      .catch(() => Number.POSITIVE_INFINITY),
-  );
-  const dead = unseen.filter(({ lifetime }) => historyStart <= lifetime.firstSlot);
-  return [
-    ...landed,
-    ...dead.map((record) => ({
-      ...record,
-      state: "expired" as const,
-      fee: "0",
-      changes: [],
-      costs: {},
-      readBackWith: undefined,
-    })),
-  ];
+  if (unseen.length === 0 || !(slot >= since)) return landed;
+  const historyStart = await node.rpc
+    .getFirstAvailableBlock()
+    .send()
+    .then(Number, () => Number.POSITIVE_INFINITY);
+  return [...landed, ...unseen.filter(({ lifetime }) => historyStart <= lifetime.firstSlot).map(expired)];
 }
 
 /** Replaces simulated changes with the real ones. The limits count whichever is greater. */

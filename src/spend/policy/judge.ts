@@ -1,6 +1,7 @@
 import { formatSol } from "../../core/amounts.ts";
 import { knownSymbol, SOL } from "../../core/known-tokens.ts";
 import { holdsRealMoney } from "../../core/networks.ts";
+import { unreadWarning } from "../foreign/doubts.ts";
 import { costsOf, type Proposal } from "../proposal.ts";
 import type { Policy } from "./load-policy.ts";
 import { formatQuantity, type Quantities, tally, toQuantity } from "./quantity.ts";
@@ -13,8 +14,9 @@ export interface Spent {
   earlier: Quantities;
 }
 
-function* limitReasons(policy: Policy, { steps, display, network }: Proposal, spent: Spent): Generator<string> {
-  for (const [token, cost] of tally(steps.flatMap((step) => Object.entries(costsOf(step, display))))) {
+function* limitReasons(policy: Policy, proposal: Proposal, spent: Spent): Generator<string> {
+  const { steps, network } = proposal;
+  for (const [token, cost] of tally(steps.flatMap((step) => Object.entries(costsOf(step, proposal))))) {
     if (cost === 0n) continue;
     const name = knownSymbol(network, token) ?? `token ${token}`;
     const limit = policy.limits.get(token);
@@ -50,6 +52,13 @@ function* exchangeReasons({ maxSlippageBps, maxPriceImpactPercent }: Policy, { p
     yield `Its price impact of ${impact}% is over the maximum of ${maxPriceImpactPercent}%.`;
 }
 
+function* doubtReasons({ trustedPrograms }: Policy, { steps }: Proposal): Generator<string> {
+  for (const { concerns, unreadPrograms } of steps.flatMap(({ doubts }) => doubts ?? [])) {
+    yield* concerns;
+    yield* unreadPrograms.filter((program) => !trustedPrograms.includes(program)).map(unreadWarning);
+  }
+}
+
 function some(addresses: string[]): string {
   return addresses.slice(0, 3).join(", ") + (addresses.length > 3 ? ` and ${addresses.length - 3} more` : "");
 }
@@ -66,6 +75,7 @@ export function judge(policy: Policy, proposal: Proposal, spent: Spent): string[
       : ["There is no policy.json, so every operation with real money needs approval."]),
     ...recipientReasons(policy, proposal),
     ...exchangeReasons(policy, proposal),
+    ...doubtReasons(policy, proposal),
     ...proposal.authorityChanges.map((description) => `${description}.`),
     ...(dear
       ? [`Its network fee of ${formatSol(dear.fee)} SOL is over the maximum of ${formatSol(policy.maxFee)}.`]

@@ -19,7 +19,7 @@ import { type Account, SYSTEM_PROGRAM } from "./accounts.ts";
 import { asMint, asTokenAccount } from "./token-accounts.ts";
 
 export const STAKE_PROGRAM = "Stake11111111111111111111111111111111111111";
-const NONCE_SIZE = 80;
+export const NONCE_SIZE = 80;
 
 /** Who holds each power over an account, by the power's name. A power that nobody holds is left out. */
 export type Authorities = Record<string, string>;

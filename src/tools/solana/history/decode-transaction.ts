@@ -46,6 +46,9 @@ export interface Message {
 
 export interface WireTransaction extends Message {
   version: "legacy" | 0 | 1;
+  /** Or a durable nonce. */
+  blockhash: string;
+  ownWritable: string[];
   /** One for each signer; null where it has not signed. */
   signatures: (string | null)[];
   lookups: readonly {
@@ -88,8 +91,18 @@ function instructionsOf(message: CompiledTransactionMessage): RpcInstruction[] {
   }));
 }
 
+/** Signers come first, and within signers and the rest, the writable before the read-only. */
+function writableIn({ header, staticAccounts }: CompiledTransactionMessage): string[] {
+  const { numSignerAccounts: signers, numReadonlySignerAccounts, numReadonlyNonSignerAccounts } = header;
+  const end = staticAccounts.length - numReadonlyNonSignerAccounts;
+  return [...staticAccounts.slice(0, signers - numReadonlySignerAccounts), ...staticAccounts.slice(signers, end)];
+}
+
 /** The decoders forgive missing and spare bytes, so only bytes that encode back to themselves are taken. */
-function parse(bytes: Uint8Array): { message: CompiledTransactionMessage; signatures: (string | null)[] } {
+function parse(bytes: Uint8Array): {
+  message: CompiledTransactionMessage & { lifetimeToken: string };
+  signatures: (string | null)[];
+} {
   try {
     const transaction = getTransactionDecoder().decode(bytes);
     const message = getCompiledTransactionMessageDecoder().decode(transaction.messageBytes);
@@ -130,7 +143,9 @@ export function decodeWire(bytes: Uint8Array): WireTransaction {
     version: message.version,
     signatures,
     signerCount: message.header.numSignerAccounts,
+    blockhash: message.lifetimeToken,
     ownKeys: message.staticAccounts,
+    ownWritable: writableIn(message),
     lookups: (message.version === 0 && message.addressTableLookups) || [],
     instructions: instructionsOf(message),
   };

@@ -1,0 +1,103 @@
+import { z } from "zod";
+import { formatSol } from "../../core/amounts.ts";
+import { cleanText } from "../../core/untrusted.ts";
+import { showChanges } from "../../spend/effects/display.ts";
+import { WouldFail } from "../../spend/effects/simulate.ts";
+import { inspect } from "../../spend/foreign/inspect.ts";
+import { signatureFaults } from "../../spend/foreign/signatures.ts";
+import { type Foreign, readForeign } from "../../spend/foreign/trial.ts";
+import { DURABLE_NONCE, validityOf } from "../../spend/foreign/validity.ts";
+import type { PlainTransaction } from "../../tools/solana/history/decode-transaction.ts";
+import { describeTransaction } from "../../tools/solana/history/describe-transaction.ts";
+import { memosOf, programsOf } from "../../tools/solana/history/programs.ts";
+import { openedHoldings } from "../../tools/solana/history/read-step.ts";
+import { getTokenWords } from "../../tools/solana/history/token-words.ts";
+import type { Chain } from "../../tools/solana/rpc/connection.ts";
+import { defineRead } from "../define.ts";
+import { EXAMPLE } from "../examples.ts";
+import * as fields from "../fields.ts";
+import { transaction } from "./transaction-field.ts";
+
+const LONGEST_MEMO = 200;
+
+function outline(plain: PlainTransaction): { signers: string[]; programs: string[]; memo?: string } {
+  return {
+    signers: plain.signers,
+    programs: programsOf(plain),
+    memo: cleanText(memosOf(plain).join("; "), LONGEST_MEMO) || undefined,
+  };
+}
+
+/** A failed simulation shows no accounts, so only the instructions can say what was meant. */
+async function describeAttempt(chain: Chain, plain: PlainTransaction): Promise<string> {
+  const happening = { transaction: plain, changes: [], fee: 0n, holdings: new Map(openedHoldings(plain)) };
+  return describeTransaction(happening, { words: await getTokenWords(chain, plain.keys), tense: "tried" });
+}
+
+async function sendingWarnings(chain: Chain, foreign: Foreign, viewer: string): Promise<string[]> {
+  const { own } = await validityOf(chain, foreign);
+  return [
+    ...(own ? [] : ["Its blockhash or nonce is no longer valid here."]),
+    ...(own?.nonceAccount ? [DURABLE_NONCE] : []),
+    ...signatureFaults(foreign, viewer),
+  ];
+}
+
+export const simulateTransaction = defineRead({
+  name: "simulate_transaction",
+  title: "Explain an unsent transaction",
+  description:
+    "What an unsent transaction would do, in words, with balance changes and warnings. Signs nothing. For one that has landed, use explain_transaction.",
+  toolset: "transactions",
+  input: { transaction },
+  output: {
+    status: z.enum(["would_succeed", "would_fail"]),
+    summary: z.string(),
+    error: z.string().optional(),
+    /** Whose side the summary and warnings take: this wallet if it must sign, else the fee payer. */
+    viewer: z.string(),
+    signers: z.array(z.string()),
+    fee: z.string().optional(),
+    changes: fields.changes,
+    programs: z.array(z.string()),
+    memo: z.string().optional(),
+    warnings: z.array(z.string()),
+  },
+  untrusted: ["memo"],
+  examples: [
+    { request: "What would this transaction do if I signed it?", input: { transaction: EXAMPLE.transaction } },
+  ],
+  async run(input, context) {
+    const { chain } = context;
+    const [foreign, wallet] = await Promise.all([readForeign(chain, input.transaction), context.findWallet()]);
+    const { plain } = foreign;
+    const viewer = plain.signers.find((signer) => signer === wallet) ?? plain.signers[0] ?? "";
+    const [found, aboutSending] = await Promise.all([
+      inspect(chain, foreign, viewer, context).catch((error: unknown) =>
+        error instanceof WouldFail ? error : Promise.reject(error),
+      ),
+      sendingWarnings(chain, foreign, viewer),
+    ]);
+    if (found instanceof WouldFail) {
+      const summary = await describeAttempt(chain, plain);
+      return {
+        status: "would_fail" as const,
+        summary,
+        error: found.message,
+        viewer,
+        ...outline(plain),
+        changes: [],
+        warnings: aboutSending,
+      };
+    }
+    return {
+      status: "would_succeed" as const,
+      summary: found.summary,
+      viewer,
+      ...outline(found.transaction),
+      fee: formatSol(found.fee),
+      changes: showChanges(found.display, found.changes),
+      warnings: [...found.warnings, ...aboutSending],
+    };
+  },
+});

@@ -1,0 +1,82 @@
+import { SYSTEM_PROGRAM } from "../../tools/solana/accounts.ts";
+import { STAKE_PROGRAM } from "../../tools/solana/authorities.ts";
+import type { Instruction, PlainTransaction } from "../../tools/solana/history/decode-transaction.ts";
+import {
+  ASSOCIATED_TOKEN_PROGRAM,
+  COMPUTE_BUDGET_PROGRAM,
+  MEMO_PROGRAMS,
+  programName,
+} from "../../tools/solana/history/programs.ts";
+import { readStep } from "../../tools/solana/history/read-step.ts";
+import type { Scene, Step } from "../../tools/solana/history/step.ts";
+import { TOKEN_2022_PROGRAM, TOKEN_PROGRAM } from "../../tools/solana/token-accounts.ts";
+import type { Effects } from "../effects/effects.ts";
+
+/** What simulation cannot vouch for. */
+export interface Doubts {
+  /** Programs, outer or inner, whose instructions we cannot decode. The policy may trust them. */
+  unreadPrograms: string[];
+  /** Sentences. Each follows the policy's `overLimit`. */
+  concerns: string[];
+}
+
+const TRANSFER_WITH_SEED = 11;
+const HARMLESS = [COMPUTE_BUDGET_PROGRAM, ...MEMO_PROGRAMS];
+const TOKEN_PROGRAMS = [TOKEN_PROGRAM, TOKEN_2022_PROGRAM];
+const DECODED = [SYSTEM_PROGRAM, STAKE_PROGRAM, ASSOCIATED_TOKEN_PROGRAM, ...TOKEN_PROGRAMS];
+
+export function unreadWarning(program: string): string {
+  const name = programName(program);
+  return `It calls program ${program}${name ? ` (${name})` : ""} in a way that cannot be decoded, so it may act differently once sent.`;
+}
+
+/** Accounts made from the wallet and a seed, which its signature can spend from though nothing in them says so. */
+export function seededAccounts({ instructions }: PlainTransaction, wallet: string): Set<string> {
+  const spends = ({ program, accounts, data }: Instruction): boolean =>
+    program === SYSTEM_PROGRAM && data[0] === TRANSFER_WITH_SEED && accounts[1] === wallet;
+  return new Set(instructions.filter(spends).flatMap(({ accounts }) => accounts[0] ?? []));
+}
+
+function concernOf(
+  { program, accounts }: Instruction,
+  step: Step,
+  wallet: string,
+  effects: Effects,
+): string | undefined {
+  const { actor, verb, object, weight } = step;
+  // A multisig's signers follow it. What it holds is not the wallet's, so no limit would count it.
+  if (
+    TOKEN_PROGRAMS.includes(program) &&
+    actor !== wallet &&
+    accounts.includes(actor) &&
+    accounts.lastIndexOf(wallet) > accounts.indexOf(actor)
+  ) {
+    return `The wallet signs for multisig ${actor}, to ${verb} ${object}.`;
+  }
+  // Granting a power that is already granted changes nothing now, but renews it if it is used up before this lands.
+  const isUnseen =
+    weight === "power" && actor === wallet && !effects.authorityChanges.some(({ account }) => account === accounts[0]);
+  return isUnseen ? `It would ${verb} ${object}.` : undefined;
+}
+
+export function doubtsOf(
+  { instructions, inner }: PlainTransaction,
+  scene: Scene,
+  wallet: string,
+  effects: Effects,
+): Doubts {
+  const outer = instructions
+    .filter(({ program }) => !HARMLESS.includes(program))
+    .map((instruction) => ({ instruction, step: readStep(instruction, scene) }));
+  // Inner calls to the programs that we know show in the accounts that they change.
+  const unread = [
+    ...outer.filter(({ step }) => !step).map(({ instruction }) => instruction.program),
+    ...inner
+      .map(({ program }) => program)
+      .filter((program) => !DECODED.includes(program) && !HARMLESS.includes(program)),
+  ];
+  return {
+    unreadPrograms: [...new Set(unread)],
+    concerns: outer.flatMap(({ instruction, step }) => (step && concernOf(instruction, step, wallet, effects)) ?? []),
+  };
+}

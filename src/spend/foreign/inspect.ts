@@ -1,0 +1,69 @@
+import type { Wait } from "../../core/deadline.ts";
+import { SOL } from "../../core/known-tokens.ts";
+import { type BalanceChange, netChanges } from "../../tools/solana/balance-changes.ts";
+import { type Execution, toPlain } from "../../tools/solana/history/decode-transaction.ts";
+import { describeTransaction, type Happening } from "../../tools/solana/history/describe-transaction.ts";
+import { openedHoldings } from "../../tools/solana/history/read-step.ts";
+import type { Holding } from "../../tools/solana/history/step.ts";
+import { getTokenWords } from "../../tools/solana/history/token-words.ts";
+import type { Chain } from "../../tools/solana/rpc/connection.ts";
+import { asTokenAccount } from "../../tools/solana/token-accounts.ts";
+import { feeOf } from "../effects/effects.ts";
+import { type Examination, examine } from "../effects/examine.ts";
+import { type Doubts, doubtsOf, seededAccounts, unreadWarning } from "./doubts.ts";
+import type { Foreign } from "./trial.ts";
+
+/** What a foreign transaction would do to one wallet, in figures and in words. */
+export interface Inspection extends Examination, Happening {
+  doubts: Doubts;
+  summary: string;
+  warnings: string[];
+}
+
+export async function inspect(
+  chain: Chain,
+  { decoded, loadedAddresses, plain, trial }: Foreign,
+  wallet: string,
+  wait: Wait,
+): Promise<Inspection> {
+  const alsoControls = seededAccounts(plain, wallet);
+  const examination = await examine(chain, trial, { wallet, alsoControls }, wait);
+  const { transitions, effects, display } = examination;
+  const transaction = toPlain(decoded, {
+    loadedAddresses,
+    innerInstructions: examination.innerInstructions as Execution["innerInstructions"],
+  });
+
+  // Later entries win, so an account that changes hands counts as its first owner's.
+  const held = transitions
+    .flatMap(({ before, after }) => [after, before])
+    .flatMap((account) => asTokenAccount(account) ?? []);
+  const holdings = new Map<string, Holding>([
+    ...openedHoldings(transaction),
+    ...held.map((account) => [account.address, account] as const),
+  ]);
+  const decimals = new Map(Object.entries(display).map(([mint, shown]) => [mint, shown.decimals]));
+  const words = await getTokenWords(
+    chain,
+    [...holdings.values()].map(({ mint }) => mint),
+    decimals,
+  );
+
+  const [payer = wallet, fee] = [transaction.signers[0], feeOf(transitions)];
+  const changes: BalanceChange[] = netChanges([{ owner: payer, token: SOL, units: -fee }, ...effects.changes]);
+  const happening = { transaction, changes, fee, holdings };
+  const doubts = doubtsOf(transaction, { payer, holdings, words }, wallet, effects);
+  const warnings = [
+    ...effects.authorityChanges.map(({ description }) => `${description}.`),
+    ...doubts.concerns,
+    ...doubts.unreadPrograms.map(unreadWarning),
+    ...new Set(changes.flatMap(({ token }) => words.imitation(token) ?? [])),
+  ];
+  return {
+    ...examination,
+    ...happening,
+    doubts,
+    warnings,
+    summary: describeTransaction(happening, { words, tense: "would", viewer: wallet }),
+  };
+}

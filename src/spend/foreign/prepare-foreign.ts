@@ -1,0 +1,74 @@
+import { PurserError } from "../../core/errors.ts";
+import type { Prepared, PreparedStep, Preparing } from "../prepare.ts";
+import { inspect } from "./inspect.ts";
+import { countersign, signatureFaults } from "./signatures.ts";
+import { type Foreign, readForeign } from "./trial.ts";
+import { DURABLE_NONCE, type Validity, validityOf } from "./validity.ts";
+
+const RENEWED = "Its blockhash had expired and nobody had signed it, so it gets a new one.";
+
+function assertSignable(foreign: Foreign, wallet: string): void {
+  const { ownKeys, signerCount } = foreign.decoded;
+  if (!ownKeys.slice(0, signerCount).includes(wallet)) {
+    throw new PurserError(
+      "INVALID_INPUT",
+      "The transaction does not ask for this wallet's signature.",
+      `Have it built for ${wallet}.`,
+    );
+  }
+  const [fault] = signatureFaults(foreign, wallet);
+  if (fault)
+    throw new PurserError(
+      "INVALID_INPUT",
+      `The transaction cannot land. ${fault}`,
+      "Every other signer must sign it first.",
+    );
+}
+
+/** A new blockhash would void the signatures, and one that was signed may have landed already. */
+function assertLive({ decoded, nonceAccount }: Foreign, { own }: Validity): void {
+  if (own || (!nonceAccount && decoded.signatures.every((signature) => !signature))) return;
+  const [signature] = decoded.signatures;
+  const check = signature ? `Check with explain_transaction whether ${signature} has landed. If not, have` : "Have";
+  const problem = nonceAccount
+    ? "The transaction's nonce has been used."
+    : "The transaction's blockhash has expired, or is of another network.";
+  throw new PurserError("INVALID_INPUT", problem, `${check} it built again.`);
+}
+
+/** The foreign counterpart of `prepare`. There is no intent to hold it to: the policy judges all that it does. */
+export async function prepareForeign(wire: Uint8Array, preparing: Preparing): Promise<Prepared> {
+  const { chain, wallet } = preparing;
+  const foreign = await readForeign(chain, wire);
+  assertSignable(foreign, wallet);
+  const validity = await validityOf(chain, foreign);
+  assertLive(foreign, validity);
+  const { effects, changes, fee, display, transaction, doubts, summary, ...found } = await inspect(
+    chain,
+    foreign,
+    wallet,
+    preparing,
+  );
+
+  const durable = validity.own?.nonceAccount ? [DURABLE_NONCE] : [];
+  const step: PreparedStep = {
+    ...effects,
+    changes: [...changes],
+    fee,
+    feePayer: transaction.signers[0] ?? wallet,
+    items: [],
+    programs: transaction.instructions.map(({ program }) => program),
+    receives: Object.fromEntries(Object.entries(effects.outflows).map(([token, units]) => [token, -units])),
+    mayDiffer: true,
+    doubts: { ...doubts, concerns: [...doubts.concerns, ...durable] },
+    fixedLifetime: validity.own,
+    seal: ({ blockhash }, sign) => countersign(wire, wallet, blockhash, sign),
+  };
+  const warnings = [...found.warnings, ...durable, ...(validity.own ? [] : [RENEWED])];
+  return {
+    steps: [step],
+    display,
+    lifetime: validity.latest,
+    told: { summary: `Sign a transaction built elsewhere. ${summary}`, warnings },
+  };
+}

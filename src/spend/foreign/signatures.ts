@@ -1,0 +1,47 @@
+import { createPublicKey, verify } from "node:crypto";
+import { base58 } from "@scure/base";
+import {
+  getCompiledTransactionMessageDecoder,
+  getCompiledTransactionMessageEncoder,
+} from "@solana/transaction-messages";
+import { getTransactionDecoder, getTransactionEncoder, type Transaction } from "@solana/transactions";
+import type { Sign } from "../signer.ts";
+import type { Foreign } from "./trial.ts";
+
+export const messageOf = (wire: Uint8Array): Uint8Array =>
+  Uint8Array.from(getTransactionDecoder().decode(wire).messageBytes);
+
+function isSignedBy(address: string, message: Uint8Array, signature: string): boolean {
+  const x = Buffer.from(base58.decode(address)).toString("base64url");
+  return verify(
+    null,
+    message,
+    createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } }),
+    base58.decode(signature),
+  );
+}
+
+/** A sentence for each signature, other than the wallet's, without which the chain would drop the transaction. */
+export function signatureFaults({ decoded, trial }: Foreign, wallet: string): string[] {
+  const message = messageOf(trial.wire);
+  return decoded.ownKeys.slice(0, decoded.signerCount).flatMap((signer, index) => {
+    const signature = decoded.signatures[index];
+    if (signer === wallet) return [];
+    if (!signature) return `It also needs a signature from ${signer}.`;
+    return isSignedBy(signer, message, signature) ? [] : `The signature of ${signer} does not match it.`;
+  });
+}
+
+/** Adds the wallet's signature. Nothing else changes unless `blockhash` differs from the transaction's own. */
+export async function countersign(
+  wire: Uint8Array,
+  wallet: string,
+  blockhash: string,
+  sign: Sign,
+): Promise<Uint8Array> {
+  const { messageBytes, signatures } = getTransactionDecoder().decode(wire);
+  const message = { ...getCompiledTransactionMessageDecoder().decode(messageBytes), lifetimeToken: blockhash };
+  const bytes = Uint8Array.from(getCompiledTransactionMessageEncoder().encode(message));
+  const signed = { messageBytes: bytes, signatures: { ...signatures, [wallet]: await sign(bytes) } };
+  return Uint8Array.from(getTransactionEncoder().encode(signed as unknown as Transaction));
+}
