@@ -3,6 +3,7 @@ import { discoveryActions } from "./discovery/index.ts";
 import { marketActions } from "./market/index.ts";
 import { paymentActions } from "./payments/index.ts";
 import { solanaPayActions } from "./solana-pay/index.ts";
+import { tokenAdminActions } from "./token-admin/index.ts";
 import { tokenActions } from "./tokens/index.ts";
 import { transactionActions } from "./transactions/index.ts";
 import { walletActions } from "./wallet/index.ts";
@@ -14,6 +15,7 @@ export const catalogue: Action[] = [
   ...tokenActions,
   ...marketActions,
   ...discoveryActions,
+  ...tokenAdminActions,
   ...solanaPayActions,
   ...transactionActions,
 ];

@@ -1,20 +1,23 @@
 import {
   AuthorityType,
+  createInitializeGroupMemberPointerInstruction,
+  createInitializeGroupPointerInstruction,
   createInitializeMetadataPointerInstruction,
   createInitializeMint2Instruction,
-  createMintToCheckedInstruction,
   createSetAuthorityInstruction,
   ExtensionType,
   getMintLen,
-  LENGTH_SIZE,
   TOKEN_2022_PROGRAM_ID,
-  TYPE_SIZE,
 } from "@solana/spl-token";
+import { createInitializeGroupInstruction, createInitializeMemberInstruction } from "@solana/spl-token-group";
 import { createInitializeInstruction, pack } from "@solana/spl-token-metadata";
-import { PublicKey, SystemProgram, type TransactionInstruction } from "@solana/web3.js";
-import { openTokenAccount, tokenAccountRent } from "./open-token-account.ts";
+import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
+import { U64_MAX } from "../../core/amounts.ts";
+import { tokenAccountRent } from "./open-token-account.ts";
 import type { Chain } from "./rpc/connection.ts";
+import { seededAccount } from "./seeded-account.ts";
 import { associatedAddress, TOKEN_2022_PROGRAM } from "./token-accounts.ts";
+import { mintInto } from "./token-admin/supply.ts";
 
 export interface MintOrder {
   wallet: string;
@@ -27,6 +30,10 @@ export interface MintOrder {
   supply: bigint;
   mintable: boolean;
   freezable: boolean;
+  /** Lets other mints join this one. */
+  isCollection?: boolean;
+  /** The collection to join. The wallet must be its authority. */
+  collection?: string;
 }
 
 export interface NewMint {
@@ -35,53 +42,80 @@ export interface NewMint {
   rent: bigint;
 }
 
+/** Data that a mint keeps in itself: a pointer is set before the mint is initialised, and the data after. */
+interface Part {
+  pointer: ExtensionType;
+  data: ExtensionType;
+  point: typeof createInitializeMetadataPointerInstruction;
+  fill(mint: PublicKey): TransactionInstruction;
+}
+
 const programId = TOKEN_2022_PROGRAM_ID;
+
+function partsOf({ name, symbol, uri, isCollection, collection }: MintOrder, wallet: PublicKey): Part[] {
+  const authorities = { programId, mintAuthority: wallet, updateAuthority: wallet };
+  const parts: Part[] = [
+    {
+      pointer: ExtensionType.MetadataPointer,
+      data: ExtensionType.TokenMetadata,
+      point: createInitializeMetadataPointerInstruction,
+      fill: (mint) => createInitializeInstruction({ ...authorities, metadata: mint, mint, name, symbol, uri }),
+    },
+  ];
+  if (isCollection) {
+    parts.push({
+      pointer: ExtensionType.GroupPointer,
+      data: ExtensionType.TokenGroup,
+      point: createInitializeGroupPointerInstruction,
+      fill: (mint) => createInitializeGroupInstruction({ ...authorities, group: mint, mint, maxSize: U64_MAX }),
+    });
+  }
+  if (collection) {
+    const joining = { programId, group: new PublicKey(collection), groupUpdateAuthority: wallet };
+    parts.push({
+      pointer: ExtensionType.GroupMemberPointer,
+      data: ExtensionType.TokenGroupMember,
+      point: createInitializeGroupMemberPointerInstruction,
+      fill: (mint) =>
+        createInitializeMemberInstruction({ ...joining, member: mint, memberMint: mint, memberMintAuthority: wallet }),
+    });
+  }
+  return parts;
+}
+
+/** The account starts with room for its pointers only, but must already hold the rent for all that they point to. */
+function sizesOf(parts: Part[], { name, symbol, uri }: MintOrder): { space: number; finalSize: number } {
+  const pointers = parts.map(({ pointer }) => pointer);
+  const fixed = parts.map(({ data }) => data).filter((data) => data !== ExtensionType.TokenMetadata);
+  const { length } = pack({ mint: PublicKey.default, name, symbol, uri, additionalMetadata: [] });
+  return {
+    space: getMintLen(pointers),
+    finalSize: getMintLen([...pointers, ...fixed], { [ExtensionType.TokenMetadata]: length }),
+  };
+}
 
 /** A Token-2022 mint that holds its own metadata, with its supply in the wallet, as one transaction. */
 export async function createMint(chain: Chain, order: MintOrder): Promise<NewMint> {
-  const { seed, name, symbol, uri, decimals, supply } = order;
-  const wallet = new PublicKey(order.wallet);
-  const mint = await PublicKey.createWithSeed(wallet, seed, programId);
-  const token = { address: mint.toBase58(), program: TOKEN_2022_PROGRAM };
-  // The account starts without room for its metadata, but must already hold the rent for it.
-  const space = getMintLen([ExtensionType.MetadataPointer]);
-  const metadataBytes = TYPE_SIZE + LENGTH_SIZE + pack({ mint, name, symbol, uri, additionalMetadata: [] }).length;
-  const [lamports, accountRent] = await Promise.all([
-    chain.rent(space + metadataBytes),
-    supply > 0n ? tokenAccountRent(chain, token) : 0n,
+  const { wallet: owner, seed, decimals, supply } = order;
+  const wallet = new PublicKey(owner);
+  const parts = partsOf(order, wallet);
+  const { space, finalSize } = sizesOf(parts, order);
+  const [rent, accountRent] = await Promise.all([
+    chain.rent(finalSize),
+    supply > 0n ? tokenAccountRent(chain, { program: TOKEN_2022_PROGRAM }) : 0n,
   ]);
+  const { key: mint, create } = await seededAccount(owner, seed, { programId, space, rent });
+  const token = { address: mint.toBase58(), program: TOKEN_2022_PROGRAM, decimals };
+  const destination = { owner, address: associatedAddress(owner, token.address, token.program) };
 
   const instructions = [
-    SystemProgram.createAccountWithSeed({
-      fromPubkey: wallet,
-      basePubkey: wallet,
-      seed,
-      newAccountPubkey: mint,
-      lamports: Number(lamports),
-      space,
-      programId,
-    }),
-    createInitializeMetadataPointerInstruction(mint, null, mint, programId),
+    create,
+    ...parts.map(({ point }) => point(mint, null, mint, programId)),
     createInitializeMint2Instruction(mint, decimals, wallet, order.freezable ? wallet : null, programId),
-    createInitializeInstruction({
-      programId,
-      metadata: mint,
-      mint,
-      updateAuthority: wallet,
-      mintAuthority: wallet,
-      name,
-      symbol,
-      uri,
-    }),
+    ...parts.map(({ fill }) => fill(mint)),
+    ...(supply > 0n ? mintInto(owner, token, destination, supply) : []),
   ];
-  if (supply > 0n) {
-    const account = new PublicKey(associatedAddress(order.wallet, token.address, token.program));
-    instructions.push(
-      openTokenAccount(order.wallet, order.wallet, token),
-      createMintToCheckedInstruction(mint, account, wallet, supply, decimals, [], programId),
-    );
-  }
   if (!order.mintable)
     instructions.push(createSetAuthorityInstruction(mint, wallet, AuthorityType.MintTokens, null, [], programId));
-  return { address: token.address, instructions, rent: lamports + accountRent };
+  return { address: token.address, instructions, rent: rent + accountRent };
 }

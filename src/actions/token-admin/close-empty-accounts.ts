@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { formatSol, sum } from "../../core/amounts.ts";
+import { PurserError } from "../../core/errors.ts";
+import { SOL } from "../../core/known-tokens.ts";
+import { fitsInTransaction } from "../../spend/compile.ts";
+import type { Outcome } from "../../spend/outcome.ts";
+import type { Step } from "../../spend/plan.ts";
+import { formatQuantity, toQuantity } from "../../spend/policy/quantity.ts";
+import type { Chain } from "../../tools/solana/rpc/connection.ts";
+import {
+  getTokenAccounts,
+  TOKEN_2022_PROGRAM,
+  TOKEN_PROGRAM,
+  type TokenAccount,
+} from "../../tools/solana/token-accounts.ts";
+import { resolveMint } from "../../tools/solana/token-admin/administer.ts";
+import { closeAccount, obstacleToClosing, opensFrozen } from "../../tools/solana/token-admin/close-accounts.ts";
+import { getTokens } from "../../tools/solana/tokens.ts";
+import { defineWrite } from "../define.ts";
+import * as fields from "../fields.ts";
+
+const NEEDS_THAWING = "a new one would open frozen (name the token to close it anyway)";
+
+/** The empty accounts to close, and a sentence for each reason to leave others open. */
+async function findEmpty(
+  chain: Chain,
+  wallet: string,
+  only: string | undefined,
+): Promise<{ closable: TokenAccount[]; notes: string[] }> {
+  const lists = [TOKEN_PROGRAM, TOKEN_2022_PROGRAM].map((program) => getTokenAccounts(chain, wallet, { program }));
+  const empty = (await Promise.all(lists))
+    .flat()
+    .filter(({ amount, mint }) => amount === 0n && mint === (only ?? mint));
+  const tokens = await getTokens(
+    chain,
+    empty.map(({ mint }) => mint),
+  );
+  const obstacles = empty.map(
+    (account) => obstacleToClosing(account) ?? (!only && opensFrozen(tokens.get(account.mint)) ? NEEDS_THAWING : ""),
+  );
+  const notes = [...new Set(obstacles)]
+    .filter(Boolean)
+    .map((reason) => `${obstacles.filter((each) => each === reason).length} left open: ${reason}.`);
+  return { closable: empty.filter((_, index) => !obstacles[index]), notes };
+}
+
+function pack(wallet: string, accounts: TokenAccount[]): Step[] {
+  const steps: Required<Pick<Step, "instructions" | "intent" | "items">>[] = [];
+  for (const account of accounts) {
+    const [last, instructions] = [steps.at(-1), closeAccount(account)];
+    if (last && fitsInTransaction({ instructions: [...last.instructions, ...instructions] }, wallet)) {
+      last.instructions.push(...instructions);
+      last.items.push(account.address);
+    } else steps.push({ instructions, intent: {}, items: [account.address] });
+  }
+  return steps;
+}
+
+/** Over every run of the operation, where the plan knows only its own. */
+function achieved({ transactions, changes, wallet, fee }: Outcome): { closed: number; reclaimed: string } {
+  const gain = changes.find(({ owner, token }) => owner === wallet && token === SOL)?.amount ?? "0";
+  return {
+    closed: transactions.filter(({ state }) => state === "confirmed").flatMap(({ items }) => items).length,
+    reclaimed: formatQuantity(toQuantity(gain) + toQuantity(fee)),
+  };
+}
+
+export const closeEmptyAccounts = defineWrite({
+  name: "close_empty_accounts",
+  title: "Reclaim rent from empty token accounts",
+  description:
+    "Closes this wallet's empty token accounts and takes back their rent as SOL. It never touches a balance: to be rid of one, use burn_tokens first.",
+  toolset: "token-admin",
+  input: { token: fields.token("Only this token's accounts. Default: every token").optional() },
+  output: { closed: z.number(), reclaimed: z.string() },
+  examples: [{ request: "Clean up my wallet and get the rent back.", input: {} }],
+  async plan(input, context) {
+    const { chain, done } = context;
+    const [wallet, only] = await Promise.all([context.wallet(), input.token && resolveMint(chain, input.token)]);
+    const { closable, notes } = await findEmpty(chain, wallet, only);
+    const accounts = closable.filter(({ address }) => !done.has(address));
+    if (accounts.length === 0) {
+      const problem = ["The wallet has no empty token account to close.", ...notes].join(" ");
+      throw new PurserError("NOT_FOUND", problem, "There is nothing to do.");
+    }
+    const [closed, reclaimed] = [accounts.length, formatSol(sum(accounts.map(({ lamports }) => lamports)))];
+    return {
+      summary: `Close ${closed} empty token account${closed === 1 ? "" : "s"} and take back ${reclaimed} SOL of rent.`,
+      steps: pack(wallet, accounts),
+      details: { closed, reclaimed },
+      warnings: notes,
+    };
+  },
+  report: (outcome) => (["confirmed", "failed", "expired"].includes(outcome.status) ? achieved(outcome) : {}),
+});
