@@ -1,8 +1,10 @@
 import type { Action } from "./define.ts";
 import { discoveryActions } from "./discovery/index.ts";
 import { marketActions } from "./market/index.ts";
+import { nftActions } from "./nfts/index.ts";
 import { paymentActions } from "./payments/index.ts";
 import { solanaPayActions } from "./solana-pay/index.ts";
+import { stakingActions } from "./staking/index.ts";
 import { tokenAdminActions } from "./token-admin/index.ts";
 import { tokenActions } from "./tokens/index.ts";
 import { transactionActions } from "./transactions/index.ts";
@@ -16,6 +18,8 @@ export const catalogue: Action[] = [
   ...marketActions,
   ...discoveryActions,
   ...tokenAdminActions,
+  ...stakingActions,
+  ...nftActions,
   ...solanaPayActions,
   ...transactionActions,
 ];

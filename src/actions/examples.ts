@@ -2,6 +2,9 @@
 export const EXAMPLE = {
   recipient: "Ecdk8BMvXZJagiFw1PdETaYpBTQTzR4eYApjS1zP3KL6",
   mint: "7xKXtg2CW87d97TXJSDpbD5jBkheTqA83TZRuJosgAsU",
+  nft: "9bFNrXNb2WTx8fMHXCheaZqkLZ3YCCaiqTftHxeintHy",
+  validator: "SandboxVote11111111111111111111111111111111",
+  stakeAccount: "5oNDL3swdJJF1g9DzJiZ4ynHXgszjAEpUkxVYejchzrY",
   signature: "62gM7PgiS4wVTbkydeAcfSJNjouJ3hK8ZfYwVGietypqC7GGLUx6K2fCzTbyWdgsAyXTffgrcSKkYLB8FxyehkvT",
   reference: "AAo1sbRDGtiZNnc4HaVwpG6grFgbtyKirG7hWEja81UW",
   pool: "58oQChx4yWmvKdwLLZzBi4ChoCc2fqCUWBkwMihLYQo2",

@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { resolveAddress } from "../../tools/solana/names.ts";
+import { getAssetsByOwner, MOST_ASSETS } from "../../tools/solana/nfts/das.ts";
+import { getHeldNfts } from "../../tools/solana/nfts/holdings.ts";
+import type { Nft } from "../../tools/solana/nfts/nft.ts";
+import { defineRead } from "../define.ts";
+import * as fields from "../fields.ts";
+import { notShown, summaryFields } from "./shared.ts";
+
+/** Compressed ones go last: they cost almost nothing to send, so most spam is of that kind. */
+function inOrder(a: Nft, b: Nft): number {
+  const rank = ({ standard, collection }: Nft): number => (standard === "compressed" ? 2 : 0) + (collection ? 0 : 1);
+  return rank(a) - rank(b) || a.name.localeCompare(b.name, "en", { numeric: true }) || (a.address < b.address ? -1 : 1);
+}
+
+export const listNfts = defineRead({
+  name: "list_nfts",
+  title: "NFTs of a wallet",
+  description:
+    "The NFTs that this wallet or any address holds, with their verified collections. For one NFT's details, use get_nft; for fungible tokens, get_portfolio.",
+  toolset: "nfts",
+  input: {
+    owner: fields.address("Address or .sol name. Default: this wallet").optional(),
+    collection: fields.plainAddress("Only verified members of this collection").optional(),
+    limit: fields.limit(20, 200),
+    offset: z.int().min(0).default(0).describe("Rows to skip"),
+  },
+  output: {
+    owner: z.string(),
+    totalNfts: z.number(),
+    nfts: z.array(z.object(summaryFields)),
+    nextOffset: z.number().optional(),
+    includesCompressed: z.boolean(),
+    note: z.string().optional(),
+  },
+  untrusted: ["name", "symbol"],
+  examples: [{ request: "Which NFTs do I own?", input: {} }],
+  async run({ collection, limit, offset, ...input }, context) {
+    const { chain } = context;
+    const owner = input.owner ? await resolveAddress(chain, input.owner) : await context.wallet();
+    const [held, { found, missing }] = await Promise.all([
+      getHeldNfts(chain, owner),
+      getAssetsByOwner(chain, owner, context),
+    ]);
+    // An index lags, so for an NFT that has a mint only the accounts count.
+    const indexed = found?.assets.filter(({ isIndexOnly, burnt }) => isIndexOnly && !burnt) ?? [];
+    const all = [...held, ...indexed].filter((nft) => !collection || nft.collection === collection).sort(inOrder);
+    const notes = [
+      missing && notShown(missing),
+      found?.hasMore && `Only the first ${MOST_ASSETS} assets in the node's index were read.`,
+      input.owner && held.length === 0 && (await chain.cluster()).unseenNote,
+    ];
+    return {
+      owner,
+      totalNfts: all.length,
+      nfts: all.slice(offset, offset + limit),
+      nextOffset: offset + limit < all.length ? offset + limit : undefined,
+      includesCompressed: found !== undefined,
+      note: notes.filter(Boolean).join(" ") || undefined,
+    };
+  },
+});

@@ -1,0 +1,11 @@
+import { z } from "zod";
+
+export const summaryFields = {
+  address: z.string(),
+  name: z.string(),
+  symbol: z.string(),
+  standard: z.enum(["token-2022", "metaplex", "compressed", "core", "none"]),
+  collection: z.string().nullable(),
+};
+
+export const notShown = (why: string): string => `Compressed NFTs and Metaplex Core assets are not shown: ${why}.`;
