@@ -15,6 +15,8 @@ export function spending(...amounts: [token: string, units: bigint][]): Units {
 export interface Intent {
   /** The most that may leave the wallet, net. `SOL` includes rent but not the network fee. */
   spends?: Units;
+  /** The most SOL that may also leave as the bare rent of new accounts that are not the wallet's. */
+  othersRent?: bigint;
   /** The least that must arrive, net of everything but the network fee. An approval fixes these. */
   receives?: Units;
   /** The owners who may gain. `market` is for an exchange, where pools gain and nobody is paid. */
@@ -30,6 +32,8 @@ export interface Step {
   /** Throwaway keys for new accounts. */
   signers?: Keypair[];
   lookupTables?: AddressLookupTableAccount[];
+  /** The SOL that it has paid out at its peak, where some then comes back. The priority fee leaves room for it. */
+  upFront?: bigint;
   /** In a plan of several steps: stable names for the parts that this one settles, such as row numbers. */
   items?: string[];
 }

@@ -75,6 +75,17 @@ function spareLamports(examined: Examination[], wallet: string, rentMinimum: big
   return left - rentMinimum;
 }
 
+/** The fee is taken before anything runs, so SOL that comes back later cannot pay it. */
+function spareAtPeak(
+  { upFront }: Step,
+  { transitions, effects }: Examination,
+  wallet: string,
+  rentMinimum: bigint,
+): bigint {
+  const balance = transitions.find(({ address }) => address === wallet)?.before?.lamports ?? 0n;
+  return balance - feeOf(transitions) - max(rentMinimum, (upFront ?? 0n) + effects.othersRent);
+}
+
 async function examineAll(steps: Step[], preparing: Preparing): Promise<Examination[]> {
   const { chain, wallet, progress } = preparing;
   const limit = pLimit(SIMULATIONS_AT_ONCE);
@@ -104,7 +115,9 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
     withWait(3000, undefined, (brief) => within(estimate, brief)).catch(() => 0n),
     chain.rent(0),
   ]);
-  const spare = spareLamports(examined, wallet, rentMinimum);
+  const spare = examined
+    .map((examination, index) => spareAtPeak(steps[index] as Step, examination, wallet, rentMinimum))
+    .reduce(min, spareLamports(examined, wallet, rentMinimum));
   const baseFees = examined.map(({ transitions }) => feeOf(transitions));
   const priorityEach =
     min(spare, approvedFee === undefined ? spare : approvedFee - sum(baseFees)) / BigInt(steps.length);

@@ -1,4 +1,6 @@
+import { min } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
+import { SOL } from "../../core/known-tokens.ts";
 import type { Intent } from "../plan.ts";
 import { type Display, showUnits } from "./display.ts";
 import type { Effects } from "./effects.ts";
@@ -6,7 +8,8 @@ import type { Effects } from "./effects.ts";
 function* surprises(effects: Effects, intent: Intent, display: Display): Generator<string> {
   const show = (token: string, units: bigint): string => `${showUnits(display, token, units)} ${token}`;
   for (const [token, units] of Object.entries(effects.outflows)) {
-    const intended = intent.spends?.[token] ?? 0n;
+    const rent = token === SOL ? min(effects.othersRent, intent.othersRent ?? 0n) : 0n;
+    const intended = (intent.spends?.[token] ?? 0n) + rent;
     if (units > intended) yield `${show(token, units)} would leave the wallet, not ${show(token, intended)}`;
   }
   for (const [token, least] of Object.entries(intent.receives ?? {})) {

@@ -18,6 +18,8 @@ export interface Effects {
   /** What other owners gain. */
   payments: BalanceChange[];
   authorityChanges: AuthorityChange[];
+  /** The lamports in new accounts that hold data, hold only their rent, and are not the wallet's. */
+  othersRent: bigint;
 }
 
 export interface Setting {
@@ -48,11 +50,13 @@ function plainLamports(account: Account | null): bigint {
 
 const plainGain = ({ before, after }: Transition): bigint => plainLamports(after) - plainLamports(before);
 
+const rentOf = ({ data }: Account, rentPerByte: bigint): bigint =>
+  rentPerByte * BigInt(ACCOUNT_OVERHEAD_BYTES + data.length);
+
 /** Who can take an account's lamports. Nobody, where they are only a mint's rent. */
 function keeperOf(account: Account, rentPerByte: bigint): string | undefined {
   const powers = authoritiesOf(account);
-  const isRent = account.lamports <= rentPerByte * BigInt(ACCOUNT_OVERHEAD_BYTES + account.data.length);
-  if (asMint(account) && isRent) return powers["close authority"];
+  if (asMint(account) && account.lamports <= rentOf(account, rentPerByte)) return powers["close authority"];
   return powers.owner ?? powers.withdrawer ?? powers["nonce authority"] ?? account.address;
 }
 
@@ -88,6 +92,11 @@ function movedByAuthority(others: Transition[], changes: BalanceChange[], settin
       return { owner: wallet, token: address, units: -max(0n, created) };
     });
   return [...delegated, ...minted];
+}
+
+function othersRent({ before, after }: Transition, { wallet, rentPerByte }: Setting): bigint {
+  if (before || !after?.data.length || keeperOf(after, rentPerByte) === wallet) return 0n;
+  return plainLamports(after) <= rentOf(after, rentPerByte) ? plainLamports(after) : 0n;
 }
 
 /** Lamports are only ever moved, so whatever is missing is the fee. */
@@ -130,5 +139,6 @@ export function effectsOf(transitions: Transition[], setting: Setting): Effects 
       gains.filter(({ owner }) => owner !== wallet).map((gain) => ({ ...gain, token: asSpent(gain.token) })),
     ),
     authorityChanges: authorityChanges(transitions, wallet),
+    othersRent: sum(others.map((transition) => othersRent(transition, setting))),
   };
 }
