@@ -1,5 +1,5 @@
 import type { Signature } from "@solana/keys";
-import { formatSol, max } from "../../core/amounts.ts";
+import { formatSol, max, sum } from "../../core/amounts.ts";
 import { pause, type Wait } from "../../core/deadline.ts";
 import { asSpent, SOL } from "../../core/known-tokens.ts";
 import { chunk } from "../../tools/solana/accounts.ts";
@@ -116,7 +116,9 @@ export async function readBack(chain: Chain, record: PendingTransaction, wait: W
       )) {
         if (gain < 0n) costs[token] = formatQuantity(max(-gain, toQuantity(costs[token] ?? "0")));
       }
-      return { ...record, changes, costs, fee: formatSol(meta.fee), readBackWith: undefined };
+      // Lamports are only ever moved, so what is missing is the fee. Surfpool's `meta.fee` lacks the priority fee.
+      const fee = sum(meta.preBalances) - sum(meta.postBalances);
+      return { ...record, changes, costs, fee: formatSol(fee), readBackWith: undefined };
     }
     // A node can know a transaction's status a little before it can serve the transaction.
     await pause(400, wait);
