@@ -5,6 +5,7 @@ import { nftActions } from "./nfts/index.ts";
 import { paymentActions } from "./payments/index.ts";
 import { solanaPayActions } from "./solana-pay/index.ts";
 import { stakingActions } from "./staking/index.ts";
+import { swapActions } from "./swap/index.ts";
 import { tokenAdminActions } from "./token-admin/index.ts";
 import { tokenActions } from "./tokens/index.ts";
 import { transactionActions } from "./transactions/index.ts";
@@ -16,6 +17,7 @@ export const catalogue: Action[] = [
   ...paymentActions,
   ...tokenActions,
   ...marketActions,
+  ...swapActions,
   ...discoveryActions,
   ...tokenAdminActions,
   ...stakingActions,

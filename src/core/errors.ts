@@ -7,6 +7,7 @@ export type ErrorCode =
   | "POLICY_REFUSED"
   | "SIMULATION_FAILED"
   | "UNEXPECTED_EFFECTS"
+  | "PRICE_MOVED"
   | "KEY_REUSED"
   | "NOT_FOUND"
   | "RATE_LIMITED"

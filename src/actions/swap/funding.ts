@@ -1,0 +1,62 @@
+import { type Amount, formatSol, min, sum } from "../../core/amounts.ts";
+import { PurserError } from "../../core/errors.ts";
+import { SOL } from "../../core/known-tokens.ts";
+import { getAccount } from "../../tools/solana/accounts.ts";
+import { LAMPORTS_PER_SIGNATURE } from "../../tools/solana/fees.ts";
+import type { Chain } from "../../tools/solana/rpc/connection.ts";
+import { associatedAddress, getTokenAccounts } from "../../tools/solana/token-accounts.ts";
+import { type Draw, drawFrom } from "../../tools/solana/token-transfer.ts";
+import { type Side, unitsToSell } from "./pair.ts";
+
+/** A wallet with no SOL could never sell or send what it bought. */
+export const SOL_KEPT_BY_ALL = 10_000_000n;
+
+export interface Funding {
+  /** The base units to sell. */
+  amount: bigint;
+  /** The wallet's SOL. */
+  lamports: bigint;
+  /** What must first come from the wallet's other accounts, since Jupiter sells from the associated one only. */
+  gather: Draw[];
+}
+
+function solToSell(amount: Amount, from: Side, lamports: bigint): bigint {
+  const units = amount.isAll ? lamports - SOL_KEPT_BY_ALL : unitsToSell(amount, from);
+  if (units > 0n && units < lamports) return units;
+  throw new PurserError(
+    "INSUFFICIENT_FUNDS",
+    `The wallet has ${formatSol(lamports)} SOL, and needs some for the fee and rent.`,
+    lamports > SOL_KEPT_BY_ALL
+      ? `Give a smaller amount, or "all", which keeps ${formatSol(SOL_KEPT_BY_ALL)} SOL.`
+      : "Add SOL to the wallet.",
+  );
+}
+
+/** Settles the amount, and refuses one that the wallet lacks before Jupiter is asked. */
+export async function readFunding(chain: Chain, wallet: string, from: Side, asked: Amount): Promise<Funding> {
+  const { token } = from;
+  const [own, held] = await Promise.all([
+    getAccount(chain, wallet),
+    from.id === SOL ? [] : getTokenAccounts(chain, wallet, { mint: token.address }),
+  ]);
+  const lamports = own?.lamports ?? 0n;
+  if (from.id === SOL) return { amount: solToSell(asked, from, lamports), lamports, gather: [] };
+
+  const draws = drawFrom(held, asked.isAll ? "all" : unitsToSell(asked, from), token);
+  const amount = sum(draws.map(({ units }) => units));
+  const source = associatedAddress(wallet, token.address, token.program);
+  const lacking = amount - min(amount, held.find(({ address }) => address === source)?.amount ?? 0n);
+  const others = held.filter(({ address }) => address !== source);
+  return { amount, lamports, gather: lacking > 0n ? drawFrom(others, lacking, token) : [] };
+}
+
+/** `upFront` is the SOL that must be paid out before the swap returns any. */
+export function assertCanAdvance({ lamports }: Funding, upFront: bigint): void {
+  const needed = upFront + LAMPORTS_PER_SIGNATURE;
+  if (lamports >= needed) return;
+  throw new PurserError(
+    "INSUFFICIENT_FUNDS",
+    `This swap needs ${formatSol(needed)} SOL at hand, with the fee and rent, and the wallet has ${formatSol(lamports)}.`,
+    `It is ${formatSol(needed - lamports)} SOL short: add that, or sell that much less SOL.`,
+  );
+}

@@ -1,0 +1,118 @@
+import { formatSol, max } from "../../core/amounts.ts";
+import { PurserError } from "../../core/errors.ts";
+import { asSpent, SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
+import { fitsInTransaction } from "../../spend/compile.ts";
+import { type Step, spending } from "../../spend/plan.ts";
+import { getBuild } from "../../tools/jupiter/build.ts";
+import { checkBuild, checkedTables, type WalletOrder } from "../../tools/jupiter/check-build.ts";
+import { minimumOf, type Quote } from "../../tools/jupiter/quote.ts";
+import { slippageReaching, withSlippage } from "../../tools/jupiter/route-instruction.ts";
+import { associatedAddress } from "../../tools/solana/token-accounts.ts";
+import { formatTokens } from "../../tools/solana/tokens.ts";
+import type { PlanContext } from "../context.ts";
+import { assertCanAdvance, type Funding } from "./funding.ts";
+import { type Pair, type Side, show } from "./pair.ts";
+import { surround } from "./surroundings.ts";
+
+/** Jupiter's own limit first, then a shorter route if that one does not fit in a transaction. */
+const ROUTE_SIZES = [undefined, 32];
+/** Some exchanges open an account of their own for each new trader. */
+const MOST_VENUE_RENT = 5_000_000n;
+
+export interface SwapRequest extends Pair {
+  wallet: string;
+  funding: Funding;
+  slippageBps: number;
+  /** The least that the caller will take, in base units. */
+  least: bigint;
+}
+
+export interface PlannedSwap {
+  step: Step;
+  quote: Quote;
+  /** What the signed instruction enforces. The slippage is narrower than asked where a minimum needs it. */
+  minimum: bigint;
+  slippageBps: number;
+  rent: bigint;
+}
+
+function orderOf({ wallet, from, to, funding, slippageBps }: SwapRequest): WalletOrder {
+  const accountOf = ({ token }: Side): string => associatedAddress(wallet, token.address, token.program);
+  const mints = { inputMint: from.token.address, outputMint: to.token.address };
+  return { ...mints, amount: funding.amount, slippageBps, wallet, source: accountOf(from), destination: accountOf(to) };
+}
+
+/** `rentFromOutput` is added to an approved minimum, which is net of it. */
+function slippageFor(request: SwapRequest, { expected }: Quote, context: PlanContext, rentFromOutput: bigint): number {
+  const { to, least: asked } = request;
+  const agreed = context.approvedReceives?.[asSpent(to.id)];
+  const approved = agreed === undefined ? 0n : agreed + rentFromOutput;
+  const slippageBps = slippageReaching(max(asked, approved), expected, request.slippageBps);
+  if (slippageBps !== undefined) return slippageBps;
+  const gives = `The swap now gives ${show(expected, to)}, under`;
+  if (asked >= approved)
+    throw new PurserError(
+      "PRICE_MOVED",
+      `${gives} minReceived (${formatTokens(asked, to.token)}).`,
+      "Wait, or ask the user for a lower minimum.",
+    );
+  throw new PurserError(
+    "PRICE_MOVED",
+    `${gives} the ${formatTokens(approved, to.token)} that the owner approved.`,
+    "Repeat the call to try that minimum again, or pass a new idempotencyKey to ask for approval at the new price.",
+  );
+}
+
+function assertWorthwhile(minimum: bigint, rentFromOutput: bigint): void {
+  if (minimum > rentFromOutput) return;
+  const rent = rentFromOutput > 0n ? ` after ${formatSol(rentFromOutput)} SOL of rent` : "";
+  throw new PurserError(
+    "INVALID_INPUT",
+    `This swap could return nothing${rent}.`,
+    "Swap more, or allow less slippage.",
+  );
+}
+
+async function planRoute(request: SwapRequest, context: PlanContext, maxAccounts?: number): Promise<PlannedSwap> {
+  const { chain } = context;
+  const { wallet, from, to, funding } = request;
+  const order = orderOf(request);
+  const wrapAndUnwrapSol = from.id !== WRAPPED_SOL && to.id !== WRAPPED_SOL;
+  const build = await getBuild(context, order, { taker: wallet, wrapAndUnwrapSol, maxAccounts });
+  const stopovers = checkBuild(build, order);
+  const [{ before, after, rent, upFront }, lookupTables] = await Promise.all([
+    surround(chain, wallet, request, funding, stopovers),
+    checkedTables(chain, build),
+  ]);
+  assertCanAdvance(funding, upFront);
+
+  const rentFromOutput = asSpent(to.id) === SOL ? rent : 0n;
+  const slippageBps = slippageFor(request, build, context, rentFromOutput);
+  const minimum = minimumOf(build.expected, slippageBps);
+  assertWorthwhile(minimum, rentFromOutput);
+  const step: Step = {
+    instructions: [...before, withSlippage(build.route, slippageBps), ...after],
+    lookupTables,
+    upFront,
+    intent: {
+      spends: spending([from.id, funding.amount], [SOL, rent - rentFromOutput]),
+      receives: spending([to.id, minimum - rentFromOutput]),
+      recipients: "market",
+      othersRent: MOST_VENUE_RENT,
+    },
+  };
+  return { step, quote: build, minimum, slippageBps, rent };
+}
+
+/** Gets a route, holds it to the request, and puts our own instructions around it. */
+export async function planSwap(request: SwapRequest, context: PlanContext): Promise<PlannedSwap> {
+  for (const maxAccounts of ROUTE_SIZES) {
+    const planned = await planRoute(request, context, maxAccounts);
+    if (fitsInTransaction(planned.step, request.wallet)) return planned;
+  }
+  throw new PurserError(
+    "UNSUPPORTED",
+    "Jupiter's route does not fit in one transaction.",
+    "Try another amount, or swap by way of SOL or USDC.",
+  );
+}

@@ -1,0 +1,93 @@
+import { createCloseAccountInstruction } from "@solana/spl-token";
+import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
+import { max, sum } from "../../core/amounts.ts";
+import { SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
+import { getAccounts } from "../../tools/solana/accounts.ts";
+import { openTokenAccount, tokenAccountRent } from "../../tools/solana/open-token-account.ts";
+import type { Chain } from "../../tools/solana/rpc/connection.ts";
+import { associatedAddress, asTokenAccount, type TokenAccount } from "../../tools/solana/token-accounts.ts";
+import { wrap } from "../../tools/solana/token-admin/wrapped-sol.ts";
+import { tokenTransfer } from "../../tools/solana/token-transfer.ts";
+import { getToken, type Token } from "../../tools/solana/tokens.ts";
+import type { Funding } from "./funding.ts";
+import type { Pair, Side } from "./pair.ts";
+
+/** Our own instructions around Jupiter's one. */
+export interface Surroundings {
+  before: TransactionInstruction[];
+  after: TransactionInstruction[];
+  /** For the accounts that stay open. */
+  rent: bigint;
+  /** The SOL that has left the wallet by the time the swap runs, some of which comes back. */
+  upFront: bigint;
+}
+
+/** One of the wallet's associated accounts that the swap uses. */
+interface Stop {
+  token: Token;
+  address: string;
+  existing?: TokenAccount;
+  /** What a new account of this token must hold. */
+  rentMinimum: bigint;
+  /** What opening it costs the wallet. */
+  cost: bigint;
+}
+
+async function readStops(chain: Chain, wallet: string, mints: string[]): Promise<Stop[]> {
+  const tokens = await Promise.all(mints.map((mint) => getToken(chain, mint)));
+  const addresses = tokens.map(({ address, program }) => associatedAddress(wallet, address, program));
+  const [accounts, rents] = await Promise.all([
+    getAccounts(chain, addresses),
+    Promise.all(tokens.map((token) => tokenAccountRent(chain, token))),
+  ]);
+  return tokens.map((token, index) => {
+    const [address = "", account = null, rentMinimum = 0n] = [addresses[index], accounts[index], rents[index]];
+    const existing = asTokenAccount(account);
+    const cost = existing ? 0n : max(0n, rentMinimum - (account?.lamports ?? 0n));
+    return { token, address, existing, rentMinimum, cost };
+  });
+}
+
+/** Closing is the way to unwrap, and it unwraps everything. So an account that was there is then put back. */
+function unwrap(wallet: string, stop: Stop): TransactionInstruction[] {
+  const owner = new PublicKey(wallet);
+  const close = createCloseAccountInstruction(new PublicKey(stop.address), owner, owner);
+  if (!stop.existing) return [close];
+  const held = stop.existing.lamports - stop.rentMinimum;
+  if (held <= 0n) return [close, openTokenAccount(wallet, wallet, stop.token)];
+  return [close, ...wrap({ owner: wallet, address: stop.address }, held)];
+}
+
+/** Brings the amount into the source account, which it opens if need be. */
+async function fill(
+  chain: Chain,
+  wallet: string,
+  { id, token }: Side,
+  { address, existing }: Stop,
+  { amount, gather: draws }: Funding,
+): Promise<TransactionInstruction[]> {
+  const destination = { owner: wallet, address, existing };
+  return id === SOL ? wrap(destination, amount) : tokenTransfer(chain, { wallet, token, draws, destination });
+}
+
+/** Opens the accounts that the route needs, and wraps and unwraps SOL without touching wrapped SOL already held. */
+export async function surround(
+  chain: Chain,
+  wallet: string,
+  { from, to }: Pair,
+  funding: Funding,
+  stopovers: string[],
+): Promise<Surroundings> {
+  const stops = await readStops(chain, wallet, [from.token.address, to.token.address, ...stopovers]);
+  const [source] = stops as [Stop];
+  const opened = stops.filter(({ existing }) => !existing);
+  const wrapped = stops.find(({ token }) => token.address === WRAPPED_SOL);
+  const closed = wrapped && to.id !== WRAPPED_SOL && (to.id === SOL || !wrapped.existing) ? wrapped : undefined;
+  const opening = opened.filter((stop) => stop !== source).map(({ token }) => openTokenAccount(wallet, wallet, token));
+  return {
+    before: [...opening, ...(await fill(chain, wallet, from, source, funding))],
+    after: closed ? unwrap(wallet, closed) : [],
+    rent: sum(opened.filter((stop) => stop !== closed).map(({ cost }) => cost)),
+    upFront: (from.id === SOL ? funding.amount : 0n) + sum(opened.map(({ cost }) => cost)),
+  };
+}
