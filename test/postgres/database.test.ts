@@ -1,0 +1,89 @@
+import { expect, test } from "vitest";
+import { openDatabase } from "../../src/spend/journal/open-database.ts";
+import { journalSettings, runSql } from "../support/journal.ts";
+import { atEnd, startPurser } from "../support/purser.ts";
+
+const newUrl = async () => (await journalSettings()).PURSER_DATABASE_URL;
+
+/** Each has connections of its own, as another process would. */
+async function open(databaseUrl) {
+  const database = await openDatabase({ databaseUrl });
+  atEnd(() => database.close());
+  return database;
+}
+const count = async (query) => (await query("SELECT count(*) AS count FROM payees"))[0].count;
+const addNext = async (query) => query("INSERT INTO payees VALUES ('scope', 'ends', ?)", String(await count(query)));
+
+test("replicas that start together migrate once, and then write one at a time", async () => {
+  const url = await newUrl();
+  await runSql(
+    url,
+    `ALTER DATABASE ${new URL(url).pathname.slice(1)} SET default_transaction_isolation = serializable`,
+  );
+  const all = await Promise.all(Array.from({ length: 6 }, () => open(url)));
+  await Promise.all(all.flatMap((database) => Array.from({ length: 10 }, () => database.write(addNext))));
+  expect(await all[0].read(count)).toBe(60);
+  expect(await runSql(url, "SELECT version FROM purser.format")).toEqual([{ version: 1 }]);
+});
+
+test("a read sees one state, and a write that throws leaves nothing", async () => {
+  const database = await open(await newUrl());
+  const seen = await database.read(async (query) => [
+    await count(query),
+    await database.write(addNext),
+    await count(query),
+  ]);
+  expect(seen).toEqual([0, [], 0]);
+  await expect(database.write((query) => addNext(query).then(() => Promise.reject(new Error("no"))))).rejects.toThrow(
+    "no",
+  );
+  expect(await database.read(count)).toBe(1);
+});
+
+test("a write waits for the disk even where the database is set not to", async () => {
+  const database = await open(`${await newUrl()}?options=-c synchronous_commit=off`);
+  const show = (query) => query("SHOW synchronous_commit");
+  expect([await database.read(show), await database.write(show)]).toEqual([
+    [{ synchronous_commit: "off" }],
+    [{ synchronous_commit: "on" }],
+  ]);
+});
+
+test("a replica that freezes holding the lock loses it, and its write", async () => {
+  const url = await newUrl();
+  const [frozen, other] = [await open(url), await open(url)];
+  await expect(frozen.write((query) => addNext(query).then(() => other.write(addNext)))).rejects.toThrow(/PostgreSQL/);
+  expect(await frozen.read(count)).toBe(1);
+});
+
+test("a newer format stops the writes of a running replica, and a new one", async () => {
+  const url = await newUrl();
+  const running = await open(url);
+  await running.write(addNext);
+  await runSql(url, "UPDATE purser.format SET version = 99");
+  await expect(running.write(addNext)).rejects.toThrow(/format version 99/);
+  await expect((await open(url)).read(count)).rejects.toThrow(/format version 99/);
+});
+
+test("a user who may not create a schema is told so, and can work in one made for them", async () => {
+  const url = new URL(await newUrl());
+  const [admin, role] = [url.href, url.pathname.slice(1)];
+  await runSql(admin, `CREATE ROLE ${role} LOGIN PASSWORD 'a,b@c'; CREATE TABLE operations (unrelated text)`);
+  Object.assign(url, { username: role, password: "a,b@c" });
+  const purser = await startPurser({ PURSER_DATABASE_URL: url.href });
+  expect(await purser.refusal("get_operations")).toMatch(/^JOURNAL_UNAVAILABLE.*schema purser/);
+  await runSql(admin, `CREATE SCHEMA purser AUTHORIZATION ${role}`);
+  expect((await purser.call("get_operations")).operations).toEqual([]);
+  expect(await purser.refusal("get_operations", { operationId: "a\0?'" })).toMatch(/^NOT_FOUND/);
+});
+
+test.each([
+  [{ password: "wrong" }, /user and password/],
+  [{ pathname: "/absent" }, /no database of that name/],
+])("%j is named without a part of the URL", async (change, cause) => {
+  const url = Object.assign(new URL(await newUrl()), change);
+  const text = await (await startPurser({ PURSER_DATABASE_URL: url.href })).refusal("get_operations");
+  expect(text).toMatch(cause);
+  for (const part of [url.username, url.password, url.hostname, url.pathname.slice(1)])
+    expect(text).not.toContain(part);
+});
