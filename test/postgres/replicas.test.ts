@@ -84,6 +84,18 @@ test.each([
   expect(await spent()).toBe(6n * 300_005_000n);
 });
 
+test("a payout made on one replica is a repeat on the other, and doubted once its list is edited", async () => {
+  const { first, second } = await startReplicas({ limits: { SOL: { perDay: "50" } } });
+  const payees = Array.from({ length: 60 }, newAddress);
+  const csv = payees.map((to) => `${to},0.1`).join("\n");
+  expect(await first.call("batch_transfer", { csv })).toMatchObject({ status: "confirmed" });
+  expect(await second.call("batch_transfer", { csv })).toMatchObject({ duplicate: true });
+  expect(await second.call("batch_transfer", { csv: `${csv}\n${newAddress()},0.1` })).toMatchObject({
+    status: "needs_approval",
+  });
+  expect(new Set(await Promise.all(payees.map((to) => node.lamports(to))))).toEqual(new Set([SOL / 10n]));
+});
+
 test("an approval asked for on one replica is used on the other, once", async () => {
   const { first, second } = await startReplicas(ASKING);
   const payment = { to: newAddress(), amount: "25" };
