@@ -5,6 +5,7 @@ import { formatSol } from "../../src/core/amounts.ts";
 import { createMint } from "../support/mints.ts";
 import { NODES, newAddress, openNode, SOL } from "../support/nodes.ts";
 import { runExamples } from "../support/purser.ts";
+import { startRelay } from "../support/relay.ts";
 import { readMint, spentToday, strictPolicy } from "./support.ts";
 
 describe.each(NODES)("wrapping and closing on %s", async (name) => {
@@ -84,6 +85,30 @@ describe.each(NODES)("wrapping and closing on %s", async (name) => {
     for (const address of empty) expect(await node.account(address)).toBeNull();
     for (const address of kept) expect(await node.lamports(address)).toBe(rent);
     expect(await spentToday(purser, "SOL")).toBe("0.000015");
+  });
+
+  test("a deposit that arrives meanwhile is safe, and a repeat closes only the rest", async () => {
+    const relay = await startRelay(node);
+    const purser = await node.start({ RPC_URL: relay.url });
+    const mint = await createMint(node, purser.wallet);
+    const [paid, ...rest] = Array.from({ length: 30 }, () => placeEmptyAccount(purser.wallet.publicKey, mint));
+    const deposit = spl.createMintToInstruction(mint.key, new PublicKey(paid), purser.wallet.publicKey, 9n);
+    let landing: Promise<string>;
+    relay.fault = async ({ method }) => {
+      if (method !== "sendTransaction") return;
+      landing ??= node.send([deposit], [purser.wallet]);
+      await landing;
+    };
+    const first = await purser.call("close_empty_accounts");
+    const open = (await Promise.all(rest.map((address) => node.account(address)))).filter(Boolean);
+    expect(first).toMatchObject({ status: "failed", closed: 29 - open.length });
+
+    expect(await purser.call("close_empty_accounts")).toMatchObject({
+      status: "confirmed",
+      closed: 29,
+      reclaimed: formatSol(29n * rent),
+    });
+    expect(await node.tokens(purser.address, mint.address)).toBe(9n);
   });
 
   test("an account that holds only withheld transfer fees closes, and the fees go to the mint", async () => {

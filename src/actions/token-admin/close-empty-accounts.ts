@@ -7,12 +7,7 @@ import type { Outcome } from "../../spend/outcome.ts";
 import type { Step } from "../../spend/plan.ts";
 import { formatQuantity, toQuantity } from "../../spend/policy/quantity.ts";
 import type { Chain } from "../../tools/solana/rpc/connection.ts";
-import {
-  getTokenAccounts,
-  TOKEN_2022_PROGRAM,
-  TOKEN_PROGRAM,
-  type TokenAccount,
-} from "../../tools/solana/token-accounts.ts";
+import { getAllTokenAccounts, type TokenAccount } from "../../tools/solana/token-accounts.ts";
 import { resolveMint } from "../../tools/solana/token-admin/administer.ts";
 import { closeAccount, obstacleToClosing, opensFrozen } from "../../tools/solana/token-admin/close-accounts.ts";
 import { getTokens } from "../../tools/solana/tokens.ts";
@@ -27,10 +22,9 @@ async function findEmpty(
   wallet: string,
   only: string | undefined,
 ): Promise<{ closable: TokenAccount[]; notes: string[] }> {
-  const lists = [TOKEN_PROGRAM, TOKEN_2022_PROGRAM].map((program) => getTokenAccounts(chain, wallet, { program }));
-  const empty = (await Promise.all(lists))
-    .flat()
-    .filter(({ amount, mint }) => amount === 0n && mint === (only ?? mint));
+  const empty = (await getAllTokenAccounts(chain, wallet)).filter(
+    ({ amount, mint }) => amount === 0n && mint === (only ?? mint),
+  );
   const tokens = await getTokens(
     chain,
     empty.map(({ mint }) => mint),

@@ -1,20 +1,13 @@
 import { getAccount, rpcAddress } from "../accounts.ts";
 import type { Chain } from "../rpc/connection.ts";
-import {
-  asTokenAccount,
-  getTokenAccounts,
-  TOKEN_2022_PROGRAM,
-  TOKEN_PROGRAM,
-  type TokenAccount,
-} from "../token-accounts.ts";
+import { asTokenAccount, getAllTokenAccounts, getTokenAccounts, type TokenAccount } from "../token-accounts.ts";
 import { getTokenMetadata } from "../token-metadata.ts";
 import { getTokens } from "../tokens.ts";
 import { isNftMint, type Nft, nftOf } from "./nft.ts";
 
 /** The NFTs in an owner's token accounts, in two round trips. */
 export async function getHeldNfts(chain: Chain, owner: string): Promise<Nft[]> {
-  const lists = [TOKEN_PROGRAM, TOKEN_2022_PROGRAM].map((program) => getTokenAccounts(chain, owner, { program }));
-  const mints = (await Promise.all(lists)).flat().flatMap(({ amount, mint }) => (amount === 1n ? mint : []));
+  const mints = (await getAllTokenAccounts(chain, owner)).flatMap(({ amount, mint }) => (amount === 1n ? mint : []));
   const [metadata, tokens] = await Promise.all([getTokenMetadata(chain, mints), getTokens(chain, mints)]);
   return [...tokens.values()]
     .filter(({ mint }) => isNftMint(mint))
