@@ -45,6 +45,7 @@ export async function readBatch(
   }
   const { network } = await context.chain.cluster();
   const token = resolveToken(network, input.token);
-  const { payouts, warnings } = await readPayoutList(csv ?? readListFile(context.settings.filesDir, file ?? ""));
-  return { token, warnings: [...warnings, ...checkListToken(payouts, token, network)], rows: named(payouts, token) };
+  const list = await readPayoutList(csv ?? readListFile(context.settings.filesDir, file ?? ""));
+  const warnings = [...list.warnings, ...checkListToken(list, token, network)];
+  return { token, warnings, rows: named(list.payouts, token) };
 }

@@ -22,7 +22,7 @@ export function amountReader(cells: string[], separator: string): (cell: string)
     // Only what looks like a number is ever quoted back.
     if (!resemblesAmount(cell)) invalid("The amount is not a number.", 'Write it like "1.5".');
     if (/\de[-+]?\d/i.test(cell)) {
-      const problem = `The amount "${cell}" is in scientific notation, to which a spreadsheet rounds.`;
+      const problem = "The amount is in scientific notation, in which a spreadsheet drops digits.";
       invalid(problem, "Format the column as a number with all its decimals, and save it again.");
     }
     const mark = EITHER_WAY.exec(cell)?.[1];

@@ -8,8 +8,10 @@ const WORDS = {
   /** These name the amount only where no column is plainly headed so. */
   figure: "quantity qty value total sum payout payment pay reward tokens menge summe",
   token: "token mint currency asset symbol coin ticker unit ccy wahrung devise moneda",
-  counter: "id no nr number index row rank invoice ref reference date year phone zip balance percent share",
+  counter:
+    "id no nr number index row rank invoice ref reference date year phone zip balance percent share price rate fee",
   memo: "memo tag",
+  note: "note notes comment comments remark description",
   status: "status paid sent done",
 };
 
@@ -24,6 +26,12 @@ function wordsOf(heading: string): string[] {
 export function means(heading: string | undefined, meaning: Meaning): boolean {
   const known = WORDS[meaning].split(" ");
   return wordsOf(heading ?? "").some((word) => known.includes(word));
+}
+
+export function symbolsIn(text: string): string[] {
+  return wordsOf(text)
+    .map((word) => word.toUpperCase())
+    .filter(isKnownSymbol);
 }
 
 /** The unit in a heading such as `Amount (USDC)`, in upper case. */

@@ -78,17 +78,18 @@ function recipientColumn(columns: Column[]): Column {
 }
 
 function amountColumn(columns: Column[], hasHeader: boolean): Column {
-  const numeric = columns.filter((column) => mostly(column, resemblesAmount));
   const inTokens = ({ heading }: Column): boolean => !isForeignUnit(unitIn(heading) ?? "");
-  const named = columns.filter(
-    (column) => means(column.heading, "amount") || (numeric.includes(column) && unitIn(column.heading)),
-  );
-  const plausible = numeric.filter(({ heading }) => !means(heading, "counter"));
-  const figures = plausible.filter(({ heading }) => means(heading, "figure"));
+  const named = columns.filter(({ heading }) => means(heading, "amount"));
+  const numeric = columns.filter((column) => mostly(column, resemblesAmount) && !means(column.heading, "counter"));
+  const figures = numeric.filter(({ heading }) => means(heading, "figure") || unitIn(heading));
+  // "Amount" beside "SOL" may be dollars and what they came to.
+  const plain = named.some(inTokens)
+    ? columns.filter((column) => named.includes(column) || (numeric.includes(column) && unitIn(column.heading)))
+    : [];
   const remedy = hasHeader
     ? NAME_THE_COLUMNS
     : `If a comma inside an amount split it, write it like 1500.25. Otherwise add a header. ${NAME_THE_COLUMNS}`;
-  return choose("amount", remedy, named.filter(inTokens), figures.filter(inTokens), named, plausible);
+  return choose("amount", remedy, plain.filter(inTokens), figures.filter(inTokens), named, numeric);
 }
 
 /** By its heading, by holding nothing but currencies, or by being one ticker beside every unheaded amount. */

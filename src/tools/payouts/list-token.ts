@@ -3,7 +3,7 @@ import { findToken, knownSymbol } from "../../core/known-tokens.ts";
 import type { Network } from "../../core/networks.ts";
 import { BadRows, invalid } from "./bad-rows.ts";
 import { isForeignUnit, isKnownSymbol } from "./cells.ts";
-import type { Payout } from "./payout-list.ts";
+import type { PayoutList } from "./payout-list.ts";
 
 const asWritten = (unit: string): string => (isAddress(unit) ? unit : unit.replace(/^\$(?=\w)/, "").toUpperCase());
 
@@ -11,7 +11,7 @@ const asWritten = (unit: string): string => (isAddress(unit) ? unit : unit.repla
  * Refuses rows that say they are in something other than the token being paid. A symbol that is not built in
  * cannot be checked, so it passes, with a warning, only beside a mint that has none and where all rows agree.
  */
-export function checkListToken(payouts: Payout[], token: string, network: Network): string[] {
+export function checkListToken({ payouts, titleSymbols }: PayoutList, token: string, network: Network): string[] {
   const symbol = knownSymbol(network, token);
   const paying = `this call pays ${symbol ?? token}`;
   const remedy = "A list is in one token: name it in the token argument.";
@@ -36,5 +36,9 @@ export function checkListToken(payouts: Payout[], token: string, network: Networ
     }
   }
   bad.assertNone();
-  return unchecked ? [`The symbol in the list is not a built-in one, so it is taken to mean ${token}.`] : [];
+  const isTitledOtherwise = titleSymbols.length > 0 && !titleSymbols.includes(symbol ?? "");
+  return [
+    ...(unchecked ? [`The symbol in the list is not a built-in one, so it is taken to mean ${token}.`] : []),
+    ...(isTitledOtherwise ? [`The list's title mentions ${titleSymbols[0]}, and ${paying}.`] : []),
+  ];
 }

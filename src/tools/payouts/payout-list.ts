@@ -3,7 +3,7 @@ import { type Amount, formatAmount, sum } from "../../core/amounts.ts";
 import { amountReader } from "./amount-column.ts";
 import { BadRows, invalid } from "./bad-rows.ts";
 import { resemblesAmount, resemblesRecipient } from "./cells.ts";
-import { unitIn } from "./headings.ts";
+import { means, symbolsIn, unitIn } from "./headings.ts";
 import { findLayout, type Layout } from "./layout.ts";
 import { namedLines } from "./lines.ts";
 import { MOST_ROWS, type Row, readTable, tooManyRows } from "./table.ts";
@@ -22,17 +22,21 @@ export interface Payout {
 
 export interface PayoutList {
   payouts: Payout[];
+  /** Built-in symbols that its title mentions. */
+  titleSymbols: string[];
   warnings: string[];
 }
 
-export function totalOf(payouts: readonly Pick<Payout, "amount">[]): string {
-  const parts = payouts.map(({ amount }) => amount.text.split("."));
-  const decimals = parts.reduce((most, [, fraction = ""]) => Math.max(most, fraction.length), 0);
+function add(...amounts: string[]): string {
+  const parts = amounts.map((amount) => amount.split("."));
+  const decimals = Math.max(...parts.map(([, fraction = ""]) => fraction.length));
   return formatAmount(
     sum(parts.map(([whole, fraction = ""]) => BigInt(whole + fraction.padEnd(decimals, "0")))),
     decimals,
   );
 }
+
+export const totalOf = (payouts: readonly Payout[]): string => add(...payouts.map(({ amount }) => amount.text));
 
 /** Reads the rows below the header one by one. None is passed over in silence if it could be a payment. */
 class ListReader {
@@ -40,13 +44,13 @@ class ListReader {
   private readonly separator: string;
   private readonly readAmount: (cell: string) => Amount;
   private readonly isRagged: boolean;
-  private readonly headingUnit: string | undefined;
+  private headingUnit: string | undefined;
   private readonly bad = new BadRows();
   private readonly payouts: Payout[] = [];
   private readonly notes: Row[] = [];
   private readonly totals: Row[] = [];
-  /** How many payouts came before the last total. */
-  private totalled = 0;
+  /** What the payouts add up to so far: all of them, and those since the last total. */
+  private sums = { all: "0", section: "0" };
 
   constructor(layout: Layout, separator: string) {
     const { body, amount, header } = layout;
@@ -58,7 +62,7 @@ class ListReader {
     this.headingUnit = unitIn(header?.cells[amount]);
   }
 
-  read(): PayoutList {
+  read(): Omit<PayoutList, "titleSymbols"> {
     const { payouts, notes, totals, bad, layout } = this;
     for (const row of layout.body) {
       try {
@@ -81,12 +85,19 @@ class ListReader {
   private take(row: Row): void {
     const { header, recipient, amount } = this.layout;
     const { cells } = row;
-    if (cells.some(resemblesRecipient)) this.payouts.push(this.payoutOf(row));
+    const written = cells[amount] ?? "";
+    if (cells.some(resemblesRecipient)) this.pay(row);
     else if (header && cells.join() === header.cells.join()) return;
     else if (this.isTotal(row)) this.checkTotal(row);
-    else if (resemblesAmount(cells[amount] ?? "") || (cells[recipient] && cells[amount]))
-      this.payouts.push(this.payoutOf(row));
+    else if (resemblesAmount(written) || (cells[recipient] && written)) this.pay(row);
+    else if (this.payouts.length === 0 && unitIn(written)) this.headingUnit ??= unitIn(written);
     else if (header || this.payouts.length > 0) this.notes.push(row);
+  }
+
+  private pay(row: Row): void {
+    const payout = this.payoutOf(row);
+    this.payouts.push(payout);
+    this.sums = { all: add(this.sums.all, payout.amount.text), section: add(this.sums.section, payout.amount.text) };
   }
 
   private payoutOf({ line, cells }: Row): Payout {
@@ -111,7 +122,8 @@ class ListReader {
     if (this.separator !== "," && this.separator !== " ") return false;
     const isJoinable =
       /^\d[\d.]*$/.test(cells[amount] ?? "") && /^\d[\d.]*(?:\s?[a-z]+)?$/i.test(cells[amount + 1] ?? "");
-    return isJoinable && (this.isRagged || !header?.cells[amount + 1]);
+    const next = header?.cells[amount + 1];
+    return isJoinable && (this.isRagged || !next || means(next, "note") || means(next, "memo"));
   }
 
   /** Labelled so, or a lone number that ends the list and equals its sum. */
@@ -124,21 +136,25 @@ class ListReader {
 
   private addsUpTo({ cells }: Row): boolean {
     const { text } = this.readAmount(cells[this.layout.amount] ?? "");
-    return text === totalOf(this.payouts.slice(this.totalled)) || text === totalOf(this.payouts);
+    return text === this.sums.section || text === this.sums.all;
   }
 
   private checkTotal(row: Row): void {
     if (this.bad.isEmpty && resemblesAmount(row.cells[this.layout.amount] ?? "") && !this.addsUpTo(row)) {
-      const problem = `This total is not the sum of the rows above it, which is ${totalOf(this.payouts)}.`;
+      const problem = `This total is not the sum of the rows above it, which is ${this.sums.all}.`;
       invalid(problem, "Look for a missing row, or amounts that were rounded when the list was saved.");
     }
     this.totals.push(row);
-    this.totalled = this.payouts.length;
+    this.sums.section = "0";
   }
 }
 
 /** Reads a list as people save it. Throws one error that names every bad row. */
 export async function readPayoutList(text: string): Promise<PayoutList> {
   const { rows, separator } = await readTable(text);
-  return new ListReader(findLayout(rows), separator).read();
+  const layout = findLayout(rows);
+  const list = new ListReader(layout, separator).read();
+  const start = (layout.header ?? list.payouts[0])?.line ?? 0;
+  const title = rows.filter(({ line }) => line < start).flatMap(({ cells }) => cells);
+  return { ...list, titleSymbols: title.flatMap(symbolsIn) };
 }
