@@ -37,6 +37,22 @@ export async function withWait<T>(
   }
 }
 
+/** Gives `work` a signal that follows `source` only until `work` has ended. */
+export async function whileRunning<T>(
+  source: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  if (source?.aborted) abort();
+  source?.addEventListener("abort", abort);
+  try {
+    return await work(controller.signal);
+  } finally {
+    source?.removeEventListener("abort", abort);
+  }
+}
+
 export function timeLeft(wait: Wait): number {
   return Math.max(0, wait.deadline - Date.now());
 }

@@ -1,7 +1,9 @@
-import { type Wait, within } from "../core/deadline.ts";
-import { PurserError } from "../core/errors.ts";
+import { type Wait, whileRunning, within } from "../core/deadline.ts";
+import { messageOf, PurserError } from "../core/errors.ts";
+import { redact } from "../core/secrets.ts";
 import type { Settings } from "../core/settings.ts";
 import { traced } from "../core/trace.ts";
+import { cleanText } from "../core/untrusted.ts";
 import type { Chain, Cluster } from "../tools/solana/rpc/connection.ts";
 import { admit, approvedTerms, type Candidate, newId, previewOf, reasonsToAsk, SheetNeeded } from "./admission.ts";
 import { askHost } from "./approval/ask-host.ts";
@@ -102,10 +104,22 @@ export class Spender {
     const admitted = await traced("spend.reserve", () => this.admit(candidate, repeated));
     if (admitted?.operation.state !== "active") return undefined;
 
-    const dispatch = new Dispatch(this.means, admitted, candidate.proposal, this.occasion.caller.signal);
-    this.means.adopt(dispatch);
+    return this.send(admitted, candidate);
+  }
+
+  private async send(admitted: Entry, candidate: Candidate): Promise<Outcome> {
     const entry = { ...admitted, transactions: [...candidate.transactions, ...admitted.transactions] };
-    return outcomeOf(await traced("spend.confirm", () => watchOwn(this.means, entry, dispatch, this.occasion)));
+    // A transport may abort a request's signal once it has been answered, and a `pending` run must go on.
+    return whileRunning(this.occasion.caller.signal, async (cancel) => {
+      const dispatch = new Dispatch(this.means, admitted, candidate.proposal, cancel);
+      this.means.adopt(dispatch);
+      const outcome = outcomeOf(
+        await traced("spend.confirm", () => watchOwn(this.means, entry, dispatch, this.occasion)),
+      );
+      if (!dispatch.error) return outcome;
+      const cause = `Sending stopped early: ${cleanText(redact(messageOf(dispatch.error)), 200).replace(/\.?$/, ".")}`;
+      return { ...outcome, message: [cause, outcome.message].filter(Boolean).join(" ") };
+    });
   }
 
   private async answerRepeat(operation: Operation): Promise<Outcome | undefined> {
