@@ -91,6 +91,7 @@ describe("the list", () => {
     [`${A},1\nTotal,1`, "SOL", /total, and not paid: line 2/],
     [`name,address,amount\nOps,,\nDesign,${A},1`, "SOL", /Passed over.*line 2/],
     [`address,amount,memo,paid\n${A},1,x,yes`, "SOL", /memos in column 3 are not sent.*Column 4 looks like a status/],
+    [`${B},soon\naddress,amount\n${A},1`, "SOL", /Above the header, and not paid: line 1/],
     [`address,points\n${A},1`, "SOL", /taken from column 2/],
     [`USDC bonuses\n${A},1`, "SOL", /title mentions USDC/],
     [`${A},1 ACME`, MINT, /taken to mean/],
@@ -152,7 +153,8 @@ describe("the list", () => {
       const text = pieces.join("");
       const result = await read(text).catch((error) => error);
       if (result instanceof Error) expect(result).toBeInstanceOf(PurserError);
-      else expect(result.paid.length).toBeGreaterThanOrEqual(text.split(`\n${A},1`).length - 1);
+      else if (!/Above the header/.test(result.warnings.join()))
+        expect(result.paid.length).toBeGreaterThanOrEqual(text.split(`\n${A},1`).length - 1);
     });
     await fc.assert(property, { seed: 5, numRuns: 2000 });
   });

@@ -68,6 +68,12 @@ function amendedWarning({ amended }: Match): string[] {
   return amended.length > 0 ? [`A recent list paid another amount to the recipient on ${namedLines(amended)}.`] : [];
 }
 
+/** Where this list carries on from another, a changed amount is more likely a correction than a second payment. */
+function amendedDoubt({ amended }: Match): string[] {
+  const doubt = `The earlier list already paid another amount to the recipient of ${counted(amended.length, "row")}, who would get both.`;
+  return amended.length > 0 ? [doubt] : [];
+}
+
 /** An unfinished list counts as finished once another has paid what it left. */
 function withTakeovers(lists: Sibling[]): Sibling[] {
   const states = lists.map(({ state }) => state);
@@ -97,7 +103,7 @@ async function skipPaid(rows: BatchRow[], since: string, planning: Planning): Pr
   return {
     due: rows.filter((row) => !left.has(row)),
     skipped: left.size,
-    doubts: [],
+    doubts: amendedDoubt(paid),
     warnings: [...skipping, ...amendedWarning(paid)],
   };
 }
@@ -114,13 +120,14 @@ async function questionPaid(rows: BatchRow[], planning: Planning): Promise<Overl
     lists.filter((list) => !isDeliberate(list)),
   );
   const paid = doubtful.rows.length > 0 ? doubtful : await match(rows, lists.filter(isDeliberate));
+  const unfinished = lists.filter(({ state }) => state === "unfinished");
   const again =
     paid.rows.length > 0 ? [`${paidAlready(paid)}. Paid again by this call: ${namedLines(paid.rows)}.`] : [];
   const doubt = `${paidAlready(doubtful)}, and it would pay them again. To pay only the others, add skipPaidSince: "${doubtful.by[0]?.operationId}".`;
   return {
     due: rows,
     skipped: 0,
-    doubts: doubtful.rows.length > 0 ? [doubt] : [],
+    doubts: doubtful.rows.length > 0 ? [doubt] : amendedDoubt(await match(rows, unfinished)),
     warnings: [...again, ...amendedWarning(doubtful)],
   };
 }

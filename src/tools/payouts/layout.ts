@@ -1,6 +1,7 @@
 import { invalid } from "./bad-rows.ts";
 import { isForeignUnit, isKnownSymbol, isRecipient, resemblesAmount, resemblesRecipient } from "./cells.ts";
 import { means, unitIn } from "./headings.ts";
+import { namedLines } from "./lines.ts";
 import type { Row } from "./table.ts";
 
 const SAMPLE_ROWS = 200;
@@ -123,12 +124,16 @@ export function findLayout(rows: Row[]): Layout {
     header !== undefined,
   );
   const unused = columns.filter((column) => column !== recipient && column !== amount);
+  const above = rows.slice(0, -body.length).filter(({ cells }) => cells.some(resemblesRecipient));
   return {
     header,
     body,
     recipient: recipient.index,
     amount: amount.index,
     tokens: unused.filter((column) => namesToken(column, amount)).map(({ index }) => index),
-    warnings: [...cautions(amount, unused)],
+    warnings: [
+      ...(above.length > 0 ? [`Above the header, and not paid: ${namedLines(above)}.`] : []),
+      ...cautions(amount, unused),
+    ],
   };
 }

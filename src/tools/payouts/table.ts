@@ -35,13 +35,14 @@ async function split(text: string, separator: string, options: Options): Promise
     relax_column_count: true,
     relax_quotes: true,
     skip_empty_lines: true,
-    ltrim: true,
+    trim: true,
     ignore_last_delimiters: MOST_COLUMNS,
     ...options,
     on_record(record: string[], { lines }) {
       const joined = record.join("");
       if (!/[\p{L}\p{N}]/u.test(joined)) return null;
-      rows.push({ line: lines - joined.split("\n").length + 1, cells: record.map((cell) => cell.trim()) });
+      const cells = record.map((cell) => cell.trim()).filter((cell) => cell || separator !== " ");
+      rows.push({ line: lines - joined.split("\n").length + 1, cells });
       return record;
     },
   });

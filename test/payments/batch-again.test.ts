@@ -1,0 +1,211 @@
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { PublicKey } from "@solana/web3.js";
+import { describe, expect, test } from "vitest";
+import { signerFromSeed } from "../../src/spend/signer.ts";
+import { snsAddress } from "../../src/tools/solana/names/sns.ts";
+import { skipAhead } from "../support/clock.ts";
+import { openNode, SOL } from "../support/nodes.ts";
+import { decideAsOwner } from "../support/owner.ts";
+import { startRelay } from "../support/relay.ts";
+import { csvOf, each, newRows, timesPaid } from "./batch-support.ts";
+
+const [HOUR, DAY] = [3_600_000, 86_400_000];
+const node = await openNode("sandbox");
+
+/** `signing.left` is how many more transactions the wallet will sign before it is unplugged. */
+async function start(options) {
+  const [wallet, signing] = [node.newWallet(), { left: Number.POSITIVE_INFINITY }];
+  const { address, sign } = signerFromSeed(wallet.secretKey.subarray(0, 32));
+  const signer = {
+    address,
+    async sign(message) {
+      if (signing.left-- > 0) return sign(message);
+      await new Promise((resolve) => setTimeout(resolve, 200));
+      throw new Error("unplugged");
+    },
+  };
+  const purser = await node.start({ SOLANA_PRIVATE_KEY: "" }, { wallet, extensions: { signer }, ...options });
+  const pay = (rows, more) => purser.call("batch_transfer", { csv: csvOf(rows), ...more });
+  async function payFirstTwenty(rows, more) {
+    signing.left = 1;
+    const result = await pay(rows, more);
+    expect(result).toMatchObject({ status: "expired", paid: 20 });
+    signing.left = Number.POSITIVE_INFINITY;
+    return result;
+  }
+  return { ...purser, pay, payFirstTwenty };
+}
+
+describe("limits", () => {
+  test("a list is one operation, and is put to the owner once", async () => {
+    const [questions, rows] = [[], newRows(100)];
+    const prepare = (client) =>
+      client.setRequestHandler(ElicitRequestSchema, ({ params }) => {
+        questions.push(params.message);
+        return { action: "accept", content: { approve: true } };
+      });
+    const { pay, setPolicy } = await start({ capabilities: { elicitation: {} }, prepare });
+    const limits = { SOL: { perOperation: "0.05" } };
+    setPolicy({ limits, overLimit: "refuse" });
+    await expect(pay(rows)).rejects.toThrow(/^POLICY_REFUSED: It takes 0.10002995 SOL/);
+    setPolicy({ limits });
+    expect(await pay(rows)).toMatchObject({ status: "confirmed", paid: 100 });
+    expect(questions).toEqual([expect.stringMatching(/Pay 100 rows: 0.10000495 SOL.*And 80 more payments/s)]);
+    expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
+  });
+
+  test("what is left after an interruption still counts with what was paid", async () => {
+    const [purser, rows] = [await start(), newRows(40)];
+    purser.setPolicy({ limits: { SOL: { perOperation: "0.03" } } });
+    const { operationId } = await purser.pay(rows);
+    expect((await decideAsOwner(purser, operationId)).sheet.payments).toHaveLength(40);
+    await purser.payFirstTwenty(rows);
+    expect(await purser.pay(rows)).toMatchObject({ status: "needs_approval", operationId, paid: 20, unpaid: 20 });
+    expect((await decideAsOwner(purser, operationId)).sheet.payments).toHaveLength(20);
+    expect(await purser.pay(rows)).toMatchObject({ status: "confirmed", paid: 40 });
+    expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
+  });
+});
+
+describe("the same list again", () => {
+  test.each([undefined, "k"])("pays only the rest, even months later (key: %s)", async (idempotencyKey) => {
+    const [{ pay, payFirstTwenty }, rows] = [await start(), newRows(50)];
+    const first = await payFirstTwenty(rows, { idempotencyKey });
+    expect(first).toMatchObject({ unpaidLines: "21-50", message: expect.stringMatching(/stopped early: unplugged/) });
+    skipAhead(90 * DAY);
+    expect(await pay(rows, { idempotencyKey })).toMatchObject({
+      status: "confirmed",
+      operationId: first.operationId,
+      paid: 50,
+    });
+    expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
+  });
+
+  test("once it is paid, needs a new key or the owner for six days", async () => {
+    const [{ pay }, rows] = [await start(), newRows(25)];
+    await pay(rows, { idempotencyKey: "first" });
+    skipAhead(3 * DAY);
+    expect(await pay(rows, { idempotencyKey: "first" })).toMatchObject({ duplicate: true, paid: 25 });
+    expect(await pay(rows)).toMatchObject({ status: "needs_approval", paid: 0 });
+    expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
+    expect((await pay(rows, { idempotencyKey: "second" })).warnings.join()).toMatch(/already paid 25 rows/);
+    skipAhead(7 * DAY);
+    expect(await pay(rows)).toMatchObject({ status: "confirmed", warnings: [] });
+    expect(await timesPaid(node, rows)).toEqual(each(rows, 3));
+  });
+
+  test("with a new key, while it is unfinished, asks", async () => {
+    const [{ pay, payFirstTwenty }, rows] = [await start(), newRows(30)];
+    await payFirstTwenty(rows, { idempotencyKey: "first" });
+    skipAhead(14 * DAY);
+    expect(await pay(rows, { idempotencyKey: "second" })).toMatchObject({ status: "needs_approval" });
+  });
+});
+
+describe("an edited list", () => {
+  test("asks before paying rows again, and can leave them out", async () => {
+    const [{ pay, payFirstTwenty }, rows] = [await start(), newRows(70)];
+    const { operationId } = await payFirstTwenty(rows.slice(0, 60));
+    const edited = rows.toReversed();
+    expect((await pay(edited, { dryRun: true })).warnings.join()).toMatch(
+      /Paid again by this call: lines 51-70.*need the owner's approval/,
+    );
+    expect(await pay(edited)).toMatchObject({
+      status: "needs_approval",
+      message: expect.stringContaining(`skipPaidSince: "${operationId}"`),
+    });
+
+    const skipping = { skipPaidSince: operationId };
+    await payFirstTwenty(edited.slice(1), skipping);
+    expect(await pay(edited, skipping)).toMatchObject({ status: "confirmed", rows: 70, skipped: 40, paid: 30 });
+    skipAhead(HOUR);
+    await expect(pay(edited, skipping)).rejects.toThrow(/already paid 70 rows of this list, and none is left/);
+    // The first list still has rows open, which the others have paid since.
+    expect(await pay(rows.slice(0, 60))).toMatchObject({ status: "needs_approval", operationId });
+    expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
+
+    skipAhead(7 * DAY);
+    expect(await pay(edited)).toMatchObject({ status: "confirmed", paid: 70 });
+  });
+
+  test("asks when only the amounts of an unfinished list were changed", async () => {
+    const [{ pay, payFirstTwenty }, rows] = [await start(), newRows(30)];
+    await payFirstTwenty(rows);
+    const result = await pay(rows.map(({ to, units }) => ({ to, units: units + 100n })));
+    expect(result).toMatchObject({
+      status: "needs_approval",
+      message: expect.stringMatching(/another amount.* 20 rows/),
+    });
+  });
+
+  test("is paid in full if the owner says so", async () => {
+    const [purser, rows] = [await start(), newRows(3)];
+    await purser.pay(rows.slice(1));
+    await decideAsOwner(purser, (await purser.pay(rows)).operationId);
+    expect((await purser.pay(rows)).warnings.join()).toMatch(/Paid again by this call: lines 2-3/);
+    expect(await timesPaid(node, rows)).toEqual([1, 2, 2]);
+  });
+
+  test("is asked about again if its rows were paid after it was approved", async () => {
+    const [purser, rows] = [await start(), newRows(3)];
+    purser.setPolicy({ limits: { SOL: { perOperation: "0.002" } } });
+    await decideAsOwner(purser, (await purser.pay(rows)).operationId);
+    await purser.pay(rows.slice(2));
+    expect(await purser.pay(rows)).toMatchObject({
+      status: "needs_approval",
+      message: expect.stringMatching(/already paid 1 row/),
+    });
+  });
+
+  test("with a new key asks on the same day, and only warns on the next", async () => {
+    const [{ pay }, rows] = [await start(), newRows(3)];
+    await pay(rows.slice(1), { idempotencyKey: "monday" });
+    await expect(pay(rows, { idempotencyKey: "monday" })).rejects.toThrow(/^KEY_REUSED/);
+    expect(await pay(rows, { idempotencyKey: "monday again" })).toMatchObject({ status: "needs_approval" });
+    skipAhead(DAY);
+    expect(await pay(rows, { idempotencyKey: "tuesday" })).toMatchObject({ status: "confirmed" });
+  });
+
+  test("counts equal rows, and asks about a paid row whose amount was changed", async () => {
+    const [{ pay }, [a, b, c]] = [await start(), newRows(3)];
+    const { operationId } = await pay([a, b]);
+    const doubled = { ...b, units: b.units * 2n };
+    expect((await pay([doubled, c], { dryRun: true })).warnings).toEqual([
+      expect.stringMatching(/another amount.*line 1/),
+    ]);
+    expect(await pay([a, doubled, c], { skipPaidSince: operationId })).toMatchObject({ status: "needs_approval" });
+    expect(await pay([a, a, b, c], { skipPaidSince: operationId })).toMatchObject({ skipped: 2, paid: 2 });
+    expect(await timesPaid(node, [a, b, c])).toEqual([2, 1, 1]);
+    await expect(pay([a], { skipPaidSince: "0123" })).rejects.toThrow(/^NOT_FOUND/);
+  });
+});
+
+describe("names in rows", () => {
+  function register(label, owner) {
+    const data = Buffer.concat([Buffer.alloc(32), new PublicKey(owner).toBuffer(), Buffer.alloc(32)]);
+    node.setAccount(snsAddress(label), { lamports: SOL, owner: "namesLPneVptA9Z5rqUDD9tMTWEJwofgaYwp8cawRkX", data });
+  }
+
+  test("are shown with their address, and not paid again when they change hands", async () => {
+    const [{ pay, payFirstTwenty }, [buyer, ...rows]] = [await start(), newRows(31)];
+    const list = rows.with(0, { ...rows[0], to: "Studio.sns" });
+    await expect(pay(list)).rejects.toThrow(/^NOT_FOUND.*line 1: «studio.sns» is not registered/s);
+    register("studio", rows[0].to);
+    expect(await payFirstTwenty(list)).toMatchObject({ names: [`«studio.sns» is ${rows[0].to}`] });
+    register("studio", buyer.to);
+    await pay(list);
+    expect(await timesPaid(node, [buyer, ...rows])).toEqual([0, ...each(rows, 1)]);
+  });
+
+  test("need the owner on mainnet", async () => {
+    const [relay, [row]] = [await startRelay(node, { cluster: "mainnet" }), newRows(1)];
+    const purser = await node.start({ RPC_URL: relay.url });
+    purser.setPolicy({ limits: { SOL: { perDay: "1" } } });
+    register("printer", row.to);
+    const result = await purser.call("batch_transfer", { csv: "printer.sns,0.1" });
+    expect(result).toMatchObject({
+      status: "needs_approval",
+      message: expect.stringContaining(`${row.to}, found by name`),
+    });
+  });
+});

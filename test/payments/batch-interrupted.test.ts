@@ -1,0 +1,152 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { base58 } from "@scure/base";
+import { SystemProgram } from "@solana/web3.js";
+import { describe, expect, test, vi } from "vitest";
+import { formatSol } from "../../src/core/amounts.ts";
+import { CONNECTIONS, connectClient } from "../support/clients.ts";
+import { HAS_SURFPOOL, NODES, openNode, SOL } from "../support/nodes.ts";
+import { testEnv } from "../support/purser.ts";
+import { startRelay } from "../support/relay.ts";
+import { csvOf, each, newRows, timesPaid } from "./batch-support.ts";
+
+const SLOWLY = { timeout: 60_000, interval: 100 };
+const SWALLOWED = { result: "1".repeat(64) };
+
+async function start(node, settings, options) {
+  const relay = await startRelay(node);
+  const purser = await node.start({ RPC_URL: relay.url, PURSER_HOME: testEnv().PURSER_HOME, ...settings }, options);
+  const pay = (rows, more, options) => purser.call("batch_transfer", { csv: csvOf(rows), ...more }, options);
+  return { ...purser, relay, pay };
+}
+
+/** Runs `act` in place of passing on the nth transaction that is sent. */
+function atSend(relay, nth, act) {
+  let sends = 0;
+  relay.fault = (request) => (request.method === "sendTransaction" && ++sends === nth ? act(request) : undefined);
+}
+
+const node = await openNode("sandbox");
+
+describe.concurrent("a payout that is interrupted", () => {
+  const KILLS = [
+    ["sandbox", 1000, undefined],
+    ["surfpool", 240, "december"],
+  ].filter(([name]) => NODES.includes(name));
+
+  test.each(KILLS)(
+    "by kill -9 halfway pays each row once (%s, %i rows, key: %s)",
+    async (name, count, idempotencyKey) => {
+      const node = await openNode(name);
+      const [first, rows] = [await start(node, {}, { spawn: true }), newRows(count)];
+      first.setPolicy({ limits: { SOL: { perDay: "2" } } });
+      atSend(first.relay, count / 40, () => process.kill(first.pid, "SIGKILL") && "reset");
+      await expect(first.pay(rows, { idempotencyKey })).rejects.toThrow(/Connection closed/);
+      expect(new Set(await timesPaid(node, rows))).toEqual(new Set([0, 1]));
+
+      const second = await start(node, { PURSER_HOME: first.home }, { spawn: true, wallet: first.wallet });
+      const sorted = rows.toSorted((a, b) => a.to.localeCompare(b.to));
+      const result = await second.pay(sorted, { idempotencyKey });
+      expect(result).toMatchObject({ status: "confirmed", paid: count, transactionCount: count / 20 });
+      expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
+      const spent = formatSol(100n * SOL - (await node.lamports(first.address)));
+      expect(result.changes).toEqual([{ owner: first.address, token: "SOL", amount: `-${spent}` }]);
+      expect((await second.call("get_wallet")).limits).toMatchObject([{ spentToday: spent }]);
+    },
+  );
+
+  test("by cancellation stops, and a repeat pays the rest", async () => {
+    const [{ relay, pay, call }, rows, cancel] = [await start(node), newRows(300), new AbortController()];
+    relay.fault = async ({ method }) => {
+      if (method !== "sendTransaction") return;
+      cancel.abort();
+      await sleep(200);
+    };
+    await expect(pay(rows, {}, { signal: cancel.signal })).rejects.toThrow(/abort/i);
+    await vi.waitFor(
+      async () => expect((await call("get_operations")).operations).toMatchObject([{ status: "expired" }]),
+      SLOWLY,
+    );
+    expect(new Set(await timesPaid(node, rows))).toEqual(new Set([0, 1]));
+    relay.fault = undefined;
+    expect(await pay(rows)).toMatchObject({
+      status: "confirmed",
+      paid: 300,
+      summary: expect.stringMatching(/unpaid of 300 rows/),
+    });
+    expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
+  });
+
+  test("by transactions that fail names the unpaid lines, and a repeat pays only those", async () => {
+    const { relay, pay, wallet, call } = await start(node);
+    const rows = newRows(60).map(({ to }, index) => ({ to, units: index >= 20 && index < 40 ? SOL : SOL / 100n }));
+    const [fromPubkey, toPubkey] = [wallet.publicKey, node.newWallet().publicKey];
+    let drained;
+    relay.fault = async ({ method }) => {
+      if (method !== "sendTransaction") return;
+      drained ??= node.send([SystemProgram.transfer({ fromPubkey, toPubkey, lamports: 90n * SOL })], [wallet]);
+      await drained;
+    };
+    expect(await pay(rows)).toMatchObject({
+      status: "failed",
+      paid: 40,
+      unpaid: 20,
+      unpaidLines: "21-40",
+      message: expect.stringMatching(/only the rest/),
+    });
+    await expect(pay(rows)).rejects.toThrow(/^INSUFFICIENT_FUNDS: The list takes 20.000005 SOL/);
+    await call("request_airdrop", { amount: "20" });
+    expect(await pay(rows, { dryRun: true })).toMatchObject({ status: "preview", paid: 40, transactionCount: 1 });
+    const results = await Promise.all([pay(rows), pay(rows), pay(rows)]);
+    expect(results).toMatchObject(Array(3).fill({ status: "confirmed", paid: 60, fee: "0.00002" }));
+    expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
+  });
+
+  test.runIf(HAS_SURFPOOL)("by transactions that expire does the same", async () => {
+    const brisk = await openNode("surfpool", { blockProductionMode: "clock", slotTimeMs: 60 });
+    const [{ relay, pay }, rows] = [await start(brisk), newRows(60)];
+    const isLost = (wire) => Buffer.from(wire, "base64").includes(base58.decode(rows[0].to));
+    relay.fault = ({ method, params }) => (method === "sendTransaction" && isLost(params[0]) ? SWALLOWED : undefined);
+    expect(await pay(rows)).toMatchObject({ status: "expired", paid: 40, unpaid: 20, unpaidLines: "1-20" });
+    relay.fault = undefined;
+    expect(await pay(rows)).toMatchObject({ status: "confirmed", paid: 60 });
+    expect(await timesPaid(brisk, rows)).toEqual(each(rows, 1));
+  });
+});
+
+describe.concurrent("a payout that outlasts the wait", () => {
+  test.each(CONNECTIONS)("answers pending and goes on unasked, in $era over $via", async (connection) => {
+    const [relay, rows, { promise: answered, resolve: release }] = [await startRelay(node), newRows(400), resolvers()];
+    const key = base58.encode(node.newWallet().secretKey);
+    const { call } = await connectClient(
+      connection,
+      testEnv({ RPC_URL: relay.url, SOLANA_NETWORK: "localnet", SOLANA_PRIVATE_KEY: key, PURSER_WAIT_SECONDS: "6" }),
+    );
+    relay.fault = ({ method }) => (method === "sendTransaction" ? answered : undefined);
+    const pay = (list) => call("batch_transfer", { csv: csvOf(list) });
+    // On a busy machine the wait can end before anything is sent.
+    const pending = await vi.waitFor(() => pay(rows), SLOWLY);
+    expect(pending).toMatchObject({ status: "pending", paid: 0, inFlight: 400 });
+    // The transactions that are still unsigned show whether the end of the request stopped the run.
+    expect(
+      new Set(relay.requests.filter(({ method }) => method === "sendTransaction").map(({ params }) => params[0])).size,
+    ).toBeLessThan(20);
+    await expect(pay(rows.slice(1))).rejects.toThrow(/is still paying some of the same rows/);
+
+    release();
+    await vi.waitFor(async () => expect(await timesPaid(node, rows)).toEqual(each(rows, 1)), SLOWLY);
+    expect(await pay(rows)).toMatchObject({
+      status: "confirmed",
+      duplicate: true,
+      paid: 400,
+      operationId: pending.operationId,
+    });
+  });
+});
+
+function resolvers() {
+  let resolve;
+  const promise = new Promise((settle) => {
+    resolve = settle;
+  });
+  return { promise, resolve };
+}
