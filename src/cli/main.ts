@@ -29,6 +29,14 @@ function addCommands(program: Command): void {
     .option("--port <number>", "the port; 0 takes a free one", wholeNumber(0, 65535), 3000)
     .option("--allowed-hosts <names...>", "more names by which the server may be reached");
   add("demo", "make real transactions on a throwaway sandbox, through an MCP client", () => import("./demo.ts"));
+  add("install <host>", "add Purser to claude-desktop, cursor, vscode or claude-code", () => import("./install.ts"))
+    .option("--print", "print the entry, and write nothing")
+    .option("--config <file>", "the file to change, in place of the host's own for this user");
+  add(
+    "doctor [host]",
+    "check this shell's set-up, or a host's, and give the fixes",
+    () => import("./doctor.ts"),
+  ).option("--config <file>", "the file to read, in place of the host's own for this user");
   add("tools", "list the tools that are on", () => import("./tools.ts"))
     .option("--all", "include those that are off")
     .option("--json", "print their whole schemas");

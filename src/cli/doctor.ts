@@ -1,0 +1,70 @@
+import type { Context } from "../actions/context.ts";
+import { withWait } from "../core/deadline.ts";
+import { PurserError } from "../core/errors.ts";
+import { VERSION } from "../core/package.ts";
+import type { Configuration } from "../core/settings.ts";
+import { Runtime } from "../runtime/runtime.ts";
+import type { Invocation } from "./command.ts";
+import { Report, warn } from "./doctor/finding.ts";
+import { checkHost, checkStart } from "./doctor/host.ts";
+import { checkServices } from "./doctor/services.ts";
+import { checkKey, checkSettings, checkTools, withoutKey } from "./doctor/settings.ts";
+import { checkCluster, checkFunds, checkJournal, checkPolicy } from "./doctor/spending.ts";
+import { dotenvOf, newEntry, shellOnlySettings } from "./install/entry.ts";
+import { configPathOf, findHost, type Host, thisMachine } from "./install/hosts.ts";
+
+const LONGEST_WAIT_MS = 15_000;
+
+async function examine(report: Report, configuration: Configuration): Promise<void> {
+  const { home, waitMs, network: declared } = configuration.settings;
+  // A bad key is one failure, and must not fail the checks after it.
+  const address = await report.check("key", (add) => checkKey(configuration, add));
+  const usable = address ? configuration : withoutKey(configuration);
+  const purser = await report.check("tools", (add) => checkTools(usable, add));
+
+  const runtime = (await purser?.runtime()) ?? new Runtime(usable);
+  const inTime = <T>(work: (context: Context) => Promise<T>): Promise<T> =>
+    withWait(Math.min(waitMs, LONGEST_WAIT_MS), undefined, (wait) => work(runtime.context(wait, {}, () => {})));
+  const network = await report.check("cluster", (add) => inTime((context) => checkCluster(runtime, context, add)));
+  if (network) await report.check("funds", (add) => inTime((context) => checkFunds(context, network, add)));
+  report.add("policy", checkPolicy(home, network ?? declared ?? "unknown"));
+  await report.check("journal", (add) => checkJournal(runtime, add));
+  report.add("services", ...(await inTime((context) => checkServices(context, network))));
+  // What could not be opened cannot be closed, and has been reported.
+  await (purser ?? runtime).close().catch(() => {});
+}
+
+async function examineShell(report: Report, invocation: Invocation): Promise<void> {
+  const { dotenv } = invocation;
+  const configuration = await report.check("settings", (add) => checkSettings(thisMachine().env, dotenv, add));
+  if (!configuration) return;
+  const unseen = shellOnlySettings(dotenv).join(", ");
+  if (unseen) report.add("settings", warn(`A host will not see this shell's ${unseen}.`, "Put settings in .env."));
+  await examine(report, configuration);
+  report.add("start", await checkStart(newEntry(invocation)));
+}
+
+async function examineHost(report: Report, host: Host, path: string): Promise<void> {
+  const entry = await report.check("host", (add) => checkHost(host, path, add));
+  if (!entry) return;
+  const { env = {}, args } = entry;
+  const configuration = await report.check("settings", (add) => checkSettings(env, dotenvOf(args), add));
+  if (!configuration) return;
+  await examine(report, configuration);
+  report.add("start", await checkStart(entry));
+}
+
+export async function run(
+  invocation: Invocation,
+  hostName: string | undefined,
+  options: { config?: string },
+): Promise<number> {
+  const host = hostName === undefined ? undefined : findHost(hostName);
+  if (!host && options.config)
+    throw new PurserError("INVALID_INPUT", "--config needs a host.", "Name one, as in: purser doctor cursor.");
+  console.log(`Purser ${VERSION} on Node ${process.versions.node}, ${process.platform}-${process.arch}\n`);
+  const report = new Report();
+  await (host ? examineHost(report, host, configPathOf(host, options.config)) : examineShell(report, invocation));
+  console.log(`\n${report.summary()}`);
+  return report.failed ? 1 : 0;
+}

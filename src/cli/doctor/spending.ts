@@ -1,0 +1,74 @@
+import type { Context } from "../../actions/context.ts";
+import { formatSol } from "../../core/amounts.ts";
+import { PurserError } from "../../core/errors.ts";
+import { SOL } from "../../core/known-tokens.ts";
+import { holdsRealMoney, type Network } from "../../core/networks.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { loadNative } from "../../sandbox/native.ts";
+import { journalPath } from "../../spend/journal/sqlite-database.ts";
+import { loadPolicy, policyPath } from "../../spend/policy/load-policy.ts";
+import { getAccount } from "../../tools/solana/accounts.ts";
+import { type Add, type Finding, fail, findingOf, ok, warn } from "./finding.ts";
+
+function assertSandboxRuns(): void {
+  try {
+    loadNative();
+  } catch {
+    const problem = `The sandbox has no LiteSVM binary for ${process.platform}-${process.arch}.`;
+    throw new PurserError("UNSUPPORTED", problem, "Set SOLANA_NETWORK=devnet, or on macOS and Linux run npm ci again.");
+  }
+}
+
+/** Endpoints go by their place in RPC_URL, because any part of a URL may be a credential. */
+async function failingEndpoints({ connection }: Runtime, context: Context): Promise<Finding[]> {
+  const findings = connection.eachNode(context).map((chain, index) =>
+    chain.request("getSlot", []).then(
+      () => [],
+      (error) => findingOf(error, (text, fix) => warn(`Endpoint ${index + 1} of RPC_URL: ${text}`, fix)),
+    ),
+  );
+  return (await Promise.all(findings)).flat();
+}
+
+export async function checkCluster(runtime: Runtime, context: Context, add: Add): Promise<Network> {
+  if (runtime.settings.network === "sandbox") assertSandboxRuns();
+  const cluster = await context.chain.cluster();
+  await runtime.connection.assertCluster(cluster, context);
+  const slot = await context.chain.rpc.getSlot().send();
+  const guard = cluster.network === "unknown" ? " It is guarded like mainnet." : "";
+  add(ok(`The network is ${cluster.network}, at slot ${slot}.${guard}`));
+  if (runtime.settings.rpcUrls.length > 1) add(...(await failingEndpoints(runtime, context)));
+  return cluster.network;
+}
+
+export async function checkFunds(context: Context, network: Network, add: Add): Promise<void> {
+  const address = await context.findWallet();
+  if (!address) return;
+  const lamports = (await getAccount(context.chain, address))?.lamports;
+  const fix = holdsRealMoney(network) ? `Send some SOL to ${address}.` : "Run purser call request_airdrop.";
+  add(lamports ? ok(`The wallet holds ${formatSol(lamports)} SOL.`) : warn("The wallet has no SOL for fees.", fix));
+}
+
+export function checkPolicy(home: string, network: Network): Finding {
+  const path = policyPath(home);
+  try {
+    const { mode, limits, overLimit } = loadPolicy(home, network);
+    if (mode === "unlimited") return ok("There is no policy.json, so nothing is limited on this test network.");
+    if (mode === "ask-always") return ok(`Every operation needs your approval until ${path} sets limits.`);
+    const beyond = overLimit === "ask" ? "needs your approval" : "is refused";
+    if (!limits.has(SOL))
+      return warn(
+        `${path} has no limit for SOL, which pays the fees, so every operation ${beyond}.`,
+        "Add limits.SOL.",
+      );
+    return ok(`${path} limits ${limits.size} of the tokens on ${network}. Anything beyond ${beyond}.`);
+  } catch (error) {
+    return findingOf(error, (text) => fail(text, `Correct ${path}. Nothing can be signed until then.`));
+  }
+}
+
+export async function checkJournal({ journal, settings }: Runtime, add: Add): Promise<void> {
+  const awaiting = await journal.awaiting();
+  add(ok(`${settings.databaseUrl ? "The PostgreSQL journal" : journalPath(settings.home)} opens.`));
+  if (awaiting.length > 0) add(warn(`Operations that wait for you: ${awaiting.length}.`, "Run purser approve."));
+}

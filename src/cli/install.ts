@@ -1,0 +1,45 @@
+import type { Invocation } from "./command.ts";
+import { newEntry, shellOnlySettings } from "./install/entry.ts";
+import { configWithOnly, HostConfig } from "./install/host-config.ts";
+import { configPathOf, findHost } from "./install/hosts.ts";
+import { replaceFile } from "./install/replace-file.ts";
+
+function notes(config: HostConfig, dotenv: string | undefined): string[] {
+  const unseen = shellOnlySettings(dotenv);
+  return [
+    config.syntaxDoubt(),
+    config.entry?.env?.SOLANA_PRIVATE_KEY
+      ? "The entry already had SOLANA_PRIVATE_KEY, so the file and any backup hold it. It is safer in .env."
+      : undefined,
+    unseen.length > 0 ? `The host will not see this shell's ${unseen.join(", ")}. Settings belong in .env.` : undefined,
+  ].filter((note) => note !== undefined);
+}
+
+export async function run(
+  invocation: Invocation,
+  hostName: string,
+  options: { print?: boolean; config?: string },
+): Promise<void> {
+  const host = findHost(hostName);
+  const path = configPathOf(host, options.config);
+  const entry = newEntry(invocation, host);
+  if (options.print) {
+    // Never the merged file, which holds other servers' keys.
+    console.log(configWithOnly(host, entry));
+    console.error(`Merge this into ${path}. Nothing was written.`);
+    return;
+  }
+
+  const config = new HostConfig(host, path);
+  const remarks = notes(config, invocation.dotenv);
+  const text = config.withEntry(entry);
+  if (text === config.text) console.log(`Purser is already in ${path}. Nothing was changed.`);
+  else {
+    const backup = replaceFile(path, text);
+    console.log(`${config.entry ? "Updated Purser in" : "Added Purser to"} ${path}`);
+    if (backup) console.log(`The earlier file is kept as ${backup}`);
+  }
+  for (const remark of remarks) console.log(`Note: ${remark}`);
+  const check = `purser doctor ${host.name}${options.config ? ", with the same --config" : ""}`;
+  console.log(`Quit ${host.title} and start it again. To check the set-up, run ${check}.`);
+}

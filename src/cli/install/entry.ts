@@ -1,0 +1,63 @@
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { z } from "zod";
+import { PACKAGE_ROOT } from "../../core/package.ts";
+import { loadConfiguration } from "../../core/settings.ts";
+import type { Invocation } from "../command.ts";
+import { type Host, thisMachine } from "./hosts.ts";
+
+export const entrySchema = z.object({
+  type: z.string().optional(),
+  url: z.string().optional(),
+  command: z.string().optional(),
+  args: z.array(z.string()).optional(),
+  // VS Code also takes numbers and null.
+  env: z.record(z.string(), z.unknown()).optional(),
+});
+
+/** Purser's entry as a host's config holds it. */
+export type WrittenEntry = z.output<typeof entrySchema>;
+
+/** How to start the server. */
+export interface Entry {
+  type?: "stdio";
+  command: string;
+  args: string[];
+  env?: Record<string, string>;
+}
+
+/** Only where the home folder is. No other setting is ever copied into a host's config, so no key is. */
+function homeVariables({ configuration }: Invocation): Record<string, string> {
+  const { PURSER_HOME, XDG_DATA_HOME } = thisMachine().env;
+  if (PURSER_HOME) return { PURSER_HOME: configuration().settings.home };
+  return XDG_DATA_HOME ? { XDG_DATA_HOME } : {};
+}
+
+/** Whole paths, because a host has neither the shell's PATH nor its working directory. */
+export function newEntry(invocation: Invocation, host?: Host): Entry {
+  const { dotenv } = invocation;
+  // The server expands a leading ~ by itself.
+  const file = !dotenv || dotenv.startsWith("~") ? dotenv : resolve(dotenv);
+  const env = { ...host?.env, ...homeVariables(invocation) };
+  return {
+    ...(host?.typed && { type: "stdio" }),
+    command: process.execPath,
+    args: [join(PACKAGE_ROOT, "dist", "server.js"), ...dotenvArguments(file)],
+    ...(Object.keys(env).length > 0 && { env }),
+  };
+}
+
+export const dotenvArguments = (file: string | undefined): string[] => (file ? ["--dotenv", file] : []);
+
+export function dotenvOf(args: string[] = []): string | undefined {
+  const { dotenv } = parseArgs({ args, options: { dotenv: { type: "string" } }, strict: false }).values;
+  return typeof dotenv === "string" ? dotenv : undefined;
+}
+
+/** The settings that this shell has and a host will not. Their names are whichever the settings module asks for. */
+export function shellOnlySettings(dotenv: string | undefined): string[] {
+  const { env } = thisMachine();
+  const asked = new Set<string>();
+  loadConfiguration({ env: new Proxy(env, { get: (_env, name: string) => asked.add(name) && env[name] }), dotenv });
+  return [...asked].filter((name) => name !== "PURSER_HOME" && env[name]);
+}
