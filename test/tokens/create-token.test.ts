@@ -72,6 +72,14 @@ describe.each(NODES)("create_token on %s", async (name) => {
     expect((await readMint(first.mint)).supply).toBe(0n);
   });
 
+  test("a mint that is padded past a multisig's size can be sent and inspected", async () => {
+    const { mint } = await purser.call("create_token", { name: "n".repeat(34), symbol: "PAD", initialSupply: "1" });
+    const to = newAddress();
+    await purser.call("transfer", { to, amount: "1", token: mint });
+    expect([(await node.account(mint)).data.length, await node.tokens(to, mint)]).toEqual([357, 1_000_000_000n]);
+    expect(await purser.text("inspect_address", { address: mint })).toContain(purser.address);
+  });
+
   test("a dry run makes nothing", async () => {
     const { status, mint } = await purser.call("create_token", {
       name: "Dry",

@@ -1,5 +1,6 @@
 import { quoteStranger } from "../../core/untrusted.ts";
 import { SYSTEM_PROGRAM } from "./accounts.ts";
+import { STAKE_PROGRAM } from "./authorities.ts";
 import { TOKEN_2022_PROGRAM, TOKEN_PROGRAM } from "./token-accounts.ts";
 
 export const JUPITER_PROGRAM = "JUP6LkbZbjS1jKKwapdHNy74zcZ3tLUZoi5QNyVTaV4";
@@ -23,6 +24,7 @@ const PROGRAM_ERRORS: Record<string, Record<number, string>> = {
   [SYSTEM_PROGRAM]: { 0: "the account already exists", 1: NO_SOL },
   [TOKEN_PROGRAM]: TOKEN_ERRORS,
   [TOKEN_2022_PROGRAM]: TOKEN_ERRORS,
+  [STAKE_PROGRAM]: { 12: "the stake is below the minimum delegation" },
   [JUPITER_PROGRAM]: { 6001: "the price moved past the slippage limit", 6024: NO_TOKENS },
 };
 

@@ -2,6 +2,7 @@ import { formatSol, sum } from "../../core/amounts.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import type { Chain } from "./rpc/connection.ts";
 import type { TokenAccount } from "./token-accounts.ts";
+import { obstacleToClosing } from "./token-admin/close-accounts.ts";
 import { formatTokens, getTokens } from "./tokens.ts";
 
 export interface Holding {
@@ -47,8 +48,5 @@ export async function getTokenHoldings(chain: Chain, accounts: readonly TokenAcc
 
 /** Empty accounts that their owner may close, to get their rent back. */
 export function closableAccounts(accounts: readonly TokenAccount[]): TokenAccount[] {
-  return accounts.filter(
-    ({ amount, owner, state }) =>
-      amount === 0n && !state.isFrozen && (state.closeAuthority?.toBase58() ?? owner) === owner,
-  );
+  return accounts.filter((account) => account.amount === 0n && !obstacleToClosing(account));
 }

@@ -1,10 +1,11 @@
-import { ExtensionType, getExtensionTypes } from "@solana/spl-token";
+import { ExtensionType } from "@solana/spl-token";
 import { AddressLookupTableAccount } from "@solana/web3.js";
 import { formatSol } from "../../core/amounts.ts";
 import { cleanText } from "../../core/untrusted.ts";
 import { type Account, type Clock, getAccountsAndClock, rpcAddress, SYSTEM_PROGRAM } from "./accounts.ts";
 import { type Authorities, authoritiesOf } from "./authorities.ts";
 import { addressAt, isOnCurve } from "./derive-address.ts";
+import { extensionSizes } from "./extensions.ts";
 import { LOOKUP_TABLE_PROGRAM, programName, UPGRADEABLE_LOADER, VOTE_PROGRAM } from "./history/programs.ts";
 import { getTokenWords, imitationWarning } from "./history/token-words.ts";
 import type { Chain } from "./rpc/connection.ts";
@@ -87,7 +88,7 @@ async function inspectMint(chain: Chain, token: Token): Promise<Finding> {
   const [found, { network }] = await Promise.all([getTokenMetadata(chain, [address]), chain.cluster()]);
   const metadata = found.get(address);
   const what = token.symbol ?? (decimals === 0 && mint.supply === 1n ? "an NFT" : "a token");
-  const extensions = getExtensionTypes(mint.tlvData).filter((type) => type !== ExtensionType.Uninitialized);
+  const extensions = [...extensionSizes(mint.tlvData).keys()];
   return {
     kind: "mint",
     summary:

@@ -3,9 +3,9 @@ import {
   ExtensionType,
   getAccountLen,
   getAccountTypeOfMintType,
-  getExtensionTypes,
 } from "@solana/spl-token";
 import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
+import { extensionSizes } from "./extensions.ts";
 import type { Chain } from "./rpc/connection.ts";
 import { associatedAddress, TOKEN_2022_PROGRAM } from "./token-accounts.ts";
 import type { Token } from "./tokens.ts";
@@ -31,6 +31,6 @@ export function tokenAccountRent(
   { program, mint }: Pick<Token, "program"> & Partial<Pick<Token, "mint">>,
 ): Promise<bigint> {
   if (program !== TOKEN_2022_PROGRAM) return chain.rent(getAccountLen([]));
-  const required = (mint ? getExtensionTypes(mint.tlvData) : []).map(getAccountTypeOfMintType).filter(Boolean);
+  const required = (mint ? [...extensionSizes(mint.tlvData).keys()] : []).map(getAccountTypeOfMintType).filter(Boolean);
   return chain.rent(getAccountLen([ExtensionType.ImmutableOwner, ...required]));
 }
