@@ -32,7 +32,7 @@ export interface Settings {
   apiKeys: { coingeckoDemo?: string; coingeckoPro?: string; jupiter?: string };
   baseUrls: { coingecko?: string; geckoterminal?: string; jupiter?: string; rugcheck?: string; dexscreener?: string };
   callsPerMinute: { coingecko?: number; jupiter?: number };
-  /** Where check_token reads mainnet while the wallet is on another network. */
+  /** Where mainnet's mints are read while the wallet is on another network. */
   mainnetRpcUrls: URL[];
 }
 

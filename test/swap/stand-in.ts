@@ -60,6 +60,7 @@ class Exchange {
   tokens = {};
   requests = [];
   replies = [];
+  gifts = 0;
 
   async open() {
     this.node = await openNode("surfpool");
@@ -98,7 +99,7 @@ class Exchange {
         : [spl.createMintToInstruction(key, account, issuer, units, [], program)];
       this.node.fund(String(issuer));
       // The price makes an equal gift another transaction.
-      const unique = ComputeBudgetProgram.setComputeUnitPrice({ microLamports: ++gifts });
+      const unique = ComputeBudgetProgram.setComputeUnitPrice({ microLamports: ++this.gifts });
       await this.node.send([open(new PublicKey(owner), issuer), ...fill, unique], [this.issuer]);
     };
     await token.give(POOL, 0n);
@@ -200,8 +201,6 @@ class Exchange {
     return purser;
   }
 }
-
-let gifts = 0;
 
 export const move = (token, source, destination, owner, units = 0n) =>
   spl.createTransferCheckedInstruction(source, token.key, destination, owner, units, token.decimals, [], token.program);

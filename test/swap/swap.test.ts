@@ -1,5 +1,5 @@
 import * as spl from "@solana/spl-token";
-import { Keypair, SystemProgram } from "@solana/web3.js";
+import { AddressLookupTableAccount, Keypair, SystemProgram, VersionedTransaction } from "@solana/web3.js";
 import { beforeAll, describe, expect, test } from "vitest";
 import { HAS_SURFPOOL, newAddress, openNode, SOL } from "../support/nodes.ts";
 import { runExamples } from "../support/purser.ts";
@@ -7,6 +7,30 @@ import { startRelay } from "../support/relay.ts";
 import { asJson, JUPITER, move, openExchange, USDC, WSOL } from "./stand-in.ts";
 
 const lamportsOf = (sol) => BigInt(Math.round(sol * 1e9));
+
+/** What Agave adds to a simulation's reply, and Surfpool leaves null. */
+async function startingBalances(node, wire) {
+  const { message } = VersionedTransaction.deserialize(Buffer.from(wire, "base64"));
+  const tables = message.addressTableLookups.map(async ({ accountKey: key }) => {
+    const state = AddressLookupTableAccount.deserialize((await node.account(key)).data);
+    return new AddressLookupTableAccount({ key, state });
+  });
+  const keys = message.getAccountKeys({ addressLookupTableAccounts: await Promise.all(tables) });
+  const accounts = await Promise.all(
+    keys
+      .keySegments()
+      .flat()
+      .map((key) => node.account(key)),
+  );
+  return {
+    preBalances: accounts.map((account) => Number(account?.lamports ?? 0)),
+    preTokenBalances: accounts.flatMap((account, accountIndex) => {
+      if (account?.data.length !== spl.ACCOUNT_SIZE) return [];
+      const { mint, owner, amount } = spl.AccountLayout.decode(account.data);
+      return { accountIndex, mint, owner, uiTokenAmount: { amount: String(amount) } };
+    }),
+  };
+}
 
 describe.skipIf(!HAS_SURFPOOL)("swap", () => {
   let exchange, node, usdc, sol, coin, taxed, rent;
@@ -160,6 +184,22 @@ describe.skipIf(!HAS_SURFPOOL)("swap", () => {
     expect(fees[0]).toBeGreaterThan(6000n);
     expect(fees[0]).toBeLessThan(200_000n);
     expect(fees[1]).toBe(6000n);
+  });
+
+  test("a pool that never rests is no obstacle on a node that reports starting balances", async () => {
+    const purser = await holding(sol, SOL);
+    await exchange.offer(usdc, 1_000_000n);
+    let trades = 0n;
+    exchange.relay.fault = async ({ method, params, forward }) => {
+      if (method !== "simulateTransaction") return;
+      await exchange.fillTill(usdc, 1_000_000n + ++trades);
+      const balances = await startingBalances(node, params[0]);
+      const { result } = JSON.parse((await forward()).text);
+      return { result: { ...result, value: { ...result.value, ...balances } } };
+    };
+    const result = await purser.call("swap", { from: "SOL", to: "USDC", amount: "1" });
+    exchange.relay.fault = undefined;
+    expect(result).toMatchObject({ status: "confirmed", received: "1.000001" });
   });
 
   test("a route that is too long is asked for again, shorter", async () => {
