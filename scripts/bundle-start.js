@@ -23,6 +23,8 @@ async function start() {
   }
   if (/sandbox/i.test(process.env.SOLANA_NETWORK ?? ""))
     return refuse("This bundle has no sandbox. Set the network to devnet or mainnet, or use a clone of Purser.");
+  // A switch cannot be left empty, and one that was never touched must not lift the read-only mode set in .env.
+  if (process.env.PURSER_READ_ONLY === "false") process.env.PURSER_READ_ONLY = "";
   if (process.argv.length <= 2 && wouldUseSandbox()) {
     process.stderr.write("This bundle has no sandbox, and no other network is set. Using devnet.\n");
     process.env.SOLANA_NETWORK = "devnet";

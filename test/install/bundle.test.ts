@@ -6,13 +6,14 @@ import { getMcpConfigForManifest, unpackExtension, validateManifest } from "@ant
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { base58 } from "@scure/base";
+import { Keypair } from "@solana/web3.js";
 import { beforeAll, describe, expect, test } from "vitest";
 import { catalogue } from "../../src/actions/catalogue.ts";
 import { NODES, newAddress, openNode } from "../support/nodes.ts";
 import { decideAsOwner } from "../support/owner.ts";
-import { atEnd, tempFolder, testEnv } from "../support/purser.ts";
+import { atEnd, OFFLINE, tempFolder, testEnv } from "../support/purser.ts";
 import { startRelay } from "../support/relay.ts";
-import { dotenvText, newUser } from "../support/user.ts";
+import { dotenvText, newUser, writeDeep } from "../support/user.ts";
 
 const HAS_SQLITE = !!process.getBuiltinModule("node:sqlite");
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
@@ -110,6 +111,14 @@ describe.runIf(HAS_SQLITE)("on a Node with node:sqlite", () => {
   test("asked for the sandbox, it says that it has none", async () => {
     const { status, stderr } = runToEnd(await launchWith({ solana_network: "Sandbox" }));
     expect([status, stderr]).toEqual([1, expect.stringContaining("has no sandbox")]);
+  });
+
+  test("the form's switch, left off, does not lift the read-only mode set in .env", async () => {
+    const key = base58.encode(Keypair.generate().secretKey);
+    const launch = await launchWith({ rpc_url: OFFLINE, solana_private_key: key, purser_read_only: false });
+    expect((await connect(launch)).names).toContain("transfer");
+    const PURSER_HOME = dirname(writeDeep(join(tempFolder(), ".env"), "PURSER_READ_ONLY=true"));
+    expect((await connect({ ...launch, env: { ...launch.env, PURSER_HOME } })).names).not.toContain("transfer");
   });
 
   async function startOn(cluster) {
