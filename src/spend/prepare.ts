@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import pLimit from "p-limit";
 import { formatSol, max, min, sum } from "../core/amounts.ts";
 import { type Wait, within, withWait } from "../core/deadline.ts";
-import { PurserError } from "../core/errors.ts";
+import { type ErrorCode, PurserError } from "../core/errors.ts";
 import { SOL } from "../core/known-tokens.ts";
 import { type BalanceChange, netChanges } from "../tools/solana/balance-changes.ts";
 import { getPriorityPrice } from "../tools/solana/fees.ts";
@@ -19,6 +19,7 @@ import type { Step, Units } from "./plan.ts";
 import type { Sign } from "./signer.ts";
 
 const SIMULATIONS_AT_ONCE = 16;
+const OUT_OF_TIME: ErrorCode[] = ["UPSTREAM_UNAVAILABLE", "RATE_LIMITED"];
 /** Micro-lamports a unit. Estimates spike far above anything needed to land. */
 const HIGHEST_PRICE = 1_000_000n;
 const MICRO = 1_000_000n;
@@ -97,6 +98,14 @@ async function examineAll(steps: Step[], preparing: Preparing): Promise<Examinat
       progress("Simulated", ++done, steps.length);
       return examined;
     });
+  } catch (error) {
+    if (!(error instanceof PurserError) || done === 0 || !OUT_OF_TIME.includes(error.code)) throw error;
+    const problem = `${error.message} Only ${done} of ${steps.length} transactions were simulated, and all must be before any is sent.`;
+    throw new PurserError(
+      error.code,
+      problem,
+      `${error.remedy} If it happens again, split the work into smaller calls.`,
+    );
   } finally {
     limit.clearQueue();
   }
