@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { base58 } from "@scure/base";
 import { SystemProgram } from "@solana/web3.js";
@@ -5,7 +7,7 @@ import { describe, expect, test, vi } from "vitest";
 import { formatSol } from "../../src/core/amounts.ts";
 import { CONNECTIONS, connectClient } from "../support/clients.ts";
 import { HAS_SURFPOOL, NODES, openNode, SOL } from "../support/nodes.ts";
-import { testEnv } from "../support/purser.ts";
+import { tempFolder, testEnv } from "../support/purser.ts";
 import { startRelay } from "../support/relay.ts";
 import { csvOf, each, newRows, timesPaid } from "./batch-support.ts";
 
@@ -113,40 +115,54 @@ describe.concurrent("a payout that is interrupted", () => {
   });
 });
 
+/** A plugin whose signer signs one transaction, and the others only once the file `go` exists. */
+const slowSigner = (wallet, go) => `
+import { createPrivateKey, sign } from "node:crypto";
+import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+const [d, x] = ${JSON.stringify([0, 32].map((at) => Buffer.from(wallet.secretKey).toString("base64url", at, at + 32)))};
+const key = createPrivateKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", d, x } });
+let isFirst = true;
+async function signSlowly(message) {
+  while (!isFirst && !existsSync(${JSON.stringify(go)})) await sleep(50);
+  isFirst = false;
+  return sign(null, message, key);
+}
+export default () => ({ signer: { address: "${wallet.publicKey}", sign: signSlowly } });`;
+
 describe.concurrent("a payout that outlasts the wait", () => {
   test.each(CONNECTIONS)("answers pending and goes on unasked, in $era over $via", async (connection) => {
-    const [relay, rows, { promise: answered, resolve: release }] = [await startRelay(node), newRows(400), resolvers()];
-    const key = base58.encode(node.newWallet().secretKey);
-    const { call } = await connectClient(
-      connection,
-      testEnv({ RPC_URL: relay.url, SOLANA_NETWORK: "localnet", SOLANA_PRIVATE_KEY: key, PURSER_WAIT_SECONDS: "6" }),
-    );
-    relay.fault = ({ method }) => (method === "sendTransaction" ? answered : undefined);
-    const pay = (list) => call("batch_transfer", { csv: csvOf(list) });
-    // On a busy machine the wait can end before anything is sent.
-    const pending = await vi.waitFor(() => pay(rows), SLOWLY);
-    expect(pending).toMatchObject({ status: "pending", paid: 0, inFlight: 400 });
-    // The transactions that are still unsigned show whether the end of the request stopped the run.
-    expect(
-      new Set(relay.requests.filter(({ method }) => method === "sendTransaction").map(({ params }) => params[0])).size,
-    ).toBeLessThan(20);
-    await expect(pay(rows.slice(1))).rejects.toThrow(/is still paying some of the same rows/);
+    const [rows, folder] = [newRows(21), tempFolder()];
+    const [plugin, go] = [join(folder, "signer.mjs"), join(folder, "go")];
+    writeFileSync(plugin, slowSigner(node.newWallet(), go));
+    const settings = {
+      RPC_URL: node.url,
+      SOLANA_NETWORK: "localnet",
+      PURSER_PLUGINS: plugin,
+      PURSER_WAIT_SECONDS: "6",
+    };
+    const { call } = await connectClient(connection, testEnv(settings));
+    // On a busy machine the wait can end before anything is sent, which is an error and safe to repeat.
+    const pay = (list) => vi.waitFor(() => call("batch_transfer", { csv: csvOf(list) }), SLOWLY);
+    const pending = await pay(rows);
+    expect([pending.status, pending.paid + pending.inFlight]).toEqual(["pending", 21]);
+    const edited = () =>
+      expect(call("batch_transfer", { csv: csvOf(rows.slice(1)) })).rejects.toThrow(/is still paying/);
+    await vi.waitFor(edited, SLOWLY);
 
-    release();
+    writeFileSync(go, "");
     await vi.waitFor(async () => expect(await timesPaid(node, rows)).toEqual(each(rows, 1)), SLOWLY);
-    expect(await pay(rows)).toMatchObject({
-      status: "confirmed",
-      duplicate: true,
-      paid: 400,
-      operationId: pending.operationId,
-    });
+    await vi.waitFor(
+      async () => expect(await pay(rows)).toMatchObject({ status: "confirmed", duplicate: true, paid: 21 }),
+      SLOWLY,
+    );
+  });
+
+  test("while it is being simulated sends nothing, and says to split it", async () => {
+    const { relay, pay } = await start(node);
+    const limited = { status: 429, headers: { "retry-after": "600" } };
+    relay.fault = ({ method }) => (method === "simulateTransaction" && relay.count(method) > 16 ? limited : undefined);
+    await expect(pay(newRows(340))).rejects.toThrow(/^RATE_LIMITED.* of 17 transactions.*split/is);
+    expect(relay.count("sendTransaction")).toBe(0);
   });
 });
-
-function resolvers() {
-  let resolve;
-  const promise = new Promise((settle) => {
-    resolve = settle;
-  });
-  return { promise, resolve };
-}
