@@ -19,6 +19,8 @@ export const BUNDLING = {
   banner: {
     js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
   },
+  // write-file-atomic seeds its temporary names with this, which an ES module lacks.
+  define: { __filename: "import.meta.url" },
   logLevel: "warning",
 };
 

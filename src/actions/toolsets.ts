@@ -2,6 +2,7 @@ import { PurserError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import { cleanText } from "../core/untrusted.ts";
 import type { Listing } from "./schemas.ts";
+import type { Switches } from "./tool-switches.ts";
 
 export const DEFAULT_TOOLSETS: readonly string[] = ["wallet", "payments", "tokens", "market", "swap"];
 
@@ -10,6 +11,7 @@ export function selectTools(
   builtIn: Listing[],
   added: Listing[],
   settings: Pick<Settings, "toolsets" | "readOnly">,
+  switches: Switches = {},
 ): Listing[] {
   const all = [...builtIn, ...added];
   const chosen = new Set<Listing>();
@@ -29,5 +31,6 @@ export function selectTools(
     }
     for (const listing of found) chosen.add(listing);
   }
-  return all.filter((listing) => chosen.has(listing) && !(settings.readOnly && listing.writes));
+  const isOn = (listing: Listing): boolean => switches[listing.tool.name] ?? chosen.has(listing);
+  return all.filter((listing) => isOn(listing) && !(settings.readOnly && listing.writes));
 }

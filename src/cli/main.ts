@@ -50,6 +50,7 @@ function addCommands(program: Command): void {
     .option("--limit <count>", "how many (default: 50 in the table, all in JSON and CSV)", wholeNumber(1, 1e9))
     .option("--json", "print JSON")
     .addOption(new Option("--csv", "print CSV for a spreadsheet").conflicts("json"));
+  add("console", "open the owner's view: balances, approvals, journal, limits, tools", () => import("./console.ts"));
 
   const sandbox = program.command("sandbox").description("manage the local chain");
   add("reset", "start a new, empty chain", async () => (await import("./sandbox.ts")).reset, sandbox);

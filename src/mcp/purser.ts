@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type CallToolResult, ProtocolError, ProtocolErrorCode, type Server } from "@modelcontextprotocol/server";
 import type { Listing } from "../actions/schemas.ts";
+import { readSwitches, type Switches } from "../actions/tool-switches.ts";
 import { selectTools } from "../actions/toolsets.ts";
 import { PurserError } from "../core/errors.ts";
 import { type Configuration, hasWallet, type Settings } from "../core/settings.ts";
@@ -39,7 +40,17 @@ function whyOff({ tool, toolset, writes }: Listing, { settings, hasWallet }: Pur
   if (writes && settings.readOnly) return off("the server is read-only", "The owner can unset PURSER_READ_ONLY.");
   if (writes && !hasWallet)
     return off("there is no key", "The owner can set SOLANA_KEYPAIR_PATH or SOLANA_PRIVATE_KEY.");
-  return off("it was not chosen", `The owner can add ${toolset} to PURSER_TOOLSETS.`);
+  const orConsole = settings.toolsets ? "" : ", or switch it on in purser console";
+  return off("it was not chosen", `The owner can add ${toolset} to PURSER_TOOLSETS${orConsole}.`);
+}
+
+/** PURSER_TOOLSETS wins over what the console saved. */
+const switchesOf = ({ toolsets, home }: Settings): Switches => (toolsets ? {} : readSwitches(home));
+
+/** The switches are read for every call, so that turning a tool off needs no restart. */
+function assertOn(listing: Listing, purser: Purser): void {
+  const isOn = purser.listings.includes(listing) && switchesOf(purser.settings)[listing.tool.name] !== false;
+  if (!isOn) throw whyOff(listing, purser);
 }
 
 /** Plugins and their checks are loaded only when there is something to add. */
@@ -51,6 +62,7 @@ async function gather({ plugins }: Settings, given: Extensions): Promise<Extensi
 /** Checks the settings and lists the tools. Their code, the runtime and the Solana packages load on the first call. */
 export async function openPurser(configuration: Configuration, given: Extensions = {}): Promise<Purser> {
   const { settings, key } = configuration;
+  const switches = switchesOf(settings);
   const extensions = await gather(settings, given);
   // A bad key should stop the start, not the first payment.
   if (!extensions.signer && (key.privateKey || key.keypairPath))
@@ -69,7 +81,7 @@ export async function openPurser(configuration: Configuration, given: Extensions
   const purser: Purser = {
     settings,
     hasWallet: canSign,
-    listings: selectTools(builtInListings, extensions.listings, choice),
+    listings: selectTools(builtInListings, extensions.listings, choice, switches),
     allListings: [...builtInListings, ...extensions.listings],
     async call(name, input, caller = {}) {
       const listing = purser.allListings.find(({ tool }) => tool.name === name);
@@ -77,7 +89,11 @@ export async function openPurser(configuration: Configuration, given: Extensions
         const error = new PurserError("NOT_FOUND", `There is no tool "${cleanText(name, 30)}".`, "List the tools.");
         throw new ProtocolError(ProtocolErrorCode.InvalidParams, wordError(error));
       }
-      if (!purser.listings.includes(listing)) return errorResult(wordError(whyOff(listing, purser)));
+      try {
+        assertOn(listing, purser);
+      } catch (error) {
+        return errorResult(wordError(error));
+      }
       return (await engine()).call(name, input, caller);
     },
     runtime: async () => (await engine()).runtime,

@@ -5,10 +5,7 @@ import { standInBrowser } from "../support/desktop.ts";
 import { serveLoopback } from "../support/loopback.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
 import { decideAsOwner, withJournal } from "../support/owner.ts";
-import { openTab, photograph, tabTo } from "./support.ts";
-
-const heading = (page, name) => page.getByRole("heading", { name, exact: true }).waitFor();
-const button = (page, name) => page.getByRole("button", { name });
+import { button, heading, openTab, photograph, tabTo } from "./support.ts";
 
 async function ask(tool, args, policy = { limits: { SOL: { perOperation: "1" } } }) {
   const [node, desktop] = [await openNode("sandbox"), standInBrowser()];

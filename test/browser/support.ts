@@ -13,7 +13,7 @@ afterEach(async () => {
 
 /** A tab in which a dialog or a script's error fails the test. `asked` lists every address that it fetched. */
 export async function openTab(url, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 760, height: 860 }, ...options });
+  const page = await browser.newPage({ viewport: { width: 760, height: 700 }, ...options });
   page.setDefaultTimeout(60_000);
   const asked = [];
   page.on("request", (request) => asked.push(request.url()));
@@ -40,3 +40,6 @@ export async function tabTo(page, control) {
   }
   throw new Error("The keyboard cannot reach it.");
 }
+
+export const heading = (page, name) => page.getByRole("heading", { name, exact: true }).waitFor();
+export const button = (page, name) => page.getByRole("button", { name });

@@ -1,6 +1,7 @@
 import { execFile, spawn } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { expect } from "vitest";
 import { atEnd, SERVER, tempFolder } from "./purser.ts";
 
@@ -35,15 +36,30 @@ export function runInTerminal(env, args) {
   const command = `exec ${[process.execPath, SERVER, ...args].map((word) => `'${word}'`).join(" ")}`;
   const child = spawn("/usr/bin/script", ["-qefc", command, "/dev/null"], { env });
   let screen = "";
-  child.stdout.setEncoding("utf8").on("data", (text) => {
-    screen += text;
+  child.stdout.setEncoding("utf8").on("data", (chunk) => {
+    screen += chunk;
   });
   const ended = new Promise((resolve) => child.once("close", resolve));
   atEnd(() => child.kill());
   return {
     screen: () => screen,
-    shows: (text) => expect.poll(() => screen, { timeout: 60_000 }).toContain(text),
-    type: (text) => child.stdin.write(text),
+    shows: (part) => expect.poll(() => screen, { timeout: 60_000 }).toContain(part),
+    type: (keys) => child.stdin.write(keys),
     ended,
   };
+}
+
+/** Starts `purser console` with the stand-in browser, and gives the link that it was handed. */
+export async function startConsole(env) {
+  const desktop = standInBrowser();
+  const child = spawn(process.execPath, [SERVER, "console"], { env: { ...env, ...desktop.settings } });
+  const output = Promise.all([text(child.stdout), text(child.stderr)]);
+  const ended = new Promise((resolve) => child.once("close", resolve));
+  const stop = async () => {
+    child.kill();
+    return { code: await ended, output: (await output).join("") };
+  };
+  atEnd(stop);
+  await expect.poll(() => desktop.links()[0], { timeout: 60_000 }).toBeTruthy();
+  return { ticket: desktop.links()[0], stop };
 }

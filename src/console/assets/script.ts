@@ -1,4 +1,4 @@
-/** The pages work without it. It counts down, keeps the waiting list fresh, and guards against a stray click. */
+/** The pages work without it. It counts down, keeps the waiting list fresh, switches whole toolsets and stops a stray click. */
 export const SCRIPT = `
 function countDown() {
   for (const clock of document.querySelectorAll("[data-until]")) {
@@ -20,6 +20,19 @@ function holdBack() {
 if (approve) {
   holdBack();
   document.addEventListener("visibilitychange", holdBack);
+}
+
+for (const all of document.querySelectorAll("[data-all]")) {
+  const toolset = all.closest("section");
+  const switches = [...toolset.querySelectorAll("[name=on]")];
+  const reflect = () => {
+    all.checked = switches.every((one) => one.checked);
+    all.indeterminate = !all.checked && switches.some((one) => one.checked);
+  };
+  all.addEventListener("change", () => { for (const one of switches) one.checked = all.checked; });
+  toolset.addEventListener("change", reflect);
+  all.hidden = false;
+  reflect();
 }
 
 const waiting = document.getElementById("waiting");

@@ -13,7 +13,6 @@ export const STYLE = `
   }
 }
 * { box-sizing: border-box; }
-html { scroll-padding-bottom: 8rem; }
 body { margin: 0; background: var(--page); color: var(--text); font: 15px/1.45 system-ui, sans-serif; }
 h1, h2, p, ul, dl, dd { margin: 0; padding: 0; }
 h1 { font-size: 1.15rem; }
@@ -29,7 +28,7 @@ main { display: flex; flex-direction: column; gap: 1rem; margin: 0 auto; padding
 .card { background: var(--card); border: 1px solid var(--line); border-radius: 14px; padding: 1.25rem; }
 .row { display: flex; flex-wrap: wrap; align-items: center; gap: .5rem .75rem; }
 .row > :first-child { margin-right: auto; }
-.badge { padding: .15rem .6rem; border-radius: 1rem; background: var(--well); color: var(--quiet); font-size: .8rem; font-weight: 600; white-space: nowrap; }
+.badge { padding: .15rem .6rem; border-radius: 1rem; background: var(--line); color: var(--quiet); font-size: .8rem; font-weight: 600; white-space: nowrap; }
 .note { padding: .7rem .9rem; border-radius: 10px; background: var(--info); }
 .note ul { margin-top: .2rem; padding-left: 1.1rem; }
 .warn { background: var(--warn-back); color: var(--warn); }
@@ -77,4 +76,40 @@ dd { text-align: right; }
 .waiting a { display: flex; flex-wrap: wrap; align-items: center; gap: .4rem 1rem; padding: .8rem 1.25rem; border-radius: 14px; color: inherit; text-decoration: none; }
 .waiting a > :first-child { flex: 1 1 24rem; }
 .waiting b { color: var(--accent); }
+
+.top { display: flex; flex-wrap: wrap; align-items: center; gap: 0 2rem; padding: 0 max(1rem, 50% - 32rem); border-bottom: 1px solid var(--line); background: var(--card); }
+.top b { font-size: 1.1rem; }
+.top nav { display: flex; gap: 1.25rem; }
+.top a { padding: .8rem 0 .65rem; border-bottom: 3px solid transparent; color: var(--quiet); text-decoration: none; }
+.top [aria-current=page] { border-color: var(--accent); color: var(--text); }
+.columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)); gap: 1rem; }
+.stack { display: flex; flex-direction: column; gap: .75rem; }
+.stack > * { min-width: 0; }
+.line { padding-top: .6rem; border-top: 1px solid var(--line); }
+.line > small { display: block; }
+.line meter { display: block; width: 100%; }
+.journal { padding: 0; list-style: none; }
+.journal > li { display: grid; grid-template-columns: 9.5rem 1fr; gap: 1rem; padding: .8rem 1.25rem; }
+.journal > li + li { border-top: 1px solid var(--line); }
+.journal small { display: block; margin-top: .2rem; }
+small code { font-weight: 400; }
+.limits td { padding-block: .25rem; }
+.limits tbody tr { border: 0; }
+.limits th:first-child { width: 50%; }
+.limits input, textarea { width: 100%; }
+.fields { display: grid; grid-template-columns: repeat(auto-fit, minmax(13rem, 1fr)); gap: .75rem; }
+.fields label { display: flex; flex-direction: column; justify-content: end; gap: .2rem; font-size: .85rem; }
+.fields input, .fields select { height: 2.3rem; }
+fieldset { min-width: 0; margin: 0; border: 0; padding: 0; }
+input[type=checkbox] { width: 1.1rem; height: 1.1rem; margin: 0 .4rem 0 0; accent-color: var(--accent); vertical-align: -.2rem; }
+.toolset { margin-bottom: .6rem; }
+.tool { display: grid; grid-template-columns: auto 16rem 1fr; gap: .2rem .5rem; padding: .55rem 0; border-top: 1px solid var(--line); }
+.tool > input { margin-top: .2rem; }
+.save { position: sticky; bottom: 0; padding: .75rem 0; background: var(--page); }
+html:has(.save) { scroll-padding-bottom: 6rem; }
+@media (max-width: 40rem) {
+  .journal > li { grid-template-columns: 1fr; gap: .3rem; }
+  .tool { grid-template-columns: auto 1fr; }
+  .tool > :last-child { grid-column: 2; }
+}
 `;

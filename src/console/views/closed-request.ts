@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import type { Entry } from "../../spend/journal/journal.ts";
 import type { OperationReport } from "../../spend/outcome.ts";
 import { reportOf } from "../../spend/report.ts";
-import { address, type Html, networkBadge, sentence } from "./parts.ts";
+import { address, explorerLink, type Html, networkBadge, sentence } from "./parts.ts";
 import { live } from "./waiting.ts";
 
 type Standing = OperationReport["status"] | "replaced";
@@ -34,7 +34,7 @@ export function closedRequest(entry: Entry | undefined, approvalId: string, othe
     <p role="status">${next}</p>
     ${summary && html`<p class="summary">${sentence(summary)}</p>`}
     ${signature && html`<dl><div><dt>Signature</dt><dd>${address(signature)}</dd></div></dl>`}
-    ${explorerUrl && html`<a href="${explorerUrl}" target="_blank" rel="noreferrer">Open in the explorer</a>`}
+    ${explorerUrl && explorerLink(explorerUrl, "Open in the explorer")}
   </article>
   ${live(others, { id: operationId, approval: { id: approvalId }, status })}`;
 }

@@ -47,6 +47,11 @@ export function problem(error: unknown): Html {
   return html`<p class="note bad" role="alert">${redact(text)}</p>`;
 }
 
+export const success = (text: string): Html => html`<p class="note good" role="status">${text}</p>`;
+
+export const explorerLink = (url: string, label: Html | string): Html =>
+  html`<a href="${url}" target="_blank" rel="noreferrer">${label}</a>`;
+
 export function timeLeft(expiresAt: number): Html {
   return html`<time data-until="${expiresAt}">${Math.ceil((expiresAt - Date.now()) / 60_000)} min</time>`;
 }

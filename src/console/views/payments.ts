@@ -39,7 +39,6 @@ function table({ network }: Operation, shown: Change[], all: Change[]): Html {
 
 /** A large batch is searched and paged here, so that the browser never holds more than a page of it. */
 export function paymentList(operation: Operation, payments: Change[], { find, page: asked }: PaymentsView): Html {
-  if (payments.length === 0) return html``;
   if (payments.length <= FEW) return table(operation, payments, payments);
 
   const found = largestFirst(payments.filter(({ owner }) => owner.toLowerCase().includes(find.toLowerCase())));

@@ -2,7 +2,8 @@ import { html } from "hono/html";
 import { knownSymbol } from "../../core/known-tokens.ts";
 import type { Network } from "../../core/networks.ts";
 import type { Approval, Operation, Sheet } from "../../spend/journal/records.ts";
-import { address, figure, type Html, networkBadge, notes, sentence, timeLeft } from "./parts.ts";
+import type { Change } from "../../spend/outcome.ts";
+import { address, figure, type Html, networkBadge, notes, sentence, timeLeft, tokenName } from "./parts.ts";
 import { type PaymentsView, paymentList } from "./payments.ts";
 import { live, requestPage } from "./waiting.ts";
 
@@ -21,6 +22,11 @@ function movement(network: Network, way: "out" | "in", line: Sheet["outflows"][n
   </div>`;
 }
 
+function recipient(network: Network, { owner, token, amount }: Change): Html {
+  return html`<div><dt>To</dt><dd>${address(owner)}</dd></div>
+    <div><dt>They get</dt><dd>${figure(amount)} ${tokenName(network, token)}</dd></div>`;
+}
+
 /** What the owner decides on. Every figure is from the simulation. */
 export function sheet(operation: Operation, view: PaymentsView, others: Html): Html {
   const { id, network, wallet, tool, caller, summary, warnings } = operation;
@@ -35,11 +41,12 @@ export function sheet(operation: Operation, view: PaymentsView, others: Html): H
     ${notes("warn", "It gives up control", authorityChanges)}
     ${notes("warn", "Take care", warnings)}
     ${notes("info", "Why you are asked", otherReasons)}
-    ${paymentList(operation, payments, view)}
+    ${payments.length > 1 && paymentList(operation, payments, view)}
     <dl>
+      ${payments.length === 1 && payments.map((payment) => recipient(network, payment))}
       <div><dt>From</dt><dd>${address(wallet)}</dd></div>
       <div><dt>Network fee</dt><dd>${fee} SOL</dd></div>
-      <div><dt>Asked through</dt><dd>${tool}${caller && html`, by <bdi>${caller}</bdi>`}</dd></div>
+      <div><dt>Tool</dt><dd>${tool}${caller && html`, by <bdi>${caller}</bdi>`}</dd></div>
       <div><dt>Operation</dt><dd><code>${id}</code></dd></div>
     </dl>
     <form class="decision" method="post" action="${requestPage(operation)}">
