@@ -16,6 +16,8 @@ export interface Settings {
   /** As configured; absent when only `RPC_URL` is set. The cluster's genesis hash has the last word. */
   network?: NamedNetwork;
   rpcUrls: URL[];
+  /** Whether to keep to the public endpoints' request limits at the wallet's other endpoints too. */
+  publicLimits: boolean;
   home: string;
   toolsets?: string[];
   readOnly: boolean;
@@ -94,6 +96,7 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
   const variables = new Variables(env, readDotenv(env, options.dotenv));
   const settings: Settings = {
     ...readNetwork(variables),
+    publicLimits: variables.flag("RPC_PUBLIC_LIMITS") ?? false,
     home: variables.path("PURSER_HOME") ?? defaultHome(),
     toolsets: variables.list("PURSER_TOOLSETS"),
     readOnly: variables.flag("PURSER_READ_ONLY") ?? false,

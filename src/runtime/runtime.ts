@@ -40,7 +40,7 @@ export class Runtime {
     this.services = new Services(settings);
     this.sandbox = settings.network === "sandbox" ? new LazySandbox(settings.home) : undefined;
     this.connection = new Connection(
-      this.sandbox ? [this.sandbox] : settings.rpcUrls.map(httpEndpoint),
+      this.sandbox ? [this.sandbox] : settings.rpcUrls.map((url) => httpEndpoint(url, settings.publicLimits)),
       settings.network,
     );
     this.wallet = new Wallet(key, options.signer, this.sandbox);

@@ -28,7 +28,12 @@ async function mainnetChain(call: ServiceCall): Promise<Chain> {
   const { services } = call;
   const { mainnetRpcUrls } = services.settings;
   const urls = mainnetRpcUrls.length > 0 ? mainnetRpcUrls : [new URL(PUBLIC_RPC_URLS.mainnet)];
-  const connection = mainnetConnections.get(services) ?? new Connection(urls.map(httpEndpoint), "mainnet");
+  const connection =
+    mainnetConnections.get(services) ??
+    new Connection(
+      urls.map((url) => httpEndpoint(url)),
+      "mainnet",
+    );
   mainnetConnections.set(services, connection);
   const chain = connection.chain(call);
   const { network } = await chain.cluster();

@@ -29,8 +29,8 @@ function publicPace(): (method: string) => Promise<void> {
   };
 }
 
-export function httpEndpoint(url: URL): Endpoint {
-  const isPublic = url.hostname.endsWith(".solana.com");
+export function httpEndpoint(url: URL, publicLimits = false): Endpoint {
+  const isPublic = publicLimits || url.hostname.endsWith(".solana.com");
   const pace = isPublic ? publicPace() : undefined;
   return {
     url,
