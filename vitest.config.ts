@@ -6,7 +6,7 @@ const EXTRA_SUITES = ["recorded", "browser", "postgres", "install"];
 const OVERRIDES: Record<string, object> = {
   // The journal's own suites run a second time, on a PostgreSQL that the set-up starts. One is about SQLite's file.
   postgres: {
-    include: ["test/postgres/**/*.test.ts", "test/spend/journal-*.test.ts"],
+    include: ["test/postgres/**/*.test.ts", "test/spend/journal-*.test.ts", "test/payments/batch-again.test.ts"],
     exclude: ["test/spend/journal-file.test.ts"],
     globalSetup: "test/postgres/server.ts",
   },

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { signerFromSeed } from "../../src/spend/signer.ts";
 import { snsAddress } from "../../src/tools/solana/names/sns.ts";
 import { skipAhead } from "../support/clock.ts";
+import { journalSettings } from "../support/journal.ts";
 import { openNode, SOL } from "../support/nodes.ts";
 import { decideAsOwner } from "../support/owner.ts";
 import { startRelay } from "../support/relay.ts";
@@ -24,7 +25,10 @@ async function start(options) {
       throw new Error("unplugged");
     },
   };
-  const purser = await node.start({ SOLANA_PRIVATE_KEY: "" }, { wallet, extensions: { signer }, ...options });
+  const purser = await node.start(
+    { SOLANA_PRIVATE_KEY: "", ...(await journalSettings()) },
+    { wallet, extensions: { signer }, ...options },
+  );
   const pay = (rows, more) => purser.call("batch_transfer", { csv: csvOf(rows), ...more });
   async function payFirstTwenty(rows, more) {
     signing.left = 1;

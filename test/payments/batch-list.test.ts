@@ -102,6 +102,7 @@ describe("the list", () => {
   test("may have 10,000 rows and no more, and its faults are told briefly", async () => {
     const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
     expect((await read(`address,amount\n${lines(10_000, () => `${A},1`)}`)).paid).toHaveLength(10_000);
+    expect((await read(lines(10_000, () => `"${A}","1"\n"",""`))).paid).toHaveLength(10_000);
     for (const count of [10_001, 30_000])
       await expect(read(lines(count, () => `${A},1`))).rejects.toThrow(/more than 10000 rows/);
     const { message } = await read(lines(10_000, (index) => `${A},${index % 2 ? 1 : -index}`)).catch((error) => error);

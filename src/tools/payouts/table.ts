@@ -3,8 +3,8 @@ import { invalid } from "./bad-rows.ts";
 import { isRecipient } from "./cells.ts";
 
 export const MOST_ROWS = 10_000;
-/** Room for titles, headers, totals and notes. */
-const MOST_RECORDS = MOST_ROWS + 1000;
+/** Room for titles, totals, notes and a rule under every row. */
+const MOST_RECORDS = 2 * MOST_ROWS + 1000;
 const MOST_COLUMNS = 200;
 /** Where two fit equally, the one less likely to be part of a value wins. */
 const SEPARATORS = ["\t", ";", "|", ",", " "];
@@ -39,11 +39,9 @@ async function split(text: string, separator: string, options: Options): Promise
     ignore_last_delimiters: MOST_COLUMNS,
     ...options,
     on_record(record: string[], { lines }) {
-      const joined = record.join("");
-      if (!/[\p{L}\p{N}]/u.test(joined)) return null;
       const cells = record.map((cell) => cell.trim()).filter((cell) => cell || separator !== " ");
-      rows.push({ line: lines - joined.split("\n").length + 1, cells });
-      return record;
+      rows.push({ line: lines - record.join("").split("\n").length + 1, cells });
+      return null;
     },
   });
   return rows;
@@ -76,5 +74,5 @@ export async function readTable(written: string): Promise<Table> {
     ),
   );
   if (rows.length >= MOST_RECORDS) tooManyRows();
-  return { separator, rows };
+  return { separator, rows: rows.filter(({ cells }) => cells.some((cell) => /[\p{L}\p{N}]/u.test(cell))) };
 }
