@@ -112,7 +112,7 @@ describe("an edited list", () => {
     const { operationId } = await payFirstTwenty(rows.slice(0, 60));
     const edited = rows.toReversed();
     expect((await pay(edited, { dryRun: true })).warnings.join()).toMatch(
-      /Paid again by this call: lines 51-70.*need the owner's approval/,
+      /includes them again: lines 51-70.*need the owner's approval/,
     );
     expect(await pay(edited)).toMatchObject({
       status: "needs_approval",
@@ -120,7 +120,11 @@ describe("an edited list", () => {
     });
 
     const skipping = { skipPaidSince: operationId };
-    await payFirstTwenty(edited.slice(1), skipping);
+    const second = await payFirstTwenty(edited.slice(1), skipping);
+    expect(await pay(edited, { skipPaidSince: second.operationId })).toMatchObject({
+      status: "needs_approval",
+      message: expect.stringContaining(operationId),
+    });
     expect(await pay(edited, skipping)).toMatchObject({ status: "confirmed", rows: 70, skipped: 40, paid: 30 });
     skipAhead(HOUR);
     await expect(pay(edited, skipping)).rejects.toThrow(/already paid 70 rows of this list, and none is left/);
@@ -146,7 +150,7 @@ describe("an edited list", () => {
     const [purser, rows] = [await start(), newRows(3)];
     await purser.pay(rows.slice(1));
     await decideAsOwner(purser, (await purser.pay(rows)).operationId);
-    expect((await purser.pay(rows)).warnings.join()).toMatch(/Paid again by this call: lines 2-3/);
+    expect((await purser.pay(rows)).warnings.join()).toMatch(/includes them again: lines 2-3/);
     expect(await timesPaid(node, rows)).toEqual([1, 2, 2]);
   });
 

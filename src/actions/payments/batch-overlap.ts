@@ -92,26 +92,29 @@ async function skipPaid(rows: BatchRow[], since: string, planning: Planning): Pr
     const problem = "skipPaidSince names no payout of this wallet that has paid anything.";
     throw new PurserError("NOT_FOUND", problem, "Give the earlier list's operationId, or leave it out.");
   }
-  const paid = await match(
-    rows,
-    lists.filter(({ updatedAt, state }) => updatedAt >= start || state === "active"),
-  );
+  const isLater = ({ updatedAt, state }: Sibling): boolean => updatedAt >= start || state === "active";
+  const paid = await match(rows, lists.filter(isLater));
   if (paid.rows.length === rows.length)
     throw new PurserError("INVALID_INPUT", `${paidAlready(paid)}, and none is left.`, "There is nothing more to do.");
   const left = new Set(paid.rows);
   const skipping = left.size > 0 ? [`${paidAlready(paid)}. Left out: ${namedLines(paid.rows)}.`] : [];
+  const due = rows.filter((row) => !left.has(row));
+  const older = await questionPaid(
+    due,
+    withTakeovers(lists).filter((list) => !isLater(list)),
+    planning,
+  );
   return {
-    due: rows.filter((row) => !left.has(row)),
+    due,
     skipped: left.size,
-    doubts: amendedDoubt(paid),
-    warnings: [...skipping, ...amendedWarning(paid)],
+    doubts: [...amendedDoubt(paid), ...older.doubts],
+    warnings: [...skipping, ...amendedWarning(paid), ...older.warnings],
   };
 }
 
-async function questionPaid(rows: BatchRow[], planning: Planning): Promise<Overlap> {
-  const { createdAt, isKeyed } = planning;
-  const lists = withTakeovers(await planning.siblings(createdAt - REMEMBERED_MS.unfinished)).filter(
-    ({ state, updatedAt }) => state !== "finished" || updatedAt > createdAt - REMEMBERED_MS.finished,
+async function questionPaid(rows: BatchRow[], others: Sibling[], { createdAt, isKeyed }: Planning): Promise<Overlap> {
+  const lists = others.filter(
+    ({ state, updatedAt }) => state === "active" || updatedAt > createdAt - REMEMBERED_MS[state],
   );
   const isDeliberate = ({ state, isEqual, updatedAt }: Sibling): boolean =>
     isKeyed && state === "finished" && updatedAt <= createdAt && (isEqual || updatedAt < createdAt - NEXT_ROUND_MS);
@@ -122,7 +125,7 @@ async function questionPaid(rows: BatchRow[], planning: Planning): Promise<Overl
   const paid = doubtful.rows.length > 0 ? doubtful : await match(rows, lists.filter(isDeliberate));
   const unfinished = lists.filter(({ state }) => state === "unfinished");
   const again =
-    paid.rows.length > 0 ? [`${paidAlready(paid)}. Paid again by this call: ${namedLines(paid.rows)}.`] : [];
+    paid.rows.length > 0 ? [`${paidAlready(paid)}. This call includes them again: ${namedLines(paid.rows)}.`] : [];
   const doubt = `${paidAlready(doubtful)}, and it would pay them again. To pay only the others, add skipPaidSince: "${doubtful.by[0]?.operationId}".`;
   return {
     due: rows,
@@ -133,6 +136,8 @@ async function questionPaid(rows: BatchRow[], planning: Planning): Promise<Overl
 }
 
 /** Holds the rows that are still open against what other lists have paid. */
-export function findOverlap(rows: BatchRow[], since: string | undefined, planning: Planning): Promise<Overlap> {
-  return since === undefined ? questionPaid(rows, planning) : skipPaid(rows, since, planning);
+export async function findOverlap(rows: BatchRow[], since: string | undefined, planning: Planning): Promise<Overlap> {
+  if (since !== undefined) return skipPaid(rows, since, planning);
+  const lists = await planning.siblings(planning.createdAt - REMEMBERED_MS.unfinished);
+  return questionPaid(rows, withTakeovers(lists), planning);
 }
