@@ -60,38 +60,40 @@ function recordLimits(record, arrivals) {
   record("Most of one method in any 10 s", most, { atMost: 40, detail: methods[counts.indexOf(most)] });
 }
 
-for (const asset of ["SOL", "a token"]) {
-  benchmark(`confirmation: ${PAYMENTS} payments of ${asset} at once, to new recipients`, async (record) => {
+/** Each gives the payments' arguments. */
+const CASES = {
+  "of SOL": async () => newAddresses().map((to) => ({ to })),
+  "of a token": (node, purser) => tokenPayments(node, purser, { hasAccount: true }),
+  "of a token that each open an account": (node, purser) => tokenPayments(node, purser, { hasAccount: false }),
+};
+
+const newAddresses = () => Array.from({ length: PAYMENTS }, newAddress);
+
+async function tokenPayments(node, purser, { hasAccount }) {
+  const [mint, recipients] = [await createMint(node, purser.wallet), newAddresses()];
+  for (const owner of [purser.address, ...(hasAccount ? recipients : [])]) await mint.give(owner, 1_000_000n);
+  return recipients.map((to) => ({ to, token: mint.address }));
+}
+
+for (const [kind, paymentsOn] of Object.entries(CASES)) {
+  benchmark(`confirmation: ${PAYMENTS} payments ${kind}, all asked for at once`, async (record) => {
     const node = await openNode("sandbox");
     const relay = await startRelay(node);
     const purser = await node.start({ RPC_URL: relay.url, RPC_PUBLIC_LIMITS: "true" }, { spawn: true });
-    const mint = asset === "SOL" ? undefined : await createMint(node, purser.wallet);
-    await mint?.give(purser.address, 1_000_000n);
+    const payments = await paymentsOn(node, purser);
 
     const [held, start] = [holdConfirmations(relay), performance.now()];
-    async function pay() {
-      const { status, signature } = await purser.call("transfer", {
-        to: newAddress(),
-        amount: "0.01",
-        token: mint?.address,
-      });
+    async function pay(payment) {
+      const { status, signature } = await purser.call("transfer", { ...payment, amount: "0.01" });
       expect(status).toBe("confirmed");
       return performance.now() - held.confirmedAt(signature);
     }
-    const outcomes = await Promise.allSettled(Array.from({ length: PAYMENTS }, pay));
-    const lags = outcomes.flatMap(({ value }) => value ?? []);
+    const lags = await Promise.all(payments.map(pay));
 
-    const allSent = `the last sent after ${((held.sent.at(-1)?.at - start) / 1000).toFixed(1)} s`;
-    record("In flight together", held.inFlight, { atLeast: PAYMENTS, detail: allSent });
-    record("Answered as confirmed", lags.length, {
-      atLeast: PAYMENTS,
-      detail: outcomes.find(({ reason }) => reason)?.reason.message,
-    });
-    record("Slowest answer after its confirmation", Math.max(...lags), {
-      unit: "ms",
-      atMost: 400,
-      detail: `median ${median(lags).toFixed(0)}`,
-    });
+    const lastSent = `the last sent after ${((held.sent.at(-1).at - start) / 1000).toFixed(1)} s`;
+    record("In flight together", held.inFlight, { atLeast: PAYMENTS, detail: lastSent });
+    const detail = `median ${median(lags).toFixed(0)}`;
+    record("Slowest answer after its confirmation", Math.max(...lags), { unit: "ms", atMost: 400, detail });
     recordLimits(record, held.arrivals);
   });
 }

@@ -1,14 +1,16 @@
 const MINUTE_MS = 60_000;
 
-/** A sliding one-minute budget of requests that can say in advance how long the next must wait. */
+/** A sliding budget of requests that can say in advance how long the next must wait. */
 export class Pace {
-  private readonly perMinute: number;
+  private readonly most: number;
+  private readonly windowMs: number;
   /** When each recent request went or will go, oldest first. */
   private turns: number[] = [];
   private restsUntil = 0;
 
-  constructor(perMinute: number) {
-    this.perMinute = perMinute;
+  constructor(most: number, windowMs: number = MINUTE_MS) {
+    this.most = most;
+    this.windowMs = windowMs;
   }
 
   /** Milliseconds for which the service itself has asked to be left alone. */
@@ -23,9 +25,9 @@ export class Pace {
   /** Milliseconds until a request may go. */
   delayMs(): number {
     const now = Date.now();
-    this.turns = this.turns.filter((turn) => turn > now - MINUTE_MS);
-    const blocking = this.turns.at(-this.perMinute);
-    return Math.max(this.restMs(), blocking === undefined ? 0 : blocking + MINUTE_MS - now);
+    this.turns = this.turns.filter((turn) => turn > now - this.windowMs);
+    const blocking = this.turns.at(-this.most);
+    return Math.max(this.restMs(), blocking === undefined ? 0 : blocking + this.windowMs - now);
   }
 
   /** Takes the next turn. The function returned gives it back, for a request that never reached the service. */

@@ -17,7 +17,8 @@ const RESENDS_AT_ONCE = 6;
 /** Far past any blockhash's life. What is still pending then waits for a proof, and needs no haste. */
 const STALE_MS = 3 * 60_000;
 const STALE_POLL_MS = 10_000;
-const REQUEST_WAIT_MS = 9000;
+/** Longer than the 10 s for which a public node's limit can hold a request back. */
+const REQUEST_WAIT_MS = 12_000;
 const READ_BACK_WAIT_MS = 3000;
 
 /** Follows every unsettled transaction in the journal, whichever process sent it, until the chain settles it. */
