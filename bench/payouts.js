@@ -13,8 +13,6 @@ import { encode } from "gpt-tokenizer/encoding/o200k_base";
 
 const SERVER = fileURLToPath(new URL("../dist/server.js", import.meta.url));
 const WAIT_SECONDS = 600;
-/** How much more a row of the longest list may cost than one of the shortest, for noise. */
-const TOLERANCE = 1.25;
 /** Preloaded into the server, which alone can tell its peak memory on every platform. */
 const METER = `import { writeFileSync } from "node:fs";
 setInterval(() => writeFileSync(process.env.PURSER_HOME + "/usage.json", JSON.stringify(process.resourceUsage())), 100).unref();`;
@@ -91,5 +89,5 @@ const [first, last] = [results[0], results.at(-1)];
 for (const figure of ["seconds", "cpuSeconds", "addedMb"]) {
   const [growth, allowed] = [last[figure] / first[figure], last.rows / first.rows];
   console.log(`${figure}: ${growth.toFixed(1)} times, for ${allowed} times the rows`);
-  if (growth > allowed * TOLERANCE) process.exitCode = 1;
+  if (growth > allowed) process.exitCode = 1;
 }

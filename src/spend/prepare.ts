@@ -96,7 +96,8 @@ async function examineAll(steps: Step[], preparing: Preparing): Promise<Examinat
       const examined = await examine(chain, trialOf(step, wallet), { wallet }, preparing);
       checkIntent(examined.effects, step.intent, examined.display);
       progress("Simulated", ++done, steps.length);
-      return examined;
+      // Nothing below reads the inner instructions, and in a long plan they are most of the memory.
+      return { ...examined, innerInstructions: undefined };
     });
   } catch (error) {
     if (!(error instanceof PurserError) || done === 0 || !OUT_OF_TIME.includes(error.code)) throw error;

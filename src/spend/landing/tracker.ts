@@ -1,6 +1,7 @@
 import { EventEmitter, once, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Base64EncodedWireTransaction } from "@solana/transactions";
+import pLimit from "p-limit";
 import { type Wait, withWait } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
 import { log } from "../../core/log.ts";
@@ -20,6 +21,8 @@ const STALE_POLL_MS = 10_000;
 /** Longer than the 10 s for which a public node's limit can hold a request back. */
 const REQUEST_WAIT_MS = 12_000;
 const READ_BACK_WAIT_MS = 3000;
+/** Hundreds at once would queue past their wait, and leave a batch with estimates. */
+const READ_BACKS_AT_ONCE = 32;
 
 /** Follows every unsettled transaction in the journal, whichever process sent it, until the chain settles it. */
 export class Tracker {
@@ -29,6 +32,7 @@ export class Tracker {
   private readonly events = new EventEmitter().setMaxListeners(0);
   /** Signatures being settled now, and when each pending one was last resent. */
   private readonly settling = new Set<string>();
+  private readonly readingBack = pLimit(READ_BACKS_AT_ONCE);
   private resentAt = new Map<string, number>();
   private following?: Promise<void>;
   private wanted = false;
@@ -172,7 +176,9 @@ export class Tracker {
       this.events.emit("change");
     };
     const real = (record: PendingTransaction): Promise<TransactionRecord> =>
-      this.ask((chain, wait) => readBack(chain, record, wait), READ_BACK_WAIT_MS).catch(() => record);
+      this.readingBack(() => this.ask((chain, wait) => readBack(chain, record, wait), READ_BACK_WAIT_MS)).catch(
+        () => record,
+      );
     for (const { signature } of fresh) this.settling.add(signature);
     try {
       await Promise.all([
