@@ -91,6 +91,7 @@ describe.each(NODES)("transactions that hide something, on %s", async (name) => 
       [spl.createTransferInstruction(shared, theirs, new PublicKey(multisig), 1n, [me])],
       /signs for multisig/,
     ],
+    ["a frozen holder", [spl.createFreezeAccountInstruction(theirs, mint.key, me)], /would freeze/],
     ["minting", [spl.createMintToInstruction(mint.key, theirs, me, 1n)], /no limit for token/],
     [
       "a huge fee",

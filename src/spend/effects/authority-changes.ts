@@ -1,4 +1,4 @@
-import { SYSTEM_PROGRAM } from "../../tools/solana/accounts.ts";
+import { type Account, SYSTEM_PROGRAM } from "../../tools/solana/accounts.ts";
 import { authoritiesOf, STAKE_PROGRAM } from "../../tools/solana/authorities.ts";
 import { asTokenAccount } from "../../tools/solana/token-accounts.ts";
 import type { Transition } from "./simulate.ts";
@@ -9,11 +9,9 @@ export interface AuthorityChange {
   description: string;
 }
 
-/** A stake account's lock-up time and epoch. */
-const lockupOf = ({ before, after }: Transition): string[] =>
-  [before, after].map((account) =>
-    account?.owner === STAKE_PROGRAM ? account.data.toString("hex", 76, 92).replace(/^0+$/, "") : "",
-  );
+/** A stake account's lock-up time and epoch, as text that is empty when there is none. */
+export const lockupOf = (account: Account | null): string =>
+  account?.owner === STAKE_PROGRAM ? account.data.toString("hex", 76, 92).replace(/^0+$/, "") : "";
 
 function describe(transition: Transition, wallet: string): string[] {
   const { address, before, after } = transition;
@@ -41,7 +39,7 @@ function describe(transition: Transition, wallet: string): string[] {
   );
   if (nowAllowed > allowed && now.delegate !== wallet)
     found.push(`Delegate ${now.delegate} may take up to ${nowAllowed} base units from ${address}`);
-  const [lockup, newLockup] = lockupOf(transition);
+  const [lockup, newLockup] = [before, after].map(lockupOf);
   if (newLockup && newLockup !== lockup) found.push(`The stake in ${address} is locked up`);
   return found;
 }

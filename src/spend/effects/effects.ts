@@ -4,10 +4,10 @@ import { asSpent, SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
 import type { Account } from "../../tools/solana/accounts.ts";
 import { authoritiesOf } from "../../tools/solana/authorities.ts";
 import { type BalanceChange, netChanges } from "../../tools/solana/balance-changes.ts";
-import { asMint, asTokenAccount } from "../../tools/solana/token-accounts.ts";
+import { asMint, associatedAddress, asTokenAccount } from "../../tools/solana/token-accounts.ts";
 import type { Token } from "../../tools/solana/tokens.ts";
 import type { Units } from "../plan.ts";
-import { type AuthorityChange, authorityChanges } from "./authority-changes.ts";
+import { type AuthorityChange, authorityChanges, lockupOf } from "./authority-changes.ts";
 import type { Transition } from "./simulate.ts";
 
 /** What a transaction does, leaving the network fee aside. */
@@ -30,6 +30,8 @@ export interface Setting {
   rentPerByte: bigint;
   /** Accounts that the wallet controls without their data saying so, such as addresses made from its seed. */
   alsoControls?: ReadonlySet<string>;
+  /** Its author chose the accounts, and may have prepared them. */
+  isForeign?: boolean;
 }
 
 const ACCOUNT_OVERHEAD_BYTES = 128;
@@ -41,6 +43,20 @@ function holding(account: Account | null, sign: bigint): BalanceChange[] {
 
 const tokenChanges = ({ before, after }: Transition): BalanceChange[] =>
   netChanges([...holding(before, -1n), ...holding(after, 1n)]);
+
+/**
+ * Anyone can open an account in another's name and keep the power to close it. They can then take its wrapped SOL,
+ * or reopen it as their own just before a transaction lands. So what arrives there counts as theirs.
+ */
+function creditedChanges(transition: Transition, { isForeign }: Setting): BalanceChange[] {
+  const held = asTokenAccount(transition.after);
+  const closer = held?.state.closeAuthority?.toBase58();
+  const changes = tokenChanges(transition);
+  if (!isForeign || !held || !closer) return changes;
+  const reopensAsOwners = held.address === associatedAddress(held.owner, held.mint, held.program);
+  if (reopensAsOwners && !held.state.isNative) return changes;
+  return changes.map((change) => (change.units > 0n ? { ...change, owner: closer } : change));
+}
 
 /** Lamports that are not also counted as wrapped SOL. */
 function plainLamports(account: Account | null): bigint {
@@ -57,7 +73,8 @@ const rentOf = ({ data }: Account, rentPerByte: bigint): bigint =>
 function keeperOf(account: Account, rentPerByte: bigint): string | undefined {
   const powers = authoritiesOf(account);
   if (asMint(account) && account.lamports <= rentOf(account, rentPerByte)) return powers["close authority"];
-  return powers.owner ?? powers.withdrawer ?? powers["nonce authority"] ?? account.address;
+  if (powers.owner) return powers["close authority"] ?? powers.owner;
+  return powers.withdrawer ?? powers["nonce authority"] ?? account.address;
 }
 
 function controls({ address, before }: Transition, { wallet, tokens, alsoControls }: Setting): boolean {
@@ -67,15 +84,23 @@ function controls({ address, before }: Transition, { wallet, tokens, alsoControl
 }
 
 /**
- * SOL lost from the wallet's other accounts: stake, nonces, rent in token accounts. Moves among them cancel
- * out, but a deposit into one does not make up for SOL that left the wallet itself.
+ * The net SOL change of the wallet's other accounts: stake, nonces, rent in token accounts. Moves among them cancel
+ * out, but only under one lock-up, so there is an entry for each. Its owner is whoever can lift it.
  */
-function solLostElsewhere(others: Transition[], setting: Setting): bigint {
+function solElsewhere(others: Transition[], setting: Setting): BalanceChange[] {
   const isOurs = (transition: Transition): boolean =>
     transition.after && plainGain(transition) > 0n
       ? keeperOf(transition.after, setting.rentPerByte) === setting.wallet
       : controls(transition, setting);
-  return max(0n, -sum(others.filter(isOurs).map(plainGain)));
+  const byLockup = new Map<string, BalanceChange>();
+  for (const transition of others.filter(isOurs)) {
+    const account = plainGain(transition) > 0n ? transition.after : transition.before;
+    const { custodian } = authoritiesOf(account);
+    const lockup = lockupOf(account) && `${lockupOf(account)} ${custodian}`;
+    const owner = lockup ? (custodian ?? transition.address) : setting.wallet;
+    byLockup.set(lockup, { owner, token: SOL, units: (byLockup.get(lockup)?.units ?? 0n) + plainGain(transition) });
+  }
+  return [...byLockup.values()];
 }
 
 /** Tokens that the wallet moves without owning them: as a delegate, or by minting. */
@@ -117,10 +142,14 @@ export function effectsOf(transitions: Transition[], setting: Setting): Effects 
   ]);
   const others = transitions.filter(({ address }) => address !== wallet);
 
+  const credited = netChanges(transitions.flatMap((transition) => creditedChanges(transition, setting)));
+  const elsewhere = solElsewhere(others, setting);
+
   const ours = [
-    ...changes.filter(({ owner }) => owner === wallet),
+    ...[...changes.filter(({ token }) => token === SOL), ...credited].filter(({ owner }) => owner === wallet),
     ...movedByAuthority(others, changes, setting),
-    { owner: wallet, token: SOL, units: -solLostElsewhere(others, setting) },
+    // A deposit into another of its accounts does not make up for SOL that left the wallet itself.
+    ...elsewhere.filter(({ units }) => units < 0n),
   ];
   const outflows = netChanges(
     ours.map(({ token, units }) => ({ owner: wallet, token: asSpent(token), units: -units })),
@@ -131,7 +160,7 @@ export function effectsOf(transitions: Transition[], setting: Setting): Effects 
     const owner = units > 0n && transition.after && keeperOf(transition.after, rentPerByte);
     return owner ? { owner, token: SOL, units } : [];
   });
-  const gains = [...solGains, ...changes.filter(({ token, units }) => token !== SOL && units > 0n)];
+  const gains = [...solGains, ...elsewhere, ...credited].filter(({ units }) => units > 0n);
   return {
     changes,
     outflows: Object.fromEntries(outflows.map(({ token, units }) => [token, units])),

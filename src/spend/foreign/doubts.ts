@@ -24,6 +24,8 @@ const TRANSFER_WITH_SEED = 11;
 const HARMLESS = [COMPUTE_BUDGET_PROGRAM, ...MEMO_PROGRAMS];
 const TOKEN_PROGRAMS = [TOKEN_PROGRAM, TOKEN_2022_PROGRAM];
 const DECODED = [SYSTEM_PROGRAM, STAKE_PROGRAM, ASSOCIATED_TOKEN_PROGRAM, ...TOKEN_PROGRAMS];
+/** Uses of the wallet's authorities that move nothing, and so meet no limit. */
+const GOVERNING = ["freeze", "thaw", "update", "add", "delegate", "deactivate"];
 
 export function unreadWarning(program: string): string {
   const name = programName(program);
@@ -56,7 +58,8 @@ function concernOf(
   // Granting a power that is already granted changes nothing now, but renews it if it is used up before this lands.
   const isUnseen =
     weight === "power" && actor === wallet && !effects.authorityChanges.some(({ account }) => account === accounts[0]);
-  return isUnseen ? `It would ${verb} ${object}.` : undefined;
+  const governs = GOVERNING.includes(verb) && accounts.includes(wallet);
+  return isUnseen || governs ? `It would ${verb} ${object}.` : undefined;
 }
 
 export function doubtsOf(

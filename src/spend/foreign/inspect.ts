@@ -27,7 +27,7 @@ export async function inspect(
   wait: Wait,
 ): Promise<Inspection> {
   const alsoControls = seededAccounts(plain, wallet);
-  const examination = await examine(chain, trial, { wallet, alsoControls }, wait);
+  const examination = await examine(chain, trial, { wallet, alsoControls, isForeign: true }, wait);
   const { transitions, effects, display } = examination;
   const transaction = toPlain(decoded, {
     loadedAddresses,
