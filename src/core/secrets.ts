@@ -1,3 +1,5 @@
+import { isAddress } from "./address.ts";
+
 /** Shorter strings occur by chance in addresses and prose. */
 const SHORTEST_SECRET = 8;
 
@@ -12,7 +14,11 @@ export function keepSecret(text: string | undefined): void {
 export function keepUrlSecrets(url: URL): void {
   const pathTokens = url.pathname.split("/").filter((part) => part.length >= 16 || /\d/.test(part));
   const user = url.password ? [] : [url.username];
-  for (const part of [...user, url.password, ...url.searchParams.values(), ...pathTokens]) keepSecret(part);
+  // A query also carries plain options, and addresses that results must still be able to show.
+  const query = [...url.searchParams].flatMap(([name, value]) =>
+    /key|token|secret|auth|pass|sig/i.test(name) || (value.length >= 16 && !isAddress(value)) ? value : [],
+  );
+  for (const part of [...user, url.password, ...query, ...pathTokens]) keepSecret(part);
 }
 
 /** The last line of defence: code should not put a secret in text in the first place. */
@@ -20,4 +26,9 @@ export function redact(text: string): string {
   let clean = text;
   for (const secret of secrets) clean = clean.replaceAll(secret, "[redacted]");
   return clean;
+}
+
+/** A JSON copy with its strings redacted. Field names are left alone. */
+export function redactValues<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value, (_name, item: unknown) => (typeof item === "string" ? redact(item) : item)));
 }

@@ -56,3 +56,14 @@ test.each([
   for (const secret of [key.slice(0, 24), ...Object.values(CREDENTIALS)])
     expect(everything.join()).not.toContain(secret);
 });
+
+test("a URL that names the wallet, or whose password spells a status, changes no outcome", async () => {
+  const [wallet, relay] = [node.newWallet(), await startRelay(node)];
+  const RPC_URL = `${relay.url.replace("//", "//user:confirmed@")}/?rebate-address=${wallet.publicKey}`;
+  const purser = await node.start({ RPC_URL }, { wallet, spawn: true });
+  const payment = { to: newAddress(), amount: "1", idempotencyKey: "k" };
+  const first = await purser.call("transfer", payment);
+  expect(first).toMatchObject({ status: "confirmed", changes: [{ owner: purser.address }, { owner: payment.to }] });
+  expect(await purser.call("transfer", payment)).toMatchObject({ duplicate: true, signature: first.signature });
+  expect(await node.lamports(payment.to)).toBe(1_000_000_000n);
+});

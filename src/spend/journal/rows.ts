@@ -1,10 +1,17 @@
 import { createHash } from "node:crypto";
-import { redact } from "../../core/secrets.ts";
+import { redactValues } from "../../core/secrets.ts";
 import type { SqlValue } from "../../core/sqlite.ts";
 import type { Query } from "./database.ts";
 import { type Operation, scopeKey, type TransactionRecord } from "./records.ts";
 
-const toJson = (record: object): string => redact(JSON.stringify(record));
+/** Only free text is redacted: a secret that happens to spell a state must not change what a record means. */
+function toJson(operation: Operation): string {
+  const { summary, warnings, details, error, idempotencyKey, caller } = operation;
+  return JSON.stringify({
+    ...operation,
+    ...redactValues({ summary, warnings, details, error, idempotencyKey, caller }),
+  });
+}
 
 export async function records<T>(query: Query, sql: string, ...values: SqlValue[]): Promise<T[]> {
   return (await query<{ record: string }>(sql, ...values)).map(({ record }) => JSON.parse(record));
@@ -67,6 +74,6 @@ export async function saveTransaction(
     record.state,
     record.signature ?? null,
     wire,
-    toJson(record),
+    JSON.stringify(record),
   );
 }
