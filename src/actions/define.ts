@@ -37,7 +37,7 @@ export interface WriteDefinition<Input extends Shape, Output extends Shape> exte
   plan(input: Parsed<Input>, context: PlanContext): Promise<Plan<Parsed<Output>>>;
   /** What makes two calls the same operation, where that is not simply their arguments. */
   identity?(input: Parsed<Input>, context: Context): Promise<Record<string, unknown>>;
-  /** An equal call is a repeat for ever, not just for two minutes. Only a new `idempotencyKey` does it again. */
+  /** An equal call is a repeat for ever, whatever its `idempotencyKey`. */
   happensOnce?: boolean;
   /** Result fields that depend on how the operation ended. */
   report?(outcome: Outcome, details: Parsed<Output>, input: Parsed<Input>): Partial<Parsed<Output>>;

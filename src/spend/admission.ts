@@ -70,6 +70,16 @@ export class SheetNeeded extends PurserError {
   }
 }
 
+/** An approval answers only the reasons that it showed. Their figures may drift, because the terms bound those. */
+function sawReasons({ operation, proposal }: Candidate, reasons: string[]): boolean {
+  const shown = operation.approval?.reasons ?? [];
+  const kindOf = (reason: string): string => reason.replace(/\b\d+(\.\d+)?\b/g, "");
+  const kinds = new Set(shown.map(kindOf));
+  return reasons.every((reason) =>
+    proposal.plan.doubts?.includes(reason) ? shown.includes(reason) : kinds.has(kindOf(reason)),
+  );
+}
+
 /** Runs inside the journal's lock: the operation goes ahead with its budget reserved, waits for the owner, or is refused. */
 export function admit(candidate: Candidate, today: Quantities, sheet: Sheet | undefined): Entry {
   const { operation, proposal, policy } = candidate;
@@ -83,11 +93,10 @@ export function admit(candidate: Candidate, today: Quantities, sheet: Sheet | un
   }
   if (reasons.length === 0) return reserve(candidate);
   const [terms, approved] = [termsOf(proposal), approvedTerms(operation)];
-  const sawDoubts = (proposal.plan.doubts ?? []).every((doubt) => operation.approval?.reasons.includes(doubt));
-  if (approved && sawDoubts && isWithin(terms, approved)) return reserve(candidate);
+  if (approved && sawReasons(candidate, reasons) && isWithin(terms, approved)) return reserve(candidate);
 
   if (!sheet) throw new SheetNeeded();
-  if (approved) reasons.unshift("What it would do has changed since the last approval.");
+  if (approved) reasons.unshift("What it would do, or why you are asked, has changed since the last approval.");
   const approval = { id: newId(), reasons, terms, sheet, expiresAt: Date.now() + APPROVAL_LIFE_MS };
   return { operation: { ...operation, state: "awaiting", approval, preview: previewOf(proposal) }, transactions: [] };
 }

@@ -55,8 +55,12 @@ function messageFor(
     : "It is safe to try again.";
   const nothing = operation.partlyDone ? "Nothing more was signed." : "Nothing was signed.";
   switch (status) {
-    case "pending":
-      return "Sent, and the outcome is not yet known. Do not pay again: check it with get_operations, or repeat this same call.";
+    case "pending": {
+      const stage = run.some(({ signature }) => signature)
+        ? "Sent, and the outcome is not yet known"
+        : "Not signed yet, but still under way";
+      return `${stage}. Do not pay again: check it with get_operations, or repeat this same call.`;
+    }
     case "failed":
       return `It landed with an error, and the fee was paid: ${run.find(({ error }) => error)?.error}.${operation.partlyDone ? ` ${retry}` : ""}`;
     case "expired":

@@ -1,6 +1,5 @@
 import { type Wait, whileRunning, within } from "../core/deadline.ts";
 import { messageOf, PurserError } from "../core/errors.ts";
-import { redact } from "../core/secrets.ts";
 import type { Settings } from "../core/settings.ts";
 import { traced } from "../core/trace.ts";
 import { cleanText } from "../core/untrusted.ts";
@@ -22,6 +21,7 @@ import { prepare } from "./prepare.ts";
 import { proposalOf } from "./proposal.ts";
 import { reportOf } from "./report.ts";
 import type { SpendRequest } from "./request.ts";
+import { warningsFor } from "./warnings.ts";
 
 export interface SpendMeans extends Means {
   settings: Settings;
@@ -35,9 +35,6 @@ export interface Occasion extends Wait {
   chain: Chain;
   caller: Caller;
 }
-
-const DAY_MS = 24 * 60 * 60 * 1000;
-const MOST_LOOK_ALIKES = 5;
 
 /**
  * One call on the one path to a signature:
@@ -117,7 +114,7 @@ export class Spender {
         await traced("spend.confirm", () => watchOwn(this.means, entry, dispatch, this.occasion)),
       );
       if (!dispatch.error) return outcome;
-      const cause = `Sending stopped early: ${cleanText(redact(messageOf(dispatch.error)), 200).replace(/\.?$/, ".")}`;
+      const cause = `Sending stopped early: ${cleanText(messageOf(dispatch.error), 200).replace(/\.?$/, ".")}`;
       return { ...outcome, message: [cause, outcome.message].filter(Boolean).join(" ") };
     });
   }
@@ -130,8 +127,8 @@ export class Spender {
       return undefined;
     const outcome = outcomeOf(entry);
     if (state === "declined") return { ...outcome, duplicate: approval?.id === this.askedAbout ? undefined : true };
-    const again =
-      "This repeats an earlier call, so nothing new was sent. To do it again on purpose, pass a new idempotencyKey.";
+    const onPurpose = this.call.happensOnce ? "" : " To do it again on purpose, pass a new idempotencyKey.";
+    const again = `This repeats an earlier call, so nothing new was sent.${onPurpose}`;
     return {
       ...outcome,
       duplicate: true,
@@ -156,7 +153,7 @@ export class Spender {
     return { ...outcome, message: `${outcome.message} ${next}`, status: "needs_approval" };
   }
 
-  private async propose({ repeated, confirmedAt }: Earlier): Promise<Candidate> {
+  private async propose({ repeated, equal }: Earlier): Promise<Candidate> {
     const { journal, connection, settings } = this.means;
     const { wallet } = this.call;
     const { network } = this.cluster;
@@ -185,25 +182,15 @@ export class Spender {
     const proposal = proposalOf(plan, prepared, network, wallet);
     this.summary = prepared.told?.summary ?? plan.summary;
 
-    const lookAlikes = await journal.findLookAlikes(
-      this.call,
-      proposal.payments.map(({ owner }) => owner),
-    );
-    const warnings = [
-      ...(plan.warnings ?? []),
-      ...(prepared.told?.warnings ?? []),
-      ...lookAlikes
-        .slice(0, MOST_LOOK_ALIKES)
-        .map(
-          ({ address, paidBefore }) =>
-            `${address} resembles ${paidBefore}, which was paid before, but is another address. Scammers plant such look-alikes.`,
-        ),
-      ...(confirmedAt && Date.now() - confirmedAt < DAY_MS
-        ? [`An equal operation was confirmed at ${new Date(confirmedAt).toISOString()}.`]
-        : []),
-    ];
+    const warnings = await warningsFor(journal, this.call, proposal, equal);
     return {
-      operation: { ...operation, summary: this.summary, details: plan.details, warnings },
+      operation: {
+        ...operation,
+        summary: this.summary,
+        details: plan.details,
+        warnings,
+        answerBy: this.occasion.deadline,
+      },
       transactions,
       proposal,
       policy,
@@ -231,9 +218,7 @@ export class Spender {
     const reasons = reasonsToAsk(candidate, await journal.spentToday(this.call));
     const verdict = candidate.policy.overLimit === "ask" ? "need the owner's approval" : "be refused";
     const notes = [
-      ...(isRepeat
-        ? [`The real call would only repeat operation ${earlier.repeated?.id}, unless it has a new idempotencyKey.`]
-        : []),
+      ...(isRepeat ? [`The real call would only repeat operation ${earlier.repeated?.id}.`] : []),
       ...(reasons.length > 0 ? [`The real call would ${verdict}. ${reasons.join(" ")}`] : []),
     ];
     const transactions = reportOf(candidate).transactions;

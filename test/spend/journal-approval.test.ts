@@ -73,6 +73,15 @@ describe.each(NODES)("approval on %s", async (name) => {
     expect(await node.lamports(purser.to)).toBe(0n);
   });
 
+  test("an approval does not cover a limit that it never mentioned", async () => {
+    const [purser, friend] = [await start(), newAddress()];
+    purser.setPolicy({ limits: { SOL: { perDay: "30" } }, recipients: [friend] });
+    await decideAsOwner(purser, (await purser.pay()).operationId);
+    await purser.pay({ to: friend });
+    expect(await purser.pay()).toMatchObject({ status: "needs_approval", message: expect.stringMatching(/30 a day/) });
+    expect(await node.lamports(purser.to)).toBe(0n);
+  });
+
   test("an approval lapses in ten minutes, and so does a request", async () => {
     const purser = await start();
     const approved = await purser.pay();
@@ -119,7 +128,8 @@ describe.each(NODES)("approval on %s", async (name) => {
       isError: true,
       structuredContent: { status: "declined" },
     });
-    expect(await purser.pay()).toMatchObject({ status: "declined", duplicate: true });
+    for (const again of [{}, { idempotencyKey: "new" }])
+      expect(await purser.pay(again)).toMatchObject({ status: "declined", duplicate: true });
     expect([purser.questions.length, await node.lamports(purser.to)]).toEqual([1, 0n]);
   });
 

@@ -73,6 +73,23 @@ describe.each(NODES)("paying once on %s", async (name) => {
     expect(await node.lamports(to)).toBe(2n * SOL);
   });
 
+  test("a payment that confirms after its call answered pending is a repeat for a day", async () => {
+    const relay = await startRelay(node);
+    relay.fault = ({ method }) => (method === "getSignatureStatuses" ? { status: 502 } : undefined);
+    const [purser, payment] = [
+      await start({ RPC_URL: relay.url, PURSER_WAIT_SECONDS: "4" }),
+      { to: newAddress(), amount: "1" },
+    ];
+    expect(await purser.call("transfer", payment)).toMatchObject({ status: "pending" });
+    relay.fault = undefined;
+    await expect
+      .poll(async () => (await purser.call("get_operations")).operations[0].status, { timeout: 30_000 })
+      .toBe("confirmed");
+    skipAhead(23 * 60 * 60_000);
+    expect(await purser.call("transfer", payment)).toMatchObject({ status: "confirmed", duplicate: true });
+    expect(await node.lamports(payment.to)).toBe(SOL);
+  });
+
   test("ten equal calls at once pay once, even when they ask for everything", async () => {
     const [purser, to] = [await start(), newAddress()];
     const results = await Promise.all(Array.from({ length: 10 }, () => purser.call("transfer", { to, amount: "all" })));

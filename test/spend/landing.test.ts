@@ -59,6 +59,36 @@ describe.runIf(HAS_SURFPOOL).concurrent("landing", async () => {
     ]);
   });
 
+  test("a new key warns while an equal payment is pending", async () => {
+    const { relay, pay } = await start(node, { PURSER_WAIT_SECONDS: "4" });
+    relay.fault = ({ method }) => (method === "sendTransaction" ? SWALLOWED : undefined);
+    const { operationId } = await pay({ idempotencyKey: "a" });
+    expect((await pay({ idempotencyKey: "b", dryRun: true })).warnings).toEqual([
+      `An equal operation, ${operationId}, is still pending.`,
+    ]);
+  });
+
+  test("what is not signed yet is not called sent", async () => {
+    const { relay, pay, sent } = await start(node, { PURSER_WAIT_SECONDS: "12" });
+    relay.fault = ({ method }) => {
+      if (method === "simulateTransaction" && relay.count(method) === 1)
+        return { status: 429, headers: { "retry-after": "6" } };
+      if (method === "getLatestBlockhash" && relay.count(method) > 1)
+        return { status: 429, headers: { "retry-after": "15" } };
+    };
+    expect(await pay()).toMatchObject({ status: "pending", message: expect.stringMatching(/^Not signed yet/) });
+    expect(sent()).toEqual([]);
+  });
+
+  test("a read after a payment asks for a slot that has it, and waits for a node that lags", async () => {
+    const { relay, pay, call } = await start(node);
+    const [{ slot }] = (await node.rpc("getSignatureStatuses", [(await pay()).signature])).value;
+    relay.fault = ({ method }) =>
+      method === "getBalance" && relay.count(method) < 5 ? { error: { code: -32016, message: "behind" } } : undefined;
+    expect(await call("get_balance")).toMatchObject({ amount: "98.999995" });
+    expect(relay.requests.find(({ method }) => method === "getBalance").params[1].minContextSlot).toBe(Number(slot));
+  });
+
   test("another process picks it up after a kill, with no call", async () => {
     const first = await start(node, {}, { spawn: true });
     first.relay.fault = ({ method }) =>
@@ -160,13 +190,28 @@ describe.runIf(HAS_SURFPOOL).concurrent("expiry", async () => {
     ]);
   });
 
+  test("past the node's own ledger, the wallet's history proves it", async () => {
+    const { relay, pay } = await start(node);
+    relay.fault = ({ method }) => ({ sendTransaction: SWALLOWED, minimumLedgerSlot: { result: 1e12 } })[method];
+    expect(await pay()).toMatchObject({ status: "expired" });
+    expect(relay.count("getSignaturesForAddress")).toBeGreaterThan(0);
+  });
+
   test.each([
+    [
+      "cannot reach its archive",
+      () => ({
+        getSignatureStatuses: { result: { context: { slot: 1e12 }, value: [null] } },
+        minimumLedgerSlot: { result: 1e12 },
+      }),
+    ],
     ["lags", () => ({ getSignatureStatuses: { result: { context: { slot: 1 }, value: [null] } } })],
     [
       "has lost its history",
       () => ({
         getSignatureStatuses: { result: { context: { slot: 1e12 }, value: [null] } },
         getFirstAvailableBlock: { result: 1e12 },
+        minimumLedgerSlot: { result: 1e12 },
       }),
     ],
   ])("a node that %s proves nothing", async (_, replies) => {

@@ -46,7 +46,7 @@ describe.each(NODES)("send_transaction on %s", async (name) => {
       summary: expect.stringContaining(`2 SOL to ${to}`),
     });
     expect(await spent()).toBe("2.000005");
-    await expect(send(transaction, { idempotencyKey: "again" })).rejects.toThrow(/already sent/);
+    expect(await send(transaction, { idempotencyKey: "again" })).toMatchObject({ duplicate: true });
     skipAhead(60 * 60_000);
     expect(await send(transaction.replace(/.{64}/g, "$&\r\n"))).toMatchObject({
       duplicate: true,

@@ -180,6 +180,16 @@ export class Journal {
     return this.use("write", (query) => settle(query, settled, "pending"));
   }
 
+  /** Replaces a confirmed transaction's simulated changes and costs with the real ones. */
+  correct(record: TransactionRecord): Promise<void> {
+    return this.use("write", async (query) => {
+      const operation = await readOperation(query, record.operationId);
+      if (!operation || (await readTransaction(query, record))?.state !== "confirmed") return;
+      await saveTransaction(query, operation.cluster, record);
+      await hold(query, scopeKey(operation), record);
+    });
+  }
+
   /**
    * Frees what was reserved and never signed: the given positions, or all of them if the lease has run out.
    * This is its own proof, because `recordSigned` refuses a released transaction.

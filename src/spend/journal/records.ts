@@ -70,6 +70,8 @@ export interface Operation extends Scope {
   caller?: string;
   createdAt: number;
   updatedAt: number;
+  /** When the call that began its latest run had to answer. */
+  answerBy?: number;
   summary: string;
   details: Record<string, unknown>;
   warnings: string[];

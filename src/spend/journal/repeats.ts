@@ -4,26 +4,28 @@ import { hasLapsed, type Operation, type Scope, scopeKey } from "./records.ts";
 import { hashKey, records } from "./rows.ts";
 
 export const REPEAT_WINDOW_MS = 2 * 60 * 1000;
+/** For an operation that settled after its call had ended: whoever repeats it may not have heard. */
+const UNHEARD_WINDOW_MS = 24 * 60 * 60 * 1000;
 
 export interface Call extends Scope {
   fingerprint: string;
   idempotencyKey?: string;
-  /** Without a key too, a confirmed operation answers it for ever. */
+  /** A confirmed operation answers it for ever, whatever its key. */
   happensOnce?: boolean;
 }
 
 export interface Earlier {
   /** The operation that this call repeats or carries on, if it is not a new one. */
   repeated?: Operation;
-  /** When an equal operation was last confirmed. */
-  confirmedAt?: number;
+  /** The latest equal operation that is confirmed or unsettled. */
+  equal?: Operation;
 }
 
 /** Whether an operation's outcome also answers an equal call made now. */
 export function answers(operation: Operation, call: Call): boolean {
   const keyed = call.idempotencyKey !== undefined;
-  const { state, updatedAt, partlyDone, approval } = operation;
-  const isRecent = Date.now() - updatedAt < REPEAT_WINDOW_MS;
+  const { state, updatedAt, partlyDone, approval, answerBy = updatedAt } = operation;
+  const isRecent = Date.now() - updatedAt < (updatedAt > answerBy ? UNHEARD_WINDOW_MS : REPEAT_WINDOW_MS);
   if (state === "confirmed") return keyed || isRecent || !!call.happensOnce;
   // A "no" stands for as long as a "yes" would have, so that the model cannot simply ask again.
   if (state === "declined") return (keyed && !partlyDone) || Date.now() < (approval?.expiresAt ?? 0);
@@ -33,29 +35,28 @@ export function answers(operation: Operation, call: Call): boolean {
 export const awaitsUse = (operation: Operation): boolean =>
   ["awaiting", "approved"].includes(operation.state) && !hasLapsed(operation);
 
-export async function findEarlier(query: Query, call: Call): Promise<Earlier> {
-  const { fingerprint, idempotencyKey } = call;
-  const keyed = idempotencyKey !== undefined;
-  const latestByKey = "SELECT record FROM operations WHERE scope = ? AND idempotency_key = ? ORDER BY seq DESC LIMIT 1";
-  const latestEqual =
-    "SELECT record FROM operations WHERE scope = ? AND fingerprint = ? ORDER BY recency DESC LIMIT 50";
-  const found = await records<Operation>(
-    query,
-    keyed ? latestByKey : latestEqual,
-    scopeKey(call),
-    keyed ? hashKey(idempotencyKey) : fingerprint,
-  );
-
+async function findByKey(query: Query, call: Call, key: string): Promise<Operation[]> {
+  const sql = "SELECT record FROM operations WHERE scope = ? AND idempotency_key = ? ORDER BY seq DESC LIMIT 1";
+  const found = await records<Operation>(query, sql, scopeKey(call), hashKey(key));
   const [latest] = found;
-  if (latest && latest.fingerprint !== fingerprint) {
-    const problem = `This idempotencyKey belongs to operation ${latest.id} (${latest.tool}), which had other arguments.`;
-    throw new PurserError("KEY_REUSED", problem, "Repeat that call exactly, or use a new key for a new operation.");
-  }
-  const paid = found.filter(({ state }) => state !== "declined");
+  if (!latest || latest.fingerprint === call.fingerprint) return found;
+  const problem = `This idempotencyKey belongs to operation ${latest.id} (${latest.tool}), which had other arguments.`;
+  throw new PurserError("KEY_REUSED", problem, "Repeat that call exactly, or use a new key for a new operation.");
+}
+
+export async function findEarlier(query: Query, call: Call): Promise<Earlier> {
+  const { idempotencyKey, ...keyless } = call;
+  const sql = "SELECT record FROM operations WHERE scope = ? AND fingerprint = ? ORDER BY recency DESC LIMIT 50";
+  const equals = await records<Operation>(query, sql, scopeKey(call), call.fingerprint);
+  const own = idempotencyKey === undefined ? equals : await findByKey(query, call, idempotencyKey);
+  // A new key is for doing a thing again. It does not overturn a "no", or repeat what can happen only once.
+  const binding = equals.filter(({ state }) => state === "declined" || call.happensOnce);
   return {
     repeated:
-      paid.find((operation) => answers(operation, call)) ??
-      found.find((operation) => answers(operation, call) || awaitsUse(operation) || operation.partlyDone),
-    confirmedAt: found.find(({ state }) => state === "confirmed")?.updatedAt,
+      own.find((operation) => operation.state !== "declined" && answers(operation, call)) ??
+      binding.find((operation) => operation.state !== "declined" && answers(operation, keyless)) ??
+      own.find((operation) => answers(operation, call) || awaitsUse(operation) || operation.partlyDone) ??
+      binding.find((operation) => answers(operation, keyless)),
+    equal: equals.find(({ state }) => state === "confirmed" || state === "active"),
   };
 }

@@ -8,7 +8,9 @@ import { log } from "../../core/log.ts";
 import type { Chain, Connection } from "../../tools/solana/rpc/connection.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
-import { lookUp, readBack, SIGNATURES_PER_REQUEST, settleOverdue } from "./verdicts.ts";
+import { settleOverdue } from "./expiry.ts";
+import { readBack } from "./read-back.ts";
+import { lookUp, SIGNATURES_PER_REQUEST } from "./verdicts.ts";
 
 // Public nodes allow 40 requests of one method in 10 s. One poll covers every pending transaction.
 const POLL_MS = 300;
@@ -20,9 +22,13 @@ const STALE_MS = 3 * 60_000;
 const STALE_POLL_MS = 10_000;
 /** Longer than the 10 s for which a public node's limit can hold a request back. */
 const REQUEST_WAIT_MS = 12_000;
+/** How long a confirmation waits for its real changes, and how long they are sought after that. */
 const READ_BACK_WAIT_MS = 3000;
+const LATE_READ_BACK_MS = 30 * 60_000;
 /** Hundreds at once would queue past their wait, and leave a batch with estimates. */
 const READ_BACKS_AT_ONCE = 32;
+/** Few, so that they leave a rate limit to other calls. */
+const LATE_READ_BACKS_AT_ONCE = 4;
 
 /** Follows every unsettled transaction in the journal, whichever process sent it, until the chain settles it. */
 export class Tracker {
@@ -33,6 +39,7 @@ export class Tracker {
   /** Signatures being settled now, and when each pending one was last resent. */
   private readonly settling = new Set<string>();
   private readonly readingBack = pLimit(READ_BACKS_AT_ONCE);
+  private readonly readingBackLate = pLimit(LATE_READ_BACKS_AT_ONCE);
   private resentAt = new Map<string, number>();
   private following?: Promise<void>;
   private wanted = false;
@@ -125,7 +132,9 @@ export class Tracker {
   }
 
   private async poll(pending: PendingTransaction[]): Promise<PendingTransaction[]> {
-    return (await this.ask((chain) => lookUp(chain, pending, false))).landed;
+    const { landed, landedBy } = await this.ask((chain) => lookUp(chain, pending, false));
+    if (landedBy > 0) this.connection.readNoOlderThan(landedBy);
+    return landed;
   }
 
   /** Beside the polling, so that a slow resend cannot delay a confirmation. */
@@ -172,8 +181,10 @@ export class Tracker {
     const fresh = verdicts.filter(({ signature }) => !this.settling.has(signature));
     const store = async (records: Promise<TransactionRecord>[] | TransactionRecord[]): Promise<void> => {
       if (records.length === 0) return;
-      await this.journal.settle(await Promise.all(records));
+      const settled = await Promise.all(records);
+      await this.journal.settle(settled);
       this.events.emit("change");
+      for (const record of settled) if (record.readBackWith) this.readBackLate(record as PendingTransaction);
     };
     const real = (record: PendingTransaction): Promise<TransactionRecord> =>
       this.readingBack(() => this.ask((chain, wait) => readBack(chain, record, wait), READ_BACK_WAIT_MS)).catch(
@@ -190,10 +201,16 @@ export class Tracker {
     }
   }
 
+  private readBackLate(record: PendingTransaction): void {
+    this.readingBackLate(() => this.ask((chain, wait) => readBack(chain, record, wait), LATE_READ_BACK_MS))
+      .then((real) => this.journal.correct(real))
+      .catch((error: unknown) => this.noteFault(error));
+  }
+
   private noteFault(error: unknown): void {
     const fault = messageOf(error);
     if (fault !== this.lastFault && !this.stopping.signal.aborted)
-      log.warn({ fault }, "still following unsettled transactions");
+      log.warn({ fault }, "could not follow transactions; trying again");
     this.lastFault = fault;
   }
 }

@@ -36,6 +36,10 @@ const TRIES_PER_NODE = 3;
 const RECHECK_CLUSTER_MS = 10_000;
 /** Often refused for good, so their 429 does not rest the node. An airdrop is also not safe to repeat. */
 const TRIED_ONCE = ["requestAirdrop", "getTokenLargestAccounts"];
+/** Their last parameter is a set of options. */
+const STATE_READS = ["getBalance", "getMultipleAccounts", "getTokenAccountsByOwner", "simulateTransaction"];
+/** Nodes behind one URL lag each other by a few slots. */
+const LAG_MS = 5000;
 
 /** A cluster behind one or more endpoints, with failover among those that prove to belong to it. */
 export class Connection {
@@ -45,6 +49,7 @@ export class Connection {
   private identity?: Cluster;
   private identifiedAt = 0;
   private preferred = 0;
+  private floor?: { slot: number; until: number; genesisHash?: string };
 
   constructor(endpoints: Endpoint[], declared: NamedNetwork | undefined) {
     this.nodes = endpoints.map((endpoint) => ({ endpoint, restsUntil: 0 }));
@@ -58,6 +63,11 @@ export class Connection {
   /** One chain for each endpoint, for a proof whose steps must all come from the same node. */
   eachNode(wait: Wait): Chain[] {
     return this.nodes.map((node) => this.chainOver([node], wait));
+  }
+
+  /** For a few seconds, makes a node that has not reached this slot refuse a read, so that we see our own payments. */
+  readNoOlderThan(slot: number): void {
+    this.floor = { slot, until: Date.now() + LAG_MS, genesisHash: this.identity?.genesisHash };
   }
 
   /** Throws unless the node is still the cluster that we took it for, and the one that the owner named. */
@@ -128,8 +138,16 @@ export class Connection {
     return this.withFailover(this.members(nodes), method, wait, async (node) => {
       if (!node.genesisHash) await this.askGenesis(node, wait);
       if (node.genesisHash !== this.identity?.genesisHash) throw otherCluster();
-      return exchange(node.endpoint, method, params, wait);
+      return exchange(node.endpoint, method, this.withFloor(method, params), wait);
     });
+  }
+
+  private withFloor(method: string, params: unknown): unknown {
+    const { floor, identity } = this;
+    const applies = floor && Date.now() < floor.until && floor.genesisHash === identity?.genesisHash;
+    if (!applies || !STATE_READS.includes(method) || !Array.isArray(params) || typeof params.at(-1) !== "object")
+      return params;
+    return params.with(-1, { minContextSlot: floor.slot, ...params.at(-1) });
   }
 
   private async withFailover<T>(

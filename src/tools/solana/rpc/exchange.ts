@@ -8,8 +8,10 @@ import type { Endpoint } from "./endpoint.ts";
 
 export const METHOD_NOT_FOUND = -32601;
 const PLATFORM_UNSUPPORTED = -32099;
+const SLOT_NOT_REACHED = -32016;
+const SLOT_MS = 200;
 /** Unhealthy, behind, or failing inside: another try or another node may do better. */
-const PASSING_CODES = [-32004, -32005, -32014, -32016, -32019, -32603];
+const PASSING_CODES = [-32004, -32005, -32014, SLOT_NOT_REACHED, -32019, -32603];
 const TRY_AGAIN = "Try again shortly, or check RPC_URL.";
 
 /** The node understood the request and refused it. */
@@ -59,7 +61,12 @@ function resultOf(method: string, reply: HttpReply): unknown {
     throw new RpcError(method, code, String(body.error.message));
   if (reply.status === 200 && "result" in body) return body.result;
   const what = body.error ? `is unhealthy or behind (${code})` : `gave no usable reply (HTTP ${reply.status})`;
-  throw new PassingFault("UPSTREAM_UNAVAILABLE", what, TRY_AGAIN, reply.retryAfterMs);
+  throw new PassingFault(
+    "UPSTREAM_UNAVAILABLE",
+    what,
+    TRY_AGAIN,
+    code === SLOT_NOT_REACHED ? SLOT_MS : reply.retryAfterMs,
+  );
 }
 
 /** One request to one endpoint. Integers in the result are bigints. */

@@ -1,0 +1,48 @@
+import type { Signature } from "@solana/keys";
+import { formatSol, max, sum } from "../../core/amounts.ts";
+import { pause, type Wait } from "../../core/deadline.ts";
+import { asSpent } from "../../core/known-tokens.ts";
+import { changesOfLanded } from "../../tools/solana/balance-changes.ts";
+import type { Chain } from "../../tools/solana/rpc/connection.ts";
+import { plainToken } from "../../tools/solana/tokens.ts";
+import { showChanges } from "../effects/display.ts";
+import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
+import { formatQuantity, tally, toQuantity } from "../policy/quantity.ts";
+
+const LONGEST_PAUSE_MS = 10_000;
+
+/** Replaces simulated changes with the real ones. The limits count whichever is greater. */
+export async function readBack(chain: Chain, record: PendingTransaction, wait: Wait): Promise<TransactionRecord> {
+  const options = { encoding: "json", maxSupportedTransactionVersion: 1 } as const;
+  for (let pauseMs = 400; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
+    const landed = await chain.rpc
+      .getTransaction(record.signature as Signature, options)
+      .send()
+      .catch(() => null);
+    if (landed?.meta) {
+      const { meta, transaction } = landed;
+      const keys = [
+        ...transaction.message.accountKeys,
+        ...(meta.loadedAddresses?.writable ?? []),
+        ...(meta.loadedAddresses?.readonly ?? []),
+      ];
+      const moved = changesOfLanded(keys, meta);
+      const plain = moved.map(({ token, decimals }) => [
+        token,
+        { decimals, scale: String(plainToken(decimals).scale) },
+      ]);
+      const changes = showChanges({ ...Object.fromEntries(plain), ...record.readBackWith }, moved);
+      const costs = { ...record.costs };
+      for (const [token, gain] of tally(
+        changes.filter(({ owner }) => owner === record.wallet).map(({ token, amount }) => [asSpent(token), amount]),
+      )) {
+        if (gain < 0n) costs[token] = formatQuantity(max(-gain, toQuantity(costs[token] ?? "0")));
+      }
+      // Lamports are only ever moved, so what is missing is the fee. Surfpool's `meta.fee` lacks the priority fee.
+      const fee = sum(meta.preBalances) - sum(meta.postBalances);
+      return { ...record, changes, costs, fee: formatSol(fee), readBackWith: undefined };
+    }
+    // A node can know a transaction's status a little before it can serve the transaction.
+    await pause(pauseMs, wait);
+  }
+}
