@@ -21,6 +21,8 @@ const CONFIRMED = { commitment: "confirmed" };
 
 /** A test's own view of a chain. It shares no code with the product, so it can check the product. */
 class TestNode {
+  sent = new Set();
+
   async rpc(method, ...params) {
     const body = stringifyJsonWithBigInts({ jsonrpc: "2.0", id: 1, method, params });
     const reply = await fetch(this.url, { method: "POST", headers: { "content-type": "application/json" }, body });
@@ -56,6 +58,10 @@ class TestNode {
     const { value } = await this.rpc("getLatestBlockhash", CONFIRMED);
     const transaction = new Transaction({ feePayer: signers[0].publicKey, recentBlockhash: value.blockhash });
     transaction.add(...instructions).sign(...signers);
+    // The chain takes an equal transaction only under another blockhash.
+    const signature = base58.encode(transaction.signature);
+    if (this.sent.has(signature)) return sleep(100).then(() => this.send(instructions, signers, { mayFail }));
+    this.sent.add(signature);
     const options = { encoding: "base64", skipPreflight: mayFail, preflightCommitment: "confirmed" };
     return this.landed(await this.rpc("sendTransaction", transaction.serialize().toString("base64"), options));
   }
