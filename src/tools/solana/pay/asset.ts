@@ -3,6 +3,7 @@ import { PublicKey } from "@solana/web3.js";
 import { type Amount, SOL_DECIMALS, toBaseUnits } from "../../../core/amounts.ts";
 import { SOL } from "../../../core/known-tokens.ts";
 import type { Chain } from "../rpc/connection.ts";
+import { associatedAddress } from "../token-accounts.ts";
 import { getToken, toTokenUnits } from "../tokens.ts";
 
 /** What a payment request needs to know of SOL or a token. */
@@ -12,16 +13,24 @@ export interface Asset {
   /** Its transfers carry extra accounts beside the references. */
   hasHook: boolean;
   mayKeepFee: boolean;
+  /** Where a wallet pays this recipient. Any other account may be the payer's own making. */
+  accountOf(recipient: string): string;
 }
 
 export async function getAsset(chain: Chain, id: string): Promise<Asset> {
   if (id === SOL)
-    return { toUnits: (amount) => toBaseUnits(amount, SOL_DECIMALS, SOL), hasHook: false, mayKeepFee: false };
+    return {
+      toUnits: (amount) => toBaseUnits(amount, SOL_DECIMALS, SOL),
+      hasHook: false,
+      mayKeepFee: false,
+      accountOf: (recipient) => recipient,
+    };
   const token = await getToken(chain, id);
   const fees = getTransferFeeConfig(token.mint);
   return {
     toUnits: (amount) => toTokenUnits(amount, token),
     hasHook: getTransferHook(token.mint)?.programId.equals(PublicKey.default) === false,
     mayKeepFee: [fees?.olderTransferFee, fees?.newerTransferFee].some((fee) => fee?.transferFeeBasisPoints),
+    accountOf: (recipient) => associatedAddress(recipient, id, token.program),
   };
 }

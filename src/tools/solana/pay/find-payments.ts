@@ -32,10 +32,18 @@ export async function getCandidates(
   return { landed, isCut: examined.length < mentions.length };
 }
 
-/** The accounts after a transfer's own, without co-signers. */
-function extraAccounts({ accounts, data }: Instruction, token: string, signers: readonly string[]): string[] {
-  const own = token === SOL ? 2 : data[0] === TokenInstruction.Transfer ? 3 : 4;
-  return accounts.slice(own).filter((account) => !signers.includes(account));
+/** Where a transfer pays to, and the accounts after its own, without co-signers. */
+function accountsOf(
+  { accounts, data }: Instruction,
+  token: string,
+  signers: readonly string[],
+): { destination?: string; extras: string[] } {
+  const isChecked = token !== SOL && data[0] !== TokenInstruction.Transfer;
+  const own = token === SOL ? 2 : isChecked ? 4 : 3;
+  return {
+    destination: accounts[isChecked ? 2 : 1],
+    extras: accounts.slice(own).filter((account) => !signers.includes(account)),
+  };
 }
 
 /** A transfer counts if it carries this request's references and no others, and only for what the recipient kept. */
@@ -44,18 +52,22 @@ export function judge(landed: Landed, request: PaymentRequest, asset: Asset, wor
   const { recipient, token, references } = request;
   const { instructions, inner, signers } = landed.transaction;
   const scene = { payer: signers[0] ?? "", holdings: landed.holdings, words };
-  const transfers = [...instructions, ...inner].flatMap((instruction) => {
+  const all = [...instructions, ...inner].flatMap((instruction) => {
     const transfer = readStep(instruction, scene)?.transfer;
-    const extras = transfer ? extraAccounts(instruction, transfer.token, signers) : [];
-    return transfer && references.every((key) => extras.includes(key)) ? { ...transfer, extras } : [];
+    return transfer ? { ...transfer, ...accountsOf(instruction, transfer.token, signers) } : [];
   });
+  const incoming = all.filter(
+    (transfer) =>
+      transfer.destination === asset.accountOf(recipient) && transfer.to === recipient && transfer.token === token,
+  );
+  const transfers = all.filter(({ extras }) => references.every((key) => extras.includes(key)));
   const [first] = transfers;
   if (!first) return { units: 0n, reason: "It mentions the reference, but not in a transfer." };
-  const right = transfers.filter((transfer) => transfer.to === recipient && transfer.token === token);
+  const right = transfers.filter((transfer) => incoming.includes(transfer));
   if (right.length === 0)
     return {
       units: 0n,
-      reason: `Wrong token or recipient: it sent ${words.phrase(first.units, first.token)} to ${first.to}.`,
+      reason: `Wrong token or recipient: it sent ${words.phrase(first.units, first.token)} to ${first.to === recipient && first.token === token ? first.destination : first.to}.`,
     };
   const own = right.filter(({ extras }) => asset.hasHook || extras.every((key) => references.includes(key)));
   if (!own[0])
@@ -63,6 +75,8 @@ export function judge(landed: Landed, request: PaymentRequest, asset: Asset, wor
 
   const change = landed.changes.find((one) => one.owner === recipient && one.token === token)?.units ?? 0n;
   const kept = max(0n, change + (token === SOL && scene.payer === recipient ? landed.fee : 0n));
-  const units = min(kept, sum(own.map((transfer) => transfer.units)));
+  // Requests paid in one transaction share what was kept, so that together they never count for more.
+  const [sent = 0n, sentInAll = 0n] = [own, incoming].map((some) => sum(some.map((transfer) => transfer.units)));
+  const units = sent > 0n ? min(sent, (sent * kept) / sentInAll) : 0n;
   return units > 0n ? { units, payer: own[0].from } : { units: 0n, reason: "The recipient's balance did not grow." };
 }
