@@ -48,6 +48,7 @@ function reserve({ operation, transactions, proposal }: Candidate): Entry {
       changes: showChanges(display, step.changes),
       costs: costsOf(step, proposal),
       payees: [...new Set(step.payments.map(({ owner }) => owner))],
+      othersRent: step.othersRent > 0n ? formatSol(step.othersRent) : undefined,
       readBackWith: step.mayDiffer ? display : undefined,
     }),
   );

@@ -13,6 +13,8 @@ import type { Step } from "./plan.ts";
 import { type Sign, signerFromSeed } from "./signer.ts";
 
 export const MAX_COMPUTE_UNITS = 1_400_000n;
+/** Mainnet locks no more for one transaction, though test nodes do. */
+const MOST_ACCOUNTS = 64;
 const NO_BLOCKHASH = PublicKey.default.toBase58();
 
 export interface Budget {
@@ -38,7 +40,12 @@ function unsigned(step: Compilable, wallet: string): { message: VersionedMessage
   try {
     const message = compile(step, wallet, { units: MAX_COMPUTE_UNITS, price: 0n }, NO_BLOCKHASH);
     const wire = new VersionedTransaction(message).serialize();
-    return wire.length <= PACKET_DATA_SIZE ? { message, wire } : undefined;
+    const loaded = message.addressTableLookups.flatMap((lookup) => [
+      ...lookup.writableIndexes,
+      ...lookup.readonlyIndexes,
+    ]);
+    const fits = wire.length <= PACKET_DATA_SIZE && message.staticAccountKeys.length + loaded.length <= MOST_ACCOUNTS;
+    return fits ? { message, wire } : undefined;
   } catch (error) {
     // web3.js overruns its own buffer on a message that is far too large.
     if (error instanceof RangeError || /too large|overruns|Max static account keys/i.test(String(error)))
@@ -58,7 +65,7 @@ export function trialOf(step: Step, wallet: string): Trial {
   if (!compiled) {
     throw new PurserError(
       "INVALID_INPUT",
-      `The transaction would be larger than ${PACKET_DATA_SIZE} bytes.`,
+      `The transaction would be larger than ${PACKET_DATA_SIZE} bytes or ${MOST_ACCOUNTS} accounts.`,
       "Shorten its text, or do less at once.",
     );
   }

@@ -24,7 +24,7 @@ export interface Outcome {
   explorerUrl?: string;
   details: Record<string, unknown>;
   /** Each transaction of the operation, oldest first. `reserved` and `released` ones were never sent. */
-  transactions: { state: TransactionState; signature?: string; items: string[] }[];
+  transactions: { state: TransactionState; signature?: string; items: string[]; othersRent?: string }[];
 }
 
 export type TransactionState = "reserved" | "released" | "pending" | "confirmed" | "failed" | "expired";

@@ -50,8 +50,10 @@ export function costsOf(
   { display, wallet }: Proposal,
 ): Record<string, string> {
   const tokens = Object.entries(outflows).filter(([token, units]) => token !== SOL && units > 0n);
+  // A failure brings nothing in and still pays the fee, so no gain can offset it.
+  const lamports = max(0n, outflows[SOL] ?? 0n) + (feePayer === wallet ? fee : 0n);
   return {
-    [SOL]: formatSol(max(0n, (outflows[SOL] ?? 0n) + (feePayer === wallet ? fee : 0n))),
+    [SOL]: formatSol(lamports),
     ...Object.fromEntries(tokens.map(([token, units]) => [token, showUnits(display, token, units)])),
   };
 }

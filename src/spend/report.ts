@@ -104,6 +104,11 @@ export function reportOf({ operation, transactions }: Entry): OperationReport {
     warnings: isEstimate ? [...operation.warnings, estimate] : operation.warnings,
     explorerUrl: signature && explorerUrl(network, signature),
     details,
-    transactions: transactions.map(({ state, signature, items }) => ({ state, signature, items })),
+    transactions: transactions.map(({ state, signature, items, othersRent }) => ({
+      state,
+      signature,
+      items,
+      othersRent,
+    })),
   };
 }

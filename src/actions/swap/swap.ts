@@ -23,9 +23,11 @@ function assertMainnet(network: Network): void {
 }
 
 /** What the swap itself brought in. The wallet's change in SOL is less by the fee and rent. */
-function receivedIn({ changes, wallet, fee }: Outcome, to: string, rent = "0"): string {
+function receivedIn({ changes, wallet, fee, transactions }: Outcome, to: string, rent = "0"): string {
   const gains = changes.filter(({ owner, token }) => owner === wallet && token === to).map(({ amount }) => amount);
-  return formatQuantity(sum([...gains, ...(to === SOL ? [fee, rent] : [])].map(toQuantity)));
+  return formatQuantity(
+    sum([...gains, ...(to === SOL ? [fee, rent, transactions.at(-1)?.othersRent ?? "0"] : [])].map(toQuantity)),
+  );
 }
 
 export const swap = defineWrite({

@@ -7,13 +7,14 @@ import type { Effects } from "./effects.ts";
 
 function* surprises(effects: Effects, intent: Intent, display: Display): Generator<string> {
   const show = (token: string, units: bigint): string => `${showUnits(display, token, units)} ${token}`;
+  const allowedRent = (token: string): bigint =>
+    token === SOL ? min(effects.othersRent, intent.othersRent ?? 0n) : 0n;
   for (const [token, units] of Object.entries(effects.outflows)) {
-    const rent = token === SOL ? min(effects.othersRent, intent.othersRent ?? 0n) : 0n;
-    const intended = (intent.spends?.[token] ?? 0n) + rent;
+    const intended = (intent.spends?.[token] ?? 0n) + allowedRent(token);
     if (units > intended) yield `${show(token, units)} would leave the wallet, not ${show(token, intended)}`;
   }
   for (const [token, least] of Object.entries(intent.receives ?? {})) {
-    const units = -(effects.outflows[token] ?? 0n);
+    const units = allowedRent(token) - (effects.outflows[token] ?? 0n);
     if (units < least) yield `${show(token, units)} would arrive, not ${show(token, least)}`;
   }
   if (intent.recipients !== "market") {

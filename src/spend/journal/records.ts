@@ -100,6 +100,8 @@ export interface TransactionRecord {
   /** What it counts against the limits, in whole tokens. */
   costs: Record<string, string>;
   payees: string[];
+  /** SOL paid as the rent of new accounts that are not the wallet's, as simulated. */
+  othersRent?: string;
   /** Present while `changes` are the simulation's and may differ from what lands. */
   readBackWith?: Display;
   signature?: string;
