@@ -56,8 +56,10 @@ export class History {
 
   /** Newest first, strictly between the two positions. */
   mentioning(address: string, after: number, before: number, limit: number): WithMemo<Landed>[] {
+    // The position orders a slot's transactions, as an index would.
     // The memo is read as JSON because libsql cuts text at a zero byte.
-    const sql = `SELECT ${SUMMARY}, json_quote(memo) AS memo FROM mentions JOIN transactions USING (position)
+    const sql = `SELECT ${SUMMARY}, position AS transactionIndex, json_quote(memo) AS memo
+      FROM mentions JOIN transactions USING (position)
       WHERE address = ? AND mentions.position > ? AND mentions.position < ? ORDER BY mentions.position DESC LIMIT ?`;
     const rows = this.database.all<Landed & { memo: string }>(sql, address, after, before, limit);
     return rows.map((row) => ({ ...row, memo: JSON.parse(row.memo) }));
