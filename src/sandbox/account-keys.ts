@@ -1,6 +1,6 @@
 import { base58 } from "@scure/base";
+import { LOOKUP_TABLE_PROGRAM } from "../core/programs.ts";
 import type { Account } from "./account.ts";
-import { LOOKUP_TABLE_PROGRAM } from "./programs.ts";
 import { lookupsOf, type Message } from "./wire.ts";
 
 const TABLE_HEADER_BYTES = 56;

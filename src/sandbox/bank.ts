@@ -1,13 +1,14 @@
 import { createHash } from "node:crypto";
 import { base58 } from "@scure/base";
 import { stringifyJsonWithBigInts } from "@solana/rpc-spec-types";
+import { UPGRADEABLE_LOADER } from "../core/programs.ts";
 import { type Account, isSameAccount } from "./account.ts";
 import { resolveKeys } from "./account-keys.ts";
+import { BUNDLED_PROGRAMS } from "./bundled-programs.ts";
 import { isBlockhashValid, type Moment } from "./clock.ts";
 import { INVALID_PARAMS, RpcFailure } from "./failure.ts";
 import type { Machine, Trial } from "./machine.ts";
 import { balancesOf, memoOf, metaOf } from "./meta.ts";
-import { BUNDLED_PROGRAMS, UPGRADEABLE_LOADER } from "./programs.ts";
 import { refusal } from "./report.ts";
 import type { Store } from "./store.ts";
 import { sysvarAccount } from "./sysvars.ts";

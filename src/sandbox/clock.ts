@@ -34,7 +34,7 @@ export function momentAt(genesis: Genesis, skippedSlots: number, nowMs: number):
 }
 
 /** A blockhash ends with its height, so that checking one needs no list of recent blocks. */
-export function blockhashAt(genesis: Genesis, height: number): string {
+function blockhashAt(genesis: Genesis, height: number): string {
   const bytes = createHash("sha256").update(`${genesis.hash}:${height}`).digest();
   bytes.writeUIntBE(height, HEIGHT_OFFSET, 6);
   return base58.encode(bytes);

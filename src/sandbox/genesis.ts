@@ -1,6 +1,7 @@
 import { base58 } from "@scure/base";
+import { WRAPPED_SOL } from "../core/known-tokens.ts";
+import { TOKEN_2022_PROGRAM, TOKEN_PROGRAM, VOTE_PROGRAM } from "../core/programs.ts";
 import { type Account, rentExemptAccount } from "./account.ts";
-import { TOKEN_2022_PROGRAM, TOKEN_PROGRAM, VOTE_PROGRAM } from "./programs.ts";
 import { MINT } from "./tokens.ts";
 
 export const VALIDATOR = {
@@ -34,7 +35,7 @@ function voteAccount(): Account {
 
 export function genesisAccounts(): [string, Account][] {
   return [
-    ["So11111111111111111111111111111111111111112", nativeMint(TOKEN_PROGRAM)],
+    [WRAPPED_SOL, nativeMint(TOKEN_PROGRAM)],
     ["9pan9bMn5HatX4EJdBwg9VgCa7Uz5HL8N1m5D3NdXejP", nativeMint(TOKEN_2022_PROGRAM)],
     [VALIDATOR.voteAccount, voteAccount()],
   ];

@@ -1,10 +1,10 @@
 import { base58 } from "@scure/base";
 import type { LiteSvm } from "litesvm/dist/internal.js";
+import { LOOKUP_TABLE_PROGRAM } from "../core/programs.ts";
 import { type Account, RENT_PER_BYTE, U64_MAX, walletAccount } from "./account.ts";
 import type { AccountKeys } from "./account-keys.ts";
 import { type Moment, SLOTS_PER_EPOCH } from "./clock.ts";
 import { loadNative, type Native } from "./native.ts";
-import { LOOKUP_TABLE_PROGRAM } from "./programs.ts";
 import { type Report, readReport } from "./report.ts";
 import { clockFields, RENT_BURN_PERCENT } from "./sysvars.ts";
 import { lookupsOf, type Transaction } from "./wire.ts";

@@ -1,6 +1,6 @@
+import { MEMO_PROGRAMS, TOKEN_PROGRAMS } from "../core/programs.ts";
 import type { Account } from "./account.ts";
 import type { Trial } from "./machine.ts";
-import { MEMO_PROGRAMS, TOKEN_PROGRAMS } from "./programs.ts";
 import type { Store } from "./store.ts";
 import { readHolding, readMint, uiTokenAmount } from "./tokens.ts";
 import type { Message } from "./wire.ts";

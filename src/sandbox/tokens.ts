@@ -1,7 +1,7 @@
 import { base58 } from "@scure/base";
 import { formatAmount } from "../core/amounts.ts";
+import { TOKEN_PROGRAMS } from "../core/programs.ts";
 import type { Account } from "./account.ts";
-import { TOKEN_PROGRAMS } from "./programs.ts";
 
 // Read by offset: @solana/spl-token would bring all of web3.js into the first balance read.
 export const MINT = { bytes: 82, supply: 36, decimals: 44, isInitialized: 45 };

@@ -1,7 +1,7 @@
 import { SYSVAR_CLOCK_PUBKEY, SYSVAR_EPOCH_SCHEDULE_PUBKEY, SYSVAR_RENT_PUBKEY } from "@solana/web3.js";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { BUNDLED_PROGRAMS } from "../../src/sandbox/bundled-programs.ts";
 import { Machine } from "../../src/sandbox/machine.ts";
-import { BUNDLED_PROGRAMS } from "../../src/sandbox/programs.ts";
 import { holdTime, newAddress, openSandbox, SOL } from "./support.ts";
 
 test("slots, heights and the Clock account follow wall time", () => {

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { PurserError } from "../../core/errors.ts";
+import { TOKEN_2022_PROGRAM } from "../../core/programs.ts";
 import { cleanText } from "../../core/untrusted.ts";
 import { type Finding, LEVELS, worstFirst } from "../../tools/finding.ts";
-import { TOKEN_2022_PROGRAM } from "../../tools/solana/token-accounts.ts";
 import { holderRisks, metadataRisks, tokenRisks } from "../../tools/solana/token-risks.ts";
 import { formatTokens } from "../../tools/solana/tokens.ts";
 import type { Context } from "../context.ts";

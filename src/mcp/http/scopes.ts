@@ -4,7 +4,7 @@ import { protocolServer } from "../protocol-server.ts";
 import type { Purser } from "../purser.ts";
 import { errorResult, wordError } from "../word-error.ts";
 
-export const SPEND_SCOPE = "purser:spend";
+const SPEND_SCOPE = "purser:spend";
 export const SCOPES = ["purser:read", SPEND_SCOPE];
 
 /** There is no caller only where the server authenticates nobody. */

@@ -1,9 +1,9 @@
 import { base58, base64 } from "@scure/base";
 import { z } from "zod";
+import { TOKEN_PROGRAMS } from "../../core/programs.ts";
 import { type Account, U64_MAX } from "../account.ts";
 import type { Bank } from "../bank.ts";
 import { INVALID_PARAMS, RpcFailure } from "../failure.ts";
-import { TOKEN_PROGRAMS } from "../programs.ts";
 import { type Mint, readHolding, readMint, uiTokenAmount } from "../tokens.ts";
 import { address, config, count, type Method, method, withContext } from "./method.ts";
 

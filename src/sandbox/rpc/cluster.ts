@@ -1,5 +1,6 @@
 import { base58 } from "@scure/base";
 import { z } from "zod";
+import { STAKE_PROGRAM } from "../../core/programs.ts";
 import { rentExemptMinimum } from "../account.ts";
 import type { Bank } from "../bank.ts";
 import {
@@ -13,7 +14,6 @@ import {
 } from "../clock.ts";
 import { RpcFailure } from "../failure.ts";
 import { VALIDATOR } from "../genesis.ts";
-import { STAKE_PROGRAM } from "../programs.ts";
 import { address, config, count, type Method, method, u64, withContext } from "./method.ts";
 
 /** What the bundled Stake program enforces; a test holds the two together. */

@@ -1,5 +1,6 @@
-import { type Account, SYSTEM_PROGRAM } from "../../tools/solana/accounts.ts";
-import { authoritiesOf, STAKE_PROGRAM } from "../../tools/solana/authorities.ts";
+import { STAKE_PROGRAM, SYSTEM_PROGRAM } from "../../core/programs.ts";
+import type { Account } from "../../tools/solana/accounts.ts";
+import { authoritiesOf } from "../../tools/solana/authorities.ts";
 import { asTokenAccount } from "../../tools/solana/token-accounts.ts";
 import type { Transition } from "./simulate.ts";
 

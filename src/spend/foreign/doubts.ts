@@ -1,15 +1,15 @@
-import { SYSTEM_PROGRAM } from "../../tools/solana/accounts.ts";
-import { STAKE_PROGRAM } from "../../tools/solana/authorities.ts";
-import type { Instruction, PlainTransaction } from "../../tools/solana/history/decode-transaction.ts";
 import {
   ASSOCIATED_TOKEN_PROGRAM,
   COMPUTE_BUDGET_PROGRAM,
   MEMO_PROGRAMS,
-  programName,
-} from "../../tools/solana/history/programs.ts";
+  STAKE_PROGRAM,
+  SYSTEM_PROGRAM,
+  TOKEN_PROGRAMS,
+} from "../../core/programs.ts";
+import type { Instruction, PlainTransaction } from "../../tools/solana/history/decode-transaction.ts";
+import { programName } from "../../tools/solana/history/programs.ts";
 import { readStep } from "../../tools/solana/history/read-step.ts";
 import type { Scene, Step } from "../../tools/solana/history/step.ts";
-import { TOKEN_2022_PROGRAM, TOKEN_PROGRAM } from "../../tools/solana/token-accounts.ts";
 import type { Effects } from "../effects/effects.ts";
 
 /** What simulation cannot vouch for. */
@@ -22,7 +22,6 @@ export interface Doubts {
 
 const TRANSFER_WITH_SEED = 11;
 const HARMLESS = [COMPUTE_BUDGET_PROGRAM, ...MEMO_PROGRAMS];
-const TOKEN_PROGRAMS = [TOKEN_PROGRAM, TOKEN_2022_PROGRAM];
 const DECODED = [SYSTEM_PROGRAM, STAKE_PROGRAM, ASSOCIATED_TOKEN_PROGRAM, ...TOKEN_PROGRAMS];
 /** Uses of the wallet's authorities that move nothing, and so meet no limit. */
 const GOVERNING = ["freeze", "thaw", "update", "add", "delegate", "deactivate"];

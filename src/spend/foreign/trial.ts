@@ -1,5 +1,5 @@
 import { PurserError } from "../../core/errors.ts";
-import { SYSTEM_PROGRAM } from "../../tools/solana/accounts.ts";
+import { SYSTEM_PROGRAM } from "../../core/programs.ts";
 import {
   decodeWire,
   type Execution,

@@ -3,7 +3,7 @@ import type { Query } from "./database.ts";
 import { hasLapsed, type Operation, type Scope, scopeKey } from "./records.ts";
 import { hashKey, records } from "./rows.ts";
 
-export const REPEAT_WINDOW_MS = 2 * 60 * 1000;
+const REPEAT_WINDOW_MS = 2 * 60 * 1000;
 /** For an operation that settled after its call had ended: whoever repeats it may not have heard. */
 const UNHEARD_WINDOW_MS = 24 * 60 * 60 * 1000;
 

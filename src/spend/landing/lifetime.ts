@@ -1,5 +1,6 @@
 import { base58 } from "@scure/base";
-import { decodeAccount, rpcAddress, SYSTEM_PROGRAM } from "../../tools/solana/accounts.ts";
+import { SYSTEM_PROGRAM } from "../../core/programs.ts";
+import { decodeAccount, rpcAddress } from "../../tools/solana/accounts.ts";
 import { NONCE_SIZE } from "../../tools/solana/authorities.ts";
 import type { Chain } from "../../tools/solana/rpc/connection.ts";
 

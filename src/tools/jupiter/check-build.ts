@@ -10,11 +10,12 @@ import {
   type TransactionInstruction,
 } from "@solana/web3.js";
 import { WRAPPED_SOL } from "../../core/known-tokens.ts";
+import { TOKEN_PROGRAM, TOKEN_PROGRAMS } from "../../core/programs.ts";
 import { getLookupTables } from "../solana/lookup-tables.ts";
 import { openTokenAccount } from "../solana/open-token-account.ts";
 import type { Chain } from "../solana/rpc/connection.ts";
 import { solTransfer } from "../solana/sol-transfer.ts";
-import { associatedAddress, TOKEN_2022_PROGRAM, TOKEN_PROGRAM } from "../solana/token-accounts.ts";
+import { associatedAddress } from "../solana/token-accounts.ts";
 import type { Build } from "./build.ts";
 import { refuseReply, type SwapOrder } from "./quote.ts";
 import { decodeRoute } from "./route-instruction.ts";
@@ -60,7 +61,7 @@ const spelling = ({ programId, keys, data }: TransactionInstruction): string =>
 function mintOpened(instruction: TransactionInstruction, { route }: Build, wallet: string): string | undefined {
   const [, account, , address = "", , program = ""] = instruction.keys.map(({ pubkey }) => pubkey.toBase58());
   if (!instruction.programId.equals(ASSOCIATED_TOKEN_PROGRAM_ID)) return undefined;
-  if (program !== TOKEN_PROGRAM && program !== TOKEN_2022_PROGRAM) return undefined;
+  if (!TOKEN_PROGRAMS.includes(program)) return undefined;
   const isOurs = spelling(instruction) === spelling(openTokenAccount(wallet, wallet, { address, program }));
   return isOurs && route.keys.some(({ pubkey }) => pubkey.toBase58() === account) ? address : undefined;
 }

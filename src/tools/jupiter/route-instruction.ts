@@ -1,5 +1,5 @@
 import { TransactionInstruction } from "@solana/web3.js";
-import { JUPITER_PROGRAM } from "../solana/failure.ts";
+import { JUPITER_PROGRAM } from "../../core/programs.ts";
 import { BPS, minimumOf } from "./quote.ts";
 
 /** What a swap instruction tells Jupiter's program to do. Its hops are not read: the program holds them to this. */

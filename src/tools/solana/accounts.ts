@@ -2,7 +2,6 @@ import type { Address } from "@solana/addresses";
 import { type AccountInfo, PublicKey } from "@solana/web3.js";
 import type { Chain } from "./rpc/connection.ts";
 
-export const SYSTEM_PROGRAM = "11111111111111111111111111111111";
 const CLOCK_SYSVAR = "SysvarC1ock11111111111111111111111111111111";
 const ACCOUNTS_PER_REQUEST = 100;
 

@@ -15,10 +15,10 @@ import {
   type Mint,
 } from "@solana/spl-token";
 import { PublicKey } from "@solana/web3.js";
-import { type Account, SYSTEM_PROGRAM } from "./accounts.ts";
+import { STAKE_PROGRAM, SYSTEM_PROGRAM } from "../../core/programs.ts";
+import type { Account } from "./accounts.ts";
 import { asMint, asTokenAccount } from "./token-accounts.ts";
 
-export const STAKE_PROGRAM = "Stake11111111111111111111111111111111111111";
 export const NONCE_SIZE = 80;
 
 /** Who holds each power over an account, by the power's name. A power that nobody holds is left out. */

@@ -13,10 +13,11 @@ import { createInitializeGroupInstruction, createInitializeMemberInstruction } f
 import { createInitializeInstruction, pack } from "@solana/spl-token-metadata";
 import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
 import { U64_MAX } from "../../core/amounts.ts";
+import { TOKEN_2022_PROGRAM } from "../../core/programs.ts";
 import { tokenAccountRent } from "./open-token-account.ts";
 import type { Chain } from "./rpc/connection.ts";
 import { seededAccount } from "./seeded-account.ts";
-import { associatedAddress, TOKEN_2022_PROGRAM } from "./token-accounts.ts";
+import { associatedAddress } from "./token-accounts.ts";
 import { mintInto } from "./token-admin/supply.ts";
 
 export interface MintOrder {

@@ -1,9 +1,11 @@
+import {
+  JUPITER_PROGRAM,
+  STAKE_PROGRAM,
+  SYSTEM_PROGRAM,
+  TOKEN_2022_PROGRAM,
+  TOKEN_PROGRAM,
+} from "../../core/programs.ts";
 import { quoteStranger } from "../../core/untrusted.ts";
-import { SYSTEM_PROGRAM } from "./accounts.ts";
-import { STAKE_PROGRAM } from "./authorities.ts";
-import { TOKEN_2022_PROGRAM, TOKEN_PROGRAM } from "./token-accounts.ts";
-
-export const JUPITER_PROGRAM = "JUP6LkbZbjS1jKKwapdHNy74zcZ3tLUZoi5QNyVTaV4";
 
 const NO_SOL = "there is not enough SOL";
 const NO_TOKENS = "there are not enough tokens";

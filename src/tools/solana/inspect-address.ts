@@ -1,12 +1,13 @@
 import { ExtensionType } from "@solana/spl-token";
 import { AddressLookupTableAccount } from "@solana/web3.js";
 import { formatSol } from "../../core/amounts.ts";
+import { LOOKUP_TABLE_PROGRAM, SYSTEM_PROGRAM, UPGRADEABLE_LOADER, VOTE_PROGRAM } from "../../core/programs.ts";
 import { cleanText } from "../../core/untrusted.ts";
-import { type Account, type Clock, getAccountsAndClock, rpcAddress, SYSTEM_PROGRAM } from "./accounts.ts";
+import { type Account, type Clock, getAccountsAndClock, rpcAddress } from "./accounts.ts";
 import { type Authorities, authoritiesOf } from "./authorities.ts";
 import { addressAt, isOnCurve } from "./derive-address.ts";
 import { extensionSizes } from "./extensions.ts";
-import { LOOKUP_TABLE_PROGRAM, programName, UPGRADEABLE_LOADER, VOTE_PROGRAM } from "./history/programs.ts";
+import { programName } from "./history/programs.ts";
 import { getTokenWords, imitationWarning } from "./history/token-words.ts";
 import type { Chain } from "./rpc/connection.ts";
 import { asStakeAccount, isLockedUp, type StakeAccount, stakeStateAt } from "./stake-accounts.ts";

@@ -1,6 +1,5 @@
 import { PublicKey, TransactionInstruction } from "@solana/web3.js";
-
-export const MEMO_PROGRAM = "MemoSq4gqABAXKb96qnH8TysNcWxMyWCqXgDLGmfcHr";
+import { MEMO_PROGRAM } from "../../core/programs.ts";
 
 /** The instruction for a memo, or none. */
 export function memoInstructions(text: string | undefined): TransactionInstruction[] {

@@ -5,9 +5,10 @@ import {
   getAccountTypeOfMintType,
 } from "@solana/spl-token";
 import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
+import { TOKEN_2022_PROGRAM } from "../../core/programs.ts";
 import { extensionSizes } from "./extensions.ts";
 import type { Chain } from "./rpc/connection.ts";
-import { associatedAddress, TOKEN_2022_PROGRAM } from "./token-accounts.ts";
+import { associatedAddress } from "./token-accounts.ts";
 import type { Token } from "./tokens.ts";
 
 /** Opens the owner's associated account, and does nothing if another transaction got there first. */

@@ -1,7 +1,8 @@
 import { AccountState, getDefaultAccountState } from "@solana/spl-token";
 import { PublicKey } from "@solana/web3.js";
 import { PurserError } from "../../core/errors.ts";
-import { type Account, SYSTEM_PROGRAM } from "./accounts.ts";
+import { SYSTEM_PROGRAM } from "../../core/programs.ts";
+import type { Account } from "./accounts.ts";
 import { asMint, associatedAddress, asTokenAccount, type TokenAccount } from "./token-accounts.ts";
 import type { Token } from "./tokens.ts";
 

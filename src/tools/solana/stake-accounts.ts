@@ -1,6 +1,6 @@
 import { U64_MAX } from "../../core/amounts.ts";
-import { type Account, type Clock, decodeAccount, rpcAddress, SYSTEM_PROGRAM } from "./accounts.ts";
-import { STAKE_PROGRAM } from "./authorities.ts";
+import { STAKE_PROGRAM, SYSTEM_PROGRAM } from "../../core/programs.ts";
+import { type Account, type Clock, decodeAccount, rpcAddress } from "./accounts.ts";
 import { addressAt } from "./derive-address.ts";
 import type { Chain } from "./rpc/connection.ts";
 

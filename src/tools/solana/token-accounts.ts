@@ -5,18 +5,14 @@ import {
   MINT_SIZE,
   type Mint,
   MULTISIG_SIZE,
-  TOKEN_2022_PROGRAM_ID,
-  TOKEN_PROGRAM_ID,
   type Account as TokenState,
   unpackAccount,
   unpackMint,
 } from "@solana/spl-token";
 import { PublicKey } from "@solana/web3.js";
+import { TOKEN_PROGRAMS } from "../../core/programs.ts";
 import { type Account, decodeAccount, rpcAddress, toAccountInfo } from "./accounts.ts";
 import type { Chain } from "./rpc/connection.ts";
-
-export const TOKEN_PROGRAM: string = TOKEN_PROGRAM_ID.toBase58();
-export const TOKEN_2022_PROGRAM: string = TOKEN_2022_PROGRAM_ID.toBase58();
 
 export interface TokenAccount {
   address: string;
@@ -31,7 +27,7 @@ export interface TokenAccount {
 
 /** Whether the account holds a mint or a token account: by its size, or by the type byte before its extensions. */
 function holds(account: Account | null, plainSize: number, type: AccountType): account is Account {
-  if (!account || (account.owner !== TOKEN_PROGRAM && account.owner !== TOKEN_2022_PROGRAM)) return false;
+  if (!account || !TOKEN_PROGRAMS.includes(account.owner)) return false;
   const { data } = account;
   return data.length === plainSize || (data.length !== MULTISIG_SIZE && data[ACCOUNT_SIZE] === type);
 }
@@ -82,6 +78,6 @@ export async function getTokenAccounts(
 
 /** All of an owner's token accounts under both token programs, in one round trip. */
 export async function getAllTokenAccounts(chain: Chain, owner: string): Promise<TokenAccount[]> {
-  const lists = [TOKEN_PROGRAM, TOKEN_2022_PROGRAM].map((program) => getTokenAccounts(chain, owner, { program }));
+  const lists = TOKEN_PROGRAMS.map((program) => getTokenAccounts(chain, owner, { program }));
   return (await Promise.all(lists)).flat();
 }

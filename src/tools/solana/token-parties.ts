@@ -1,7 +1,8 @@
+import { TOKEN_2022_PROGRAM, TOKEN_PROGRAM } from "../../core/programs.ts";
 import { getAccounts } from "./accounts.ts";
 import { type Destination, destinationOf, type Recipient } from "./recipients.ts";
 import type { Chain } from "./rpc/connection.ts";
-import { associatedAddress, TOKEN_2022_PROGRAM, TOKEN_PROGRAM } from "./token-accounts.ts";
+import { associatedAddress } from "./token-accounts.ts";
 import { type Token, withToken } from "./tokens.ts";
 
 export interface TokenParties {

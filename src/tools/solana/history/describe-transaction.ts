@@ -1,8 +1,9 @@
 import { sum } from "../../../core/amounts.ts";
 import { SOL, WRAPPED_SOL } from "../../../core/known-tokens.ts";
+import { COMPUTE_BUDGET_PROGRAM, MEMO_PROGRAMS } from "../../../core/programs.ts";
 import { type BalanceChange, netChanges } from "../balance-changes.ts";
 import type { Instruction, PlainTransaction } from "./decode-transaction.ts";
-import { COMPUTE_BUDGET_PROGRAM, isExchange, MEMO_PROGRAMS, memosOf, programName } from "./programs.ts";
+import { isExchange, memosOf, programName } from "./programs.ts";
 import { readStep } from "./read-step.ts";
 import type { Holding, Scene, Step, Transfer } from "./step.ts";
 import type { TokenWords } from "./token-words.ts";

@@ -1,18 +1,19 @@
-import { SYSTEM_PROGRAM } from "../accounts.ts";
-import { STAKE_PROGRAM } from "../authorities.ts";
-import { JUPITER_PROGRAM } from "../failure.ts";
-import { MEMO_PROGRAM } from "../memo.ts";
+import {
+  ASSOCIATED_TOKEN_PROGRAM,
+  COMPUTE_BUDGET_PROGRAM,
+  JUPITER_PROGRAM,
+  LOOKUP_TABLE_PROGRAM,
+  MEMO_PROGRAMS,
+  STAKE_PROGRAM,
+  SYSTEM_PROGRAM,
+  TOKEN_2022_PROGRAM,
+  TOKEN_PROGRAM,
+  UPGRADEABLE_LOADER,
+  VOTE_PROGRAM,
+} from "../../../core/programs.ts";
 import { NAME_PROGRAM } from "../names/sns.ts";
-import { TOKEN_2022_PROGRAM, TOKEN_PROGRAM } from "../token-accounts.ts";
 import { METAPLEX_PROGRAM } from "../token-metadata.ts";
 import type { PlainTransaction } from "./decode-transaction.ts";
-
-export const ASSOCIATED_TOKEN_PROGRAM = "ATokenGPvbdGVxr1b2hvZbsiqW5xWH25efTNsLJA8knL";
-export const COMPUTE_BUDGET_PROGRAM = "ComputeBudget111111111111111111111111111111";
-export const LOOKUP_TABLE_PROGRAM = "AddressLookupTab1e1111111111111111111111111";
-export const UPGRADEABLE_LOADER = "BPFLoaderUpgradeab1e11111111111111111111111";
-export const VOTE_PROGRAM = "Vote111111111111111111111111111111111111111";
-export const MEMO_PROGRAMS = [MEMO_PROGRAM, "Memo1UhkJRfHyvLMcVucJwxXeuD728EqVDDwQDxFMNo"];
 
 const EXCHANGES: Record<string, string> = {
   [JUPITER_PROGRAM]: "Jupiter",

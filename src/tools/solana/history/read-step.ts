@@ -1,10 +1,7 @@
 import { SOL, WRAPPED_SOL } from "../../../core/known-tokens.ts";
-import { SYSTEM_PROGRAM } from "../accounts.ts";
-import { STAKE_PROGRAM } from "../authorities.ts";
+import { ASSOCIATED_TOKEN_PROGRAM, STAKE_PROGRAM, SYSTEM_PROGRAM, TOKEN_PROGRAMS } from "../../../core/programs.ts";
 import { addressAt } from "../derive-address.ts";
-import { TOKEN_2022_PROGRAM, TOKEN_PROGRAM } from "../token-accounts.ts";
 import type { Instruction, PlainTransaction } from "./decode-transaction.ts";
-import { ASSOCIATED_TOKEN_PROGRAM } from "./programs.ts";
 import { type Holding, type Scene, type Step, transferStep } from "./step.ts";
 import { openedFor, tokenStep } from "./token-steps.ts";
 
@@ -29,7 +26,7 @@ const STAKE = {
   authorizeChecked: 10,
 };
 
-const isTokenProgram = (program: string): boolean => program === TOKEN_PROGRAM || program === TOKEN_2022_PROGRAM;
+const isTokenProgram = (program: string): boolean => TOKEN_PROGRAMS.includes(program);
 
 /** `offset` is where the lamports begin; the size and the owning program follow them. */
 function creation({ accounts: [actor = "", created = ""], data }: Instruction, offset: number, scene: Scene): Step {

@@ -1,6 +1,6 @@
 import { TokenInstruction } from "@solana/spl-token";
 import { U64_MAX } from "../../../core/amounts.ts";
-import { SYSTEM_PROGRAM } from "../accounts.ts";
+import { SYSTEM_PROGRAM } from "../../../core/programs.ts";
 import { addressAt } from "../derive-address.ts";
 import type { Instruction } from "./decode-transaction.ts";
 import { type Scene, type Step, transferStep } from "./step.ts";

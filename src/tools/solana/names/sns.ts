@@ -1,9 +1,9 @@
 import { createHash, createPublicKey, verify } from "node:crypto";
 import { base58 } from "@scure/base";
-import { getAccounts, SYSTEM_PROGRAM as ZEROS } from "../accounts.ts";
+import { TOKEN_PROGRAM, SYSTEM_PROGRAM as ZEROS } from "../../../core/programs.ts";
+import { getAccounts } from "../accounts.ts";
 import { addressAt, deriveAddress } from "../derive-address.ts";
 import type { Chain } from "../rpc/connection.ts";
-import { TOKEN_PROGRAM } from "../token-accounts.ts";
 import { dataOf, nftHolder, unverified, walletOwner } from "./owners.ts";
 
 export const NAME_PROGRAM = "namesLPneVptA9Z5rqUDD9tMTWEJwofgaYwp8cawRkX";

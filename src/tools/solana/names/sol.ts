@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { base58 } from "@scure/base";
+import { TOKEN_2022_PROGRAM } from "../../../core/programs.ts";
 import { getAccountsAndClock } from "../accounts.ts";
 import { addressAt, deriveAddress } from "../derive-address.ts";
 import type { Chain } from "../rpc/connection.ts";
-import { TOKEN_2022_PROGRAM } from "../token-accounts.ts";
 import { dataOf, nftHolder, unverified, walletOwner } from "./owners.ts";
 
 /** The Solana Record Service. The class and the `name` prefix are not confirmed from its makers' source. */

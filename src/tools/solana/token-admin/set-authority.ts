@@ -3,7 +3,7 @@ import { createUpdateGroupAuthorityInstruction } from "@solana/spl-token-group";
 import { createUpdateAuthorityInstruction } from "@solana/spl-token-metadata";
 import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
 import { PurserError } from "../../../core/errors.ts";
-import { SYSTEM_PROGRAM } from "../accounts.ts";
+import { SYSTEM_PROGRAM } from "../../../core/programs.ts";
 import { isOnCurve } from "../derive-address.ts";
 import { assertCanHold, type Recipient } from "../recipients.ts";
 import type { Token } from "../tokens.ts";

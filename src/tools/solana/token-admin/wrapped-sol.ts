@@ -10,11 +10,11 @@ import {
 import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
 import { PurserError } from "../../../core/errors.ts";
 import { WRAPPED_SOL } from "../../../core/known-tokens.ts";
+import { TOKEN_PROGRAM } from "../../../core/programs.ts";
 import { openTokenAccount } from "../open-token-account.ts";
 import type { Destination } from "../recipients.ts";
 import { seededAccount } from "../seeded-account.ts";
 import { solTransfer } from "../sol-transfer.ts";
-import { TOKEN_PROGRAM } from "../token-accounts.ts";
 import type { Draw } from "../token-transfer.ts";
 
 /** Wrapping counts against no limit, so the SOL must stay where only the wallet can take it. */
