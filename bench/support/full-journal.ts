@@ -3,7 +3,7 @@ import { base58 } from "@scure/base";
 import { hold } from "../../src/spend/journal/budget.ts";
 import { rememberPayees } from "../../src/spend/journal/payees.ts";
 import { scopeKey } from "../../src/spend/journal/records.ts";
-import { readTransactions, records, saveOperation, saveTransaction } from "../../src/spend/journal/rows.ts";
+import { readTransactions, records, saveOperation, saveTransactions } from "../../src/spend/journal/rows.ts";
 import { openSqliteDatabase } from "../../src/spend/journal/sqlite-database.ts";
 
 /**
@@ -20,8 +20,8 @@ export async function fillJournal(home, count) {
       const [id, fingerprint, signature] = [8, 32, 44].map((bytes) => randomBytes(bytes).toString("hex"));
       const copy = { ...transaction, operationId: id, signature, payees: [base58.encode(randomBytes(32))] };
       await saveOperation(query, { ...operation, id, fingerprint, idempotencyKey: made % 2 ? id : undefined });
-      await saveTransaction(query, operation.cluster, copy);
-      await hold(query, scope, copy);
+      await saveTransactions(query, operation.cluster, [copy]);
+      await hold(query, scope, [copy]);
       await rememberPayees(query, scope, copy.payees);
     }
   });

@@ -1,4 +1,5 @@
 import { formatQuantity, type Quantities, tally, toQuantity } from "../policy/quantity.ts";
+import { insertRows, queryIn } from "./bulk.ts";
 import type { Query } from "./database.ts";
 import type { TransactionRecord } from "./records.ts";
 
@@ -41,26 +42,24 @@ export async function dropAgedHolds(query: Query, scope: string): Promise<void> 
   await query("DELETE FROM holds WHERE scope = ? AND counts_until <= ?", scope, now);
 }
 
-/** Makes a transaction's holds equal its costs. They count until 24 hours after it settles, and for as long as it does not. */
-export async function hold(
-  query: Query,
-  scope: string,
-  { operationId, position, costs, state }: TransactionRecord,
-): Promise<void> {
-  const old = await query<Amounts>(
-    "SELECT token, amount FROM holds WHERE operation_id = ? AND position = ?",
-    operationId,
-    position,
-  );
-  await query("DELETE FROM holds WHERE operation_id = ? AND position = ?", operationId, position);
-  const until = state === "reserved" || state === "pending" ? null : Date.now() + DAY_MS;
-  for (const [token, amount] of Object.entries(costs)) {
-    const sql =
-      "INSERT INTO holds (operation_id, position, token, scope, amount, counts_until) VALUES (?, ?, ?, ?, ?, ?)";
-    await query(sql, operationId, position, token, scope, amount, until);
-  }
+/**
+ * Makes the holds of one operation's transactions equal their costs. Each counts until 24 hours after it settles,
+ * and for as long as it does not.
+ */
+export async function hold(query: Query, scope: string, transactions: TransactionRecord[]): Promise<void> {
+  const [first] = transactions;
+  if (!first) return;
+  const positions = transactions.map(({ position }) => position);
+  const theirs = "FROM holds WHERE operation_id = ? AND position IN";
+  const old = await queryIn<Amounts>(query, `SELECT token, amount ${theirs}`, [first.operationId], positions);
+  if (old.length > 0) await queryIn(query, `DELETE ${theirs}`, [first.operationId], positions);
+  const rows = transactions.flatMap(({ operationId, position, costs, state }) => {
+    const until = state === "reserved" || state === "pending" ? null : Date.now() + DAY_MS;
+    return Object.entries(costs).map(([token, amount]) => [operationId, position, token, scope, amount, until]);
+  });
+  await insertRows(query, "holds (operation_id, position, token, scope, amount, counts_until)", rows);
   const difference = tally([
-    ...Object.entries(costs),
+    ...transactions.flatMap(({ costs }) => Object.entries(costs)),
     ...old.map(({ token, amount }) => [token, `-${amount}`] as const),
   ]);
   await addToTotals(query, scope, new Map([...difference].filter(([, amount]) => amount !== 0n)), 1n);

@@ -13,7 +13,7 @@ import {
   type TransactionRecord,
 } from "./records.ts";
 import { type Call, type Earlier, findEarlier } from "./repeats.ts";
-import { readOperation, readTransaction, readTransactions, records, saveOperation, saveTransaction } from "./rows.ts";
+import { readOperation, readTransaction, readTransactions, records, saveOperation, saveTransactions } from "./rows.ts";
 import { settle } from "./settle.ts";
 
 /** How long unsigned reservations outlive the last sign of life from the process that made them. */
@@ -126,10 +126,8 @@ export class Journal {
       await dropAgedHolds(query, scope);
       const { operation: decided, transactions } = decide(await spentToday(query, scope));
       const operation = await saveOperation(query, decided);
-      for (const record of transactions) {
-        await saveTransaction(query, call.cluster, record);
-        await hold(query, scope, record);
-      }
+      await saveTransactions(query, call.cluster, transactions);
+      await hold(query, scope, transactions);
       if (transactions.length > 0) await setLease(query, operation.id, Date.now() + LEASE_MS);
       return { operation, transactions };
     });
@@ -170,7 +168,7 @@ export class Journal {
         record.signature,
       );
       if (twins.length > 0) return "signature-taken";
-      await saveTransaction(query, cluster, record, wire);
+      await saveTransactions(query, cluster, [record], wire);
       return "recorded";
     });
   }
@@ -185,8 +183,8 @@ export class Journal {
     return this.use("write", async (query) => {
       const operation = await readOperation(query, record.operationId);
       if (!operation || (await readTransaction(query, record))?.state !== "confirmed") return;
-      await saveTransaction(query, operation.cluster, record);
-      await hold(query, scopeKey(operation), record);
+      await saveTransactions(query, operation.cluster, [record]);
+      await hold(query, scopeKey(operation), [record]);
     });
   }
 

@@ -1,4 +1,5 @@
 import { chunk } from "../../tools/solana/accounts.ts";
+import { insertRows } from "./bulk.ts";
 import type { Query } from "./database.ts";
 
 /** Wallets shorten an address to about this much, and address poisoners match it. */
@@ -10,14 +11,8 @@ export interface LookAlike {
 }
 
 export async function rememberPayees(query: Query, scope: string, addresses: string[]): Promise<void> {
-  for (const address of addresses) {
-    await query(
-      "INSERT INTO payees (scope, ends, address) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-      scope,
-      endsOf(address),
-      address,
-    );
-  }
+  const rows = addresses.map((address) => [scope, endsOf(address), address]);
+  await insertRows(query, "payees (scope, ends, address)", rows, "ON CONFLICT DO NOTHING");
 }
 
 /** Addresses never paid before that begin and end like one that was. */

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { redactValues } from "../../core/secrets.ts";
 import type { SqlValue } from "../../core/sqlite.ts";
+import { insertRows } from "./bulk.ts";
 import type { Query } from "./database.ts";
 import { type Operation, scopeKey, type TransactionRecord } from "./records.ts";
 
@@ -57,23 +58,22 @@ export async function saveOperation(query: Query, changed: Operation): Promise<O
   return operation;
 }
 
-/** The signed bytes are kept only while they may still need sending. */
-export async function saveTransaction(
+/** The signed bytes, `wire`, are kept only while they may still need sending. */
+export async function saveTransactions(
   query: Query,
   cluster: string,
-  record: TransactionRecord,
+  transactions: TransactionRecord[],
   wire: string | null = null,
 ): Promise<void> {
-  await query(
-    `INSERT INTO transactions (operation_id, position, cluster, state, signature, wire, record) VALUES (?, ?, ?, ?, ?, ?, ?)
-     ON CONFLICT (operation_id, position) DO UPDATE
+  const rows = transactions.map((record) => {
+    const { operationId, position, state, signature = null } = record;
+    return [operationId, position, cluster, state, signature, wire, JSON.stringify(record)];
+  });
+  await insertRows(
+    query,
+    "transactions (operation_id, position, cluster, state, signature, wire, record)",
+    rows,
+    `ON CONFLICT (operation_id, position) DO UPDATE
      SET state = excluded.state, signature = excluded.signature, wire = excluded.wire, record = excluded.record`,
-    record.operationId,
-    record.position,
-    cluster,
-    record.state,
-    record.signature ?? null,
-    wire,
-    JSON.stringify(record),
   );
 }

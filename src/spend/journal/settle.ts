@@ -1,9 +1,10 @@
 import type { TransactionState } from "../outcome.ts";
 import { hold } from "./budget.ts";
+import { queryIn } from "./bulk.ts";
 import type { Query } from "./database.ts";
 import { rememberPayees } from "./payees.ts";
 import { type Operation, type OperationState, scopeKey, type TransactionRecord } from "./records.ts";
-import { readOperation, readTransaction, saveOperation, saveTransaction } from "./rows.ts";
+import { readOperation, saveOperation, saveTransactions } from "./rows.ts";
 
 /** Gives an operation its outcome once none of its transactions is open. */
 async function conclude(query: Query, operation: Operation): Promise<void> {
@@ -25,12 +26,16 @@ export async function settle(query: Query, settled: TransactionRecord[], from: T
   for (const id of new Set(settled.map(({ operationId }) => operationId))) {
     const operation = await readOperation(query, id);
     if (operation?.state !== "active") continue;
-    for (const record of settled.filter(({ operationId }) => operationId === id)) {
-      if ((await readTransaction(query, record))?.state !== from) continue;
-      await saveTransaction(query, operation.cluster, record);
-      await hold(query, scopeKey(operation), record);
-      if (record.state === "confirmed") await rememberPayees(query, scopeKey(operation), record.payees);
-    }
+    const own = new Map(
+      settled.filter(({ operationId }) => operationId === id).map((record) => [record.position, record]),
+    );
+    const sql = "SELECT position FROM transactions WHERE operation_id = ? AND state = ? AND position IN";
+    const open = await queryIn<{ position: number }>(query, sql, [id, from], [...own.keys()]);
+    const changed = open.flatMap(({ position }) => own.get(position) ?? []);
+    const payees = changed.flatMap(({ state, payees }) => (state === "confirmed" ? payees : []));
+    await saveTransactions(query, operation.cluster, changed);
+    await hold(query, scopeKey(operation), changed);
+    await rememberPayees(query, scopeKey(operation), payees);
     await conclude(query, operation);
   }
 }

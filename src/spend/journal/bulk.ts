@@ -1,0 +1,27 @@
+import type { SqlValue } from "../../core/sqlite.ts";
+import { chunk } from "../../tools/solana/accounts.ts";
+import type { Query } from "./database.ts";
+
+// Every statement of a write is a round trip made while all other processes wait, so rows go many at a time.
+
+const PAGE_ROWS = 200;
+
+const marks = (values: SqlValue[]): string => `(${values.map(() => "?").join(", ")})`;
+
+export async function insertRows(query: Query, into: string, rows: SqlValue[][], onConflict = ""): Promise<void> {
+  for (const page of chunk(rows, PAGE_ROWS))
+    await query(`INSERT INTO ${into} VALUES ${page.map(marks).join(", ")} ${onConflict}`, ...page.flat());
+}
+
+/** Runs a statement that ends in `IN` over a list of any length. `values` are for its own marks. */
+export async function queryIn<Row = never>(
+  query: Query,
+  sql: string,
+  values: SqlValue[],
+  list: SqlValue[],
+): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const page of chunk(list, PAGE_ROWS))
+    rows.push(...(await query<Row>(`${sql} ${marks(page)}`, ...values, ...page)));
+  return rows;
+}
