@@ -21,12 +21,6 @@ async function start(node, settings, options) {
   return { ...purser, relay, pay };
 }
 
-/** Runs `act` in place of passing on the nth transaction that is sent. */
-function atSend(relay, nth, act) {
-  let sends = 0;
-  relay.fault = (request) => (request.method === "sendTransaction" && ++sends === nth ? act(request) : undefined);
-}
-
 const node = await openNode("sandbox");
 
 describe.concurrent("a payout that is interrupted", () => {
@@ -41,8 +35,14 @@ describe.concurrent("a payout that is interrupted", () => {
       const node = await openNode(name);
       const [first, rows] = [await start(node, {}, { spawn: true }), newRows(count)];
       first.setPolicy({ limits: { SOL: { perDay: "2" } } });
-      atSend(first.relay, count / 40, () => process.kill(first.pid, "SIGKILL") && "reset");
-      await expect(first.pay(rows, { idempotencyKey })).rejects.toThrow(/Connection closed/);
+      let sends = 0;
+      first.relay.fault = ({ method }) => (method === "sendTransaction" && ++sends >= count / 40 ? "hang" : undefined);
+      const ending = first.pay(rows, { idempotencyKey }).catch((error) => error);
+      await expect
+        .poll(async () => sends >= count / 40 && (await timesPaid(node, rows)).includes(1), SLOWLY)
+        .toBe(true);
+      process.kill(first.pid, "SIGKILL");
+      expect((await ending).message).toMatch(/Connection closed/);
       expect(new Set(await timesPaid(node, rows))).toEqual(new Set([0, 1]));
 
       const second = await start(node, { PURSER_HOME: first.home }, { spawn: true, wallet: first.wallet });
