@@ -10,12 +10,14 @@ function showsDecimal(mark: "." | ",", cells: string[]): boolean {
   return cells.some((cell) => decimal.test(cell) && !EITHER_WAY.test(cell));
 }
 
+const showsGrouping = (mark: "." | ",", cells: string[]): boolean => cells.some((cell) => cell.split(mark).length > 2);
+
 /** Reads the amounts of one column. Its other cells settle what `1,500` means only when that makes it the smaller. */
 export function amountReader(cells: string[], separator: string): (cell: string) => Amount {
   const [hasCommas, hasPoints] = [showsDecimal(",", cells), showsDecimal(".", cells)];
-  const commaIsDecimal = hasCommas && !hasPoints;
+  const commaIsDecimal = hasCommas && !hasPoints && !showsGrouping(",", cells);
   // Spreadsheets separate with semicolons where the comma is the decimal mark.
-  const pointMayGroup = hasCommas || (separator === ";" && !hasPoints);
+  const pointMayGroup = hasCommas || showsGrouping(".", cells) || (separator === ";" && !hasPoints);
 
   return (cell) => {
     if (cell === "") invalid("The amount is missing.", "Give a number of tokens.");

@@ -15,9 +15,10 @@ export function isRecipient(cell: string): boolean {
 /** Also a damaged or foreign address: a row that has one is never passed over as a title or a note. */
 export const resemblesRecipient = (cell: string): boolean => /[a-z\d]{26}|[^\s.]\.(?:sol|sns|eth)\b/i.test(cell);
 
-/** Also an amount that will be refused, such as `$5` or `1.5E+3`. A date is not one. */
+/** Also an amount that will be refused, such as `$5`, `10k` or `1.5E+3`. A date is not one. */
 export function resemblesAmount(cell: string): boolean {
-  const shape = /^[-−+(]?\p{Sc}?\s?[-−]?[.,]?\d[\d.,\s'’_]*(?:e[-+]?\d+)?[-)]?\s?(?:[\p{Sc}%]|[a-z]{2,8})?$/iu;
+  const shape =
+    /^[-−+(]?\p{Sc}?\s?[-−]?[.,]?\d[\d.,\s'’_]*(?:e[-+]?\d+)?[-)]?\s?(?:[\p{Sc}%]|[a-z]{2,8}|(?<=\d)[kmb])?$/iu;
   return cell.length <= 60 && shape.test(cell) && !/^\d{1,4}\.\d{1,2}\.\d{1,4}$/.test(cell);
 }
 
@@ -28,6 +29,9 @@ export function isForeignUnit(word: string): boolean {
   currencies ??= new Set(Intl.supportedValuesOf("currency"));
   return (currencies.has(word) && word !== "ALL") || /^(?:\p{Sc}|LAMPORTS?|RAW|CENTS|DOLLARS|EUROS?)$/u.test(word);
 }
+
+/** A cell that names a token or money, and is not somebody called Sol. */
+export const isUnit = (cell: string): boolean => (cell !== "Sol" && isKnownSymbol(cell)) || isForeignUnit(cell);
 
 /** On any network: a list that says USDC does not mean SOL on the sandbox either. */
 export const isKnownSymbol = (word: string): boolean => !isAddress(word) && findToken("mainnet", word) !== undefined;

@@ -1,6 +1,6 @@
 import { invalid } from "./bad-rows.ts";
-import { isForeignUnit, isKnownSymbol, isRecipient, resemblesAmount, resemblesRecipient } from "./cells.ts";
-import { means, unitIn } from "./headings.ts";
+import { isForeignUnit, isRecipient, isUnit, resemblesAmount, resemblesRecipient } from "./cells.ts";
+import { isPlain, means, unitIn } from "./headings.ts";
 import { namedLines } from "./lines.ts";
 import type { Row } from "./table.ts";
 
@@ -22,7 +22,7 @@ export interface Layout {
 interface Column {
   index: number;
   heading?: string;
-  /** The filled cells of the first rows that have a recipient. */
+  /** The filled cells of the rows that have a recipient. */
   cells: string[];
 }
 
@@ -51,12 +51,12 @@ function findHeader(rows: Row[]): Row | undefined {
 }
 
 function columnsOf(body: Row[], header: Row | undefined): Column[] {
-  const sample = body.filter(({ cells }) => cells.some(resemblesRecipient)).slice(0, SAMPLE_ROWS);
-  const width = Math.max(header?.cells.length ?? 0, ...sample.map(({ cells }) => cells.length));
+  const rows = body.filter(({ cells }) => cells.some(resemblesRecipient));
+  const width = Math.max(header?.cells.length ?? 0, ...rows.map(({ cells }) => cells.length));
   return Array.from({ length: width }, (_, index) => ({
     index,
     heading: header?.cells[index],
-    cells: sample.flatMap(({ cells }) => cells[index] || []),
+    cells: rows.flatMap(({ cells }) => cells[index] || []),
   }));
 }
 
@@ -78,19 +78,32 @@ function recipientColumn(columns: Column[]): Column {
   return choose("recipient", remedy, named(filled), named(damaged), filled, named(open), damaged);
 }
 
+const namesMoney = ({ heading }: Column): boolean =>
+  means(heading, "amount") || means(heading, "figure") || unitIn(heading) !== undefined;
+
+/** Among several columns of numbers, only a plain heading decides. */
 function amountColumn(columns: Column[], hasHeader: boolean): Column {
-  const inTokens = ({ heading }: Column): boolean => !isForeignUnit(unitIn(heading) ?? "");
-  const named = columns.filter(({ heading }) => means(heading, "amount"));
-  const numeric = columns.filter((column) => mostly(column, resemblesAmount) && !means(column.heading, "counter"));
-  const figures = numeric.filter(({ heading }) => means(heading, "figure") || unitIn(heading));
+  const isNamed = ({ heading }: Column): boolean => means(heading, "amount");
+  const candidates = columns.filter(
+    (column) => isNamed(column) || (mostly(column, resemblesAmount) && !means(column.heading, "counter")),
+  );
+  const money = candidates.filter((column) => namesMoney(column) && !isForeignUnit(unitIn(column.heading) ?? ""));
+  const plain = money.filter(({ heading }) => isPlain(heading));
+  const isOutright = (column: Column): boolean => isNamed(column) && !means(column.heading, "figure");
   // "Amount" beside "SOL" may be dollars and what they came to.
-  const plain = named.some(inTokens)
-    ? columns.filter((column) => named.includes(column) || (numeric.includes(column) && unitIn(column.heading)))
-    : [];
+  const rivals = plain.some(isOutright) ? money.filter((column) => isNamed(column) || unitIn(column.heading)) : money;
   const remedy = hasHeader
     ? NAME_THE_COLUMNS
     : `If a comma inside an amount split it, write it like 1500.25. Otherwise add a header. ${NAME_THE_COLUMNS}`;
-  return choose("amount", remedy, plain.filter(inTokens), figures.filter(inTokens), named, numeric);
+  return choose("amount", remedy, plain.length > 0 ? rivals : [], candidates);
+}
+
+/** Where the real amounts cannot be read as numbers, the rows' own numbers are the only ones left. */
+function assertNotRowNumbers(amount: Column, recipient: Column, unused: Column[]): void {
+  const { cells, index } = amount;
+  const countsUp = cells.length > 1 && cells.every((cell, row) => Number(cell) === Number(cells[0]) + row);
+  if (countsUp && index < recipient.index && unused.length > 0 && !namesMoney(amount))
+    invalid(`Column ${index + 1} seems to number the rows, and no other holds amounts.`, NAME_THE_COLUMNS);
 }
 
 /** By its heading, by holding nothing but currencies, or by being one ticker beside every unheaded amount. */
@@ -99,7 +112,7 @@ function namesToken(column: Column, amount: Column): boolean {
   if (means(heading, "token") && !mostly(column, resemblesAmount)) return true;
   const isTicker = (cell: string): boolean => /^\$?[A-Z][A-Z\d]{1,9}$/.test(cell) && cell === cells[0];
   if (!heading && index === amount.index + 1 && cells.every(isTicker)) return true;
-  return mostly(column, (cell) => (cell !== "Sol" && isKnownSymbol(cell)) || isForeignUnit(cell));
+  return mostly(column, isUnit);
 }
 
 function* cautions(amount: Column, unused: Column[]): Generator<string> {
@@ -124,6 +137,7 @@ export function findLayout(rows: Row[]): Layout {
     header !== undefined,
   );
   const unused = columns.filter((column) => column !== recipient && column !== amount);
+  assertNotRowNumbers(amount, recipient, unused);
   const above = rows.slice(0, -body.length).filter(({ cells }) => cells.some(resemblesRecipient));
   return {
     header,

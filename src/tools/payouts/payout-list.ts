@@ -2,7 +2,7 @@ import { parseAddressOrName } from "../../core/address.ts";
 import { type Amount, formatAmount, sum } from "../../core/amounts.ts";
 import { amountReader } from "./amount-column.ts";
 import { BadRows, invalid } from "./bad-rows.ts";
-import { resemblesAmount, resemblesRecipient } from "./cells.ts";
+import { isRecipient, isUnit, resemblesAmount, resemblesRecipient } from "./cells.ts";
 import { means, symbolsIn, unitIn } from "./headings.ts";
 import { findLayout, type Layout } from "./layout.ts";
 import { namedLines } from "./lines.ts";
@@ -101,19 +101,34 @@ class ListReader {
   }
 
   private payoutOf({ line, cells }: Row): Payout {
-    const { recipient, amount: column, tokens } = this.layout;
+    const { recipient, amount: column, tokens, header } = this.layout;
     const [to = "", written = ""] = [cells[recipient], cells[column]];
     if (cells.some((cell) => cell.includes("\n") && resemblesRecipient(cell.slice(cell.indexOf("\n")))))
       invalid("A quoted cell runs on over later rows.", "Close its quotation mark.");
     if (to === "") invalid("The address is missing.", "Give one, or remove the row.");
+    if (this.hasSecondPayment(cells)) invalid("The row has a second recipient.", "Give each its own line.");
     if (this.mayBeSplit(cells))
       invalid(
         "A separator may have split the amount in two.",
         "Write it like 1500.25, and give every row the same columns.",
       );
     const [address, amount] = [parseAddressOrName(to), this.readAmount(written)];
-    const units = [amount.unit, this.headingUnit, ...tokens.map((index) => cells[index])].flatMap((unit) => unit || []);
+    const beside = header?.cells[column + 1] ? [] : cells.slice(column + 1, column + 2).filter(isUnit);
+    const units = [amount.unit, this.headingUnit, ...beside, ...tokens.map((index) => cells[index])].flatMap(
+      (unit) => unit || [],
+    );
     return { line, to: address, amount, units };
+  }
+
+  /** Another address that the header does not account for, or one with such a number after it. */
+  private hasSecondPayment(cells: string[]): boolean {
+    const { recipient, amount, header } = this.layout;
+    const isStray = (index: number): boolean => index !== recipient && index !== amount && !header?.cells[index];
+    const isBeforeStrayAmount = (index: number): boolean =>
+      isStray(index + 1) && resemblesAmount(cells[index + 1] ?? "");
+    return cells.some(
+      (cell, index) => index !== recipient && (isStray(index) || isBeforeStrayAmount(index)) && isRecipient(cell),
+    );
   }
 
   /** `address,1,500` under `address,amount,note` must not pay 1. A spreadsheet's rows are all as long as its header. */
