@@ -4,6 +4,7 @@ import { findToken } from "../core/known-tokens.ts";
 import type { Network } from "../core/networks.ts";
 import type { Outcome } from "../spend/outcome.ts";
 import type { SpendRequest } from "../spend/request.ts";
+import { describeAsked } from "./asked.ts";
 import type { Context } from "./context.ts";
 import type { WriteAction } from "./define.ts";
 
@@ -47,6 +48,7 @@ export async function runWrite(
   const { network } = await context.chain.cluster();
   const outcome = await spend({
     tool: action.name,
+    asked: describeAsked(action.name, input),
     fingerprint: fingerprintOf(action.name, (await action.identity?.(input, context)) ?? input, network),
     idempotencyKey,
     happensOnce: action.happensOnce,

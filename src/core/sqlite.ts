@@ -19,9 +19,20 @@ interface Driver {
 
 const BUSY_TIMEOUT_MS = 10_000;
 
+/** Node 22 warns, as it loads the module, that it is experimental: noise in the output of every command. */
+function builtInSqlite(): typeof import("node:sqlite") | undefined {
+  const { emitWarning } = process;
+  process.emitWarning = (): void => {};
+  try {
+    return process.getBuiltinModule("node:sqlite");
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
 /** Prefers the built-in driver: Claude Desktop's own Node refuses native addons on macOS. */
 function connect(path: string): Driver {
-  const builtIn = process.getBuiltinModule("node:sqlite");
+  const builtIn = builtInSqlite();
   if (builtIn) return new builtIn.DatabaseSync(path);
   const Libsql: new (path: string) => Driver = createRequire(import.meta.url)("libsql");
   const database = new Libsql(path);

@@ -3,6 +3,8 @@ import type { Plan, Planning } from "./plan.ts";
 /** One call of a signing tool, as the spend path sees it. */
 export interface SpendRequest {
   tool: string;
+  /** Stands in the journal for the summary, if the call is refused before it has a plan. */
+  asked: string;
   /** Equal for calls that mean the same, however they were spelt. */
   fingerprint: string;
   idempotencyKey?: string;

@@ -56,7 +56,7 @@ export class Spender {
     this.request = request;
     this.occasion = occasion;
     this.cluster = cluster;
-    const { fingerprint, idempotencyKey, happensOnce, tool } = request;
+    const { fingerprint, idempotencyKey, happensOnce, asked } = request;
     this.call = {
       cluster: cluster.genesisHash,
       wallet: means.signer.address,
@@ -64,7 +64,7 @@ export class Spender {
       idempotencyKey,
       happensOnce,
     };
-    this.summary = `A call of ${tool}.`;
+    this.summary = asked;
   }
 
   async run(): Promise<Outcome> {
