@@ -47,14 +47,20 @@ export interface KeySource {
 export interface Configuration {
   settings: Settings;
   key: KeySource;
+  /** The `.env` that was read, then any that it hides. */
+  dotenvFiles?: string[];
 }
 
 const defaultHome = (): string => envPaths("purser", { suffix: "" }).data;
 
 /** Never from the working directory: an IDE starts us inside other people's repositories. */
-function readDotenv(env: Environment, named: string | undefined): Environment {
+function findDotenvFiles(env: Environment, named: string | undefined): string[] {
+  if (named) return [toPath(named)];
   const home = new Variables(env).path("PURSER_HOME") ?? defaultHome();
-  const path = named ? toPath(named) : [home, PACKAGE_ROOT].map((folder) => join(folder, ".env")).find(existsSync);
+  return [...new Set([home, PACKAGE_ROOT])].map((folder) => join(folder, ".env")).filter(existsSync);
+}
+
+function readDotenv(path: string | undefined): Environment {
   if (!path) return {};
   try {
     return parse(readTextFile(path));
@@ -93,7 +99,8 @@ function readKeySource(variables: Variables): KeySource {
 
 export function loadConfiguration(options: { env?: Environment; dotenv?: string } = {}): Configuration {
   const env = options.env ?? process.env;
-  const variables = new Variables(env, readDotenv(env, options.dotenv));
+  const dotenvFiles = findDotenvFiles(env, options.dotenv);
+  const variables = new Variables(env, readDotenv(dotenvFiles[0]));
   const settings: Settings = {
     ...readNetwork(variables),
     publicLimits: variables.flag("RPC_PUBLIC_LIMITS") ?? false,
@@ -128,7 +135,7 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
     },
     mainnetRpcUrls: variables.urls("MAINNET_RPC_URL"),
   };
-  return { settings, key: readKeySource(variables) };
+  return { settings, key: readKeySource(variables), dotenvFiles };
 }
 
 /** The sandbox makes its own wallet; anywhere else, no key means read-only. */

@@ -87,3 +87,11 @@ test("the example file changes nothing until it is edited", () => {
   const PURSER_HOME = homeWith("");
   expect(settingsOf({ PURSER_HOME }, ".env.example")).toEqual(settingsOf({ PURSER_HOME }));
 });
+
+test("the configuration names the .env that it read", () => {
+  const [home, named] = [tempFolder(), join(tempFolder(), "other.env")];
+  for (const path of [join(home, ".env"), named]) writeFileSync(path, "");
+  const env = { PURSER_HOME: home };
+  expect(loadConfiguration({ env }).dotenvFiles[0]).toBe(join(home, ".env"));
+  expect(loadConfiguration({ env, dotenv: named }).dotenvFiles).toEqual([named]);
+});

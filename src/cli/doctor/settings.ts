@@ -1,6 +1,4 @@
 import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { PACKAGE_ROOT } from "../../core/package.ts";
 import { type Configuration, type Environment, loadConfiguration } from "../../core/settings.ts";
 import { openPurser, type Purser } from "../../mcp/purser.ts";
 import { loadSigner } from "../../spend/keys.ts";
@@ -11,13 +9,10 @@ export const withoutKey = ({ settings, key }: Configuration): Configuration => (
   key: { derivationPath: key.derivationPath },
 });
 
-const dotenvFiles = (home: string): string[] =>
-  [...new Set([home, PACKAGE_ROOT])].map((folder) => join(folder, ".env")).filter(existsSync);
-
 export function checkSettings(env: Environment, dotenv: string | undefined, add: Add): Configuration {
   const configuration = loadConfiguration({ env, dotenv });
   const { home, filesDir } = configuration.settings;
-  const [first, shadowed] = dotenv ? [dotenv] : dotenvFiles(home);
+  const [first, shadowed] = configuration.dotenvFiles ?? [];
   add(ok(`The home folder is ${home}. ${first ? `Settings are in ${first}` : "It has no .env"}.`));
   if (shadowed) add(warn(`There is also ${shadowed}, and only one .env is read.`, "Merge the two."));
   if (filesDir && !existsSync(filesDir))
