@@ -1,9 +1,9 @@
 import { text as readAll } from "node:stream/consumers";
 import { PurserError } from "../core/errors.ts";
-import { cleanText } from "../core/untrusted.ts";
 import { openPurser } from "../mcp/purser.ts";
 import { textOf } from "../mcp/render.ts";
 import type { Invocation } from "./command.ts";
+import { findTool } from "./find-tool.ts";
 
 /** Never repeats the text or the parser's message, either of which may hold a secret. */
 function parseObject(json: string): Record<string, unknown> {
@@ -26,9 +26,8 @@ export async function run(
   // The approval page would end with this process; `purser approve` or the console decides instead.
   const purser = await openPurser({ settings: { ...settings, openBrowser: false }, key });
   try {
-    if (!purser.allListings.some(({ tool }) => tool.name === name))
-      throw new PurserError("NOT_FOUND", `There is no tool "${cleanText(name, 30)}".`, "Run purser tools --all.");
-    const result = await purser.call(name, given, { id: "command line" });
+    const { tool } = findTool(purser.allListings, name);
+    const result = await purser.call(tool.name, given, { id: "command line" });
     if (!result.structuredContent) console.error(textOf(result));
     else console.log(options.text ? textOf(result) : JSON.stringify(result.structuredContent, null, 2));
     return result.isError ? 1 : 0;

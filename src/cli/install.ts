@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Invocation } from "./command.ts";
 import { newEntry, shellOnlySettings } from "./install/entry.ts";
 import { configWithOnly, HostConfig } from "./install/host-config.ts";
@@ -42,4 +43,7 @@ export async function run(
   for (const remark of remarks) console.log(`Note: ${remark}`);
   const check = `purser doctor ${host.name}${options.config ? ", with the same --config" : ""}`;
   console.log(`Quit ${host.title} and start it again. To check the set-up, run ${check}.`);
+  // A clone puts no command on the path, yet every remedy and request for approval names one.
+  if (basename(process.argv[1] ?? "") !== "purser")
+    console.log(`purser stands for node "${entry.args[0]}", until you run npm link in the clone.`);
 }

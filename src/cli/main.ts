@@ -16,6 +16,7 @@ function addCommands(program: Command): void {
     parent
       .command(usage)
       .description(summary)
+      .showHelpAfterError()
       .action(async (...given) => {
         const { dotenv } = program.opts<{ dotenv?: string }>();
         const invocation = { dotenv, configuration: () => loadConfiguration({ dotenv }) };
@@ -37,13 +38,15 @@ function addCommands(program: Command): void {
     "check this shell's set-up, or a host's, and give the fixes",
     () => import("./doctor.ts"),
   ).option("--config <file>", "the file to read, in place of the host's own for this user");
-  add("tools", "list the tools that are on", () => import("./tools.ts"))
+  add("tools [tool]", "list the tools that are on, or one tool's arguments", () => import("./tools.ts"))
     .option("--all", "include those that are off")
     .option("--json", "print their whole schemas");
-  add("call <tool> [json]", "call one tool, and print its result as JSON", () => import("./call.ts")).option(
-    "--text",
-    "print the text that a model reads",
-  );
+  add("call <tool> [json]", "call one tool, and print its result as JSON", () => import("./call.ts"))
+    .option("--text", "print the text that a model reads")
+    .addHelpText(
+      "after",
+      `\nExample: purser call get_balance '{"token":"SOL"}'\nFor a tool's arguments: purser tools TOOL`,
+    );
   add("approve [id]", "decide waiting operations, in an interactive terminal", () => import("./approve.ts"));
   add("deny <id>", "decline a waiting operation", () => import("./deny.ts"));
   add("log", "list operations, refusals included, newest first", () => import("./log.ts"))

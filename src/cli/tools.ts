@@ -1,19 +1,30 @@
+import type { Listing } from "../actions/schemas.ts";
 import { argumentNames } from "../actions/usage.ts";
 import { openPurser } from "../mcp/purser.ts";
 import type { Invocation } from "./command.ts";
+import { findTool } from "./find-tool.ts";
 
-export async function run({ configuration }: Invocation, options: { all?: boolean; json?: boolean }): Promise<void> {
+function printArguments({ tool }: Listing): void {
+  for (const [name, schema] of Object.entries(tool.inputSchema.properties)) {
+    const choices = schema.enum ? `. One of: ${schema.enum.join(", ")}` : "";
+    const fallback = schema.default === undefined ? "" : `. Default: ${schema.default}`;
+    console.log(`    ${name}: ${schema.description}${choices}${fallback}`);
+  }
+}
+
+export async function run(
+  { configuration }: Invocation,
+  toolName: string | undefined,
+  options: { all?: boolean; json?: boolean },
+): Promise<void> {
   const purser = await openPurser(configuration());
   await purser.close();
-  const shown = options.all ? purser.allListings : purser.listings;
-  if (options.json)
-    return console.log(
-      JSON.stringify(
-        shown.map(({ tool }) => tool),
-        null,
-        2,
-      ),
-    );
+  const listed = options.all ? purser.allListings : purser.listings;
+  const shown = toolName ? [findTool(purser.allListings, toolName)] : listed;
+  if (options.json) {
+    const tools = shown.map(({ tool }) => tool);
+    return console.log(JSON.stringify(tools, null, 2));
+  }
 
   for (const name of new Set(shown.map(({ toolset }) => toolset))) {
     console.log(name);
@@ -21,8 +32,9 @@ export async function run({ configuration }: Invocation, options: { all?: boolea
       const { tool } = listing;
       const state = purser.listings.includes(listing) ? "" : " (off)";
       console.log(`  ${tool.name}(${argumentNames(tool.inputSchema)})${state}\n      ${tool.description}`);
+      if (toolName) printArguments(listing);
     }
   }
-  const hidden = purser.allListings.length - shown.length;
+  const hidden = toolName ? 0 : purser.allListings.length - shown.length;
   if (hidden > 0) console.log(`\n${hidden} more are off. List them with --all; PURSER_TOOLSETS chooses.`);
 }

@@ -36,7 +36,11 @@ export interface Purser {
 
 function whyOff({ tool, toolset, writes }: Listing, { settings, hasWallet }: Purser): PurserError {
   const off = (cause: string, remedy: string): PurserError =>
-    new PurserError("UNSUPPORTED", `${tool.name} is off: ${cause}.`, `${remedy} Nothing was sent by this call.`);
+    new PurserError(
+      "UNSUPPORTED",
+      `${tool.name} is off: ${cause}.`,
+      writes ? `${remedy} Nothing was sent by this call.` : remedy,
+    );
   if (writes && settings.readOnly) return off("the server is read-only", "The owner can unset PURSER_READ_ONLY.");
   if (writes && !hasWallet)
     return off("there is no key", "The owner can set SOLANA_KEYPAIR_PATH or SOLANA_PRIVATE_KEY.");

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { poolPage, tradePage } from "../market/stand-in.ts";
 import { runCommand } from "../support/clients.ts";
+import { HAS_TERMINAL, runInTerminal } from "../support/desktop.ts";
 import { serveLoopback } from "../support/loopback.ts";
 import { newAddress, openNode } from "../support/nodes.ts";
 import { OFFLINE, tempFolder, testEnv } from "../support/purser.ts";
@@ -19,6 +20,11 @@ test.each([
   [["http", "--port", "80a"], {}, /0 to 65535/],
   [["sandbox", "advance-epoch", "0"], {}, /whole number/],
   [["call", "nothing"], {}, /^NOT_FOUND: .*purser tools/],
+  [["call", "Get-Balance"], {}, /^NOT_FOUND: .*Did you mean get_balance\?/],
+  [["tools", "airdrop"], {}, /^NOT_FOUND: .*Did you mean request_airdrop\?/],
+  [["call", "get_balance", "--token", "SOL"], {}, /unknown option.*Example: purser call get_balance '/s],
+  [["install"], {}, /missing required argument.*claude-desktop, cursor/s],
+  [["call", "list_stakes"], { PURSER_TOOLSETS: "default" }, /is off: .*add staking to PURSER_TOOLSETS\.\n$/],
   [["call", "get_balance", "{owner: me}"], {}, /^INVALID_INPUT: .*JSON object/],
   [["call", "get_balance", "[]"], {}, /^INVALID_INPUT: .*JSON object/],
   [["call", "get_balance", '{"tokn": "SOL"}'], {}, /^INVALID_INPUT: .*owner\?, token\?/],
@@ -39,6 +45,18 @@ test("tools shows what is on, and with --all what is off", async () => {
   );
   expect((await runCommand(["tools", "--all"], env)).stdout).toMatch(/transfer\(to, amount, .*\) \(off\)/);
   expect(JSON.parse((await runCommand(["tools", "--json"], env)).stdout)).toMatchObject([{ name: "get_balance" }]);
+});
+
+test("tools with a name describes that tool's arguments, even when it is off", async () => {
+  const { stdout } = await runCommand(["tools", "get_trending_pools"], testEnv({ PURSER_TOOLSETS: "wallet" }));
+  expect(stdout).toMatch(
+    /^market\n {2}get_trending_pools.*\(off\)\n.*\n {4}duration: .*One of: 5m, .*\n.*Default: 10\n$/,
+  );
+});
+
+test.runIf(HAS_TERMINAL)("with no command, it tells a person at a terminal what it waits for", async () => {
+  await runInTerminal(testEnv(), []).shows("purser --help");
+  expect(await runCommand([])).toEqual({ code: 0, stdout: "", stderr: "" });
 });
 
 test("the working directory's .env is read only when it is named", async () => {

@@ -65,6 +65,7 @@ test.each([
   expect([code, JSON.parse(read(path))]).toEqual([0, expected]);
   expect(stdout).toMatch(/will not see this shell's .*SOLANA_PRIVATE_KEY/);
   expect(stdout).not.toContain(KEY);
+  expect(stdout).toContain(`purser stands for node "${SERVER}"`);
 });
 
 test("other entries, comments, tabs and CRLF stay, the backup is exact, and a second run changes nothing", async () => {

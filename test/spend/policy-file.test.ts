@@ -45,7 +45,7 @@ test.each([
   ['{\n  "limits": {},\n}', /line 3, column 1/],
   ["{ “limits”: {} }", /line 1, column 3.*curly quote/],
   ['{ "limit": {} }', /top level.*"limit"/],
-  ['{ "limits": { "SOL": { "perday": "1" } } }', /limits\.SOL.*"perday"/],
+  ['{ "limits": { "SOL": { "perday": "1" } } }', /limits\.SOL.*"perday".*perOperation, perDay/],
   ['{ "limits": { "SOL": {} } }', /limits\.SOL: Give perOperation, perDay or both/],
   ['{ "limits": { "SOL": { "perDay": "1,500" } } }', /limits\.SOL\.perDay.*ambiguous/],
   ['{ "limits": { "SOL": { "perDay": "1", "perDay": "9" } } }', /"perDay" is given twice/],

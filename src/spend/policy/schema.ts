@@ -21,12 +21,23 @@ const amount = (description: string): z.ZodType<string, string | number> =>
 
 const address = z.string().trim().refine(isAddress, "Not a Solana address");
 
-const limit = z
-  .strictObject({
-    perOperation: amount("The most that one operation may take out, in whole tokens.").optional(),
-    perDay: amount("The most that may leave in any 24 hours, in whole tokens.").optional(),
-  })
-  .refine(({ perOperation, perDay }) => perOperation ?? perDay, "Give perOperation, perDay or both");
+/** A misspelt key is an error that lists the right ones. */
+function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const known = Object.keys(shape)
+    .filter((key) => key !== "$schema")
+    .join(", ");
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? `Unrecognized key "${issue.keys[0]}"; the keys here are ${known}`
+        : undefined,
+  });
+}
+
+const limit = section({
+  perOperation: amount("The most that one operation may take out, in whole tokens.").optional(),
+  perDay: amount("The most that may leave in any 24 hours, in whole tokens.").optional(),
+}).refine(({ perOperation, perDay }) => perOperation ?? perDay, "Give perOperation, perDay or both");
 
 /** People quote numbers and capitalise words. */
 function asTyped<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> {
@@ -35,29 +46,25 @@ function asTyped<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<S
 }
 
 /** `policy.json`, format version 1. Later releases may add optional keys only. */
-export const policySchema = z
-  .strictObject({
-    $schema: z.string().optional(),
-    version: asTyped(z.literal(1, "This release knows only format version 1"))
-      .optional()
-      .describe("The format version."),
-    limits: z.record(z.string(), limit).default({}).describe("By symbol or mint. Fees and rent count as SOL."),
-    recipients: z.array(address).optional().describe("When given, the only addresses that may be paid."),
-    maxFee: amount("The most that one transaction's network fee may be, in SOL.").prefault("0.005"),
-    maxSlippageBps: asTyped(z.int().min(0).max(10_000))
-      .default(300)
-      .describe("The most slippage that a swap may allow, in basis points."),
-    maxPriceImpactPercent: asTyped(z.number().min(0).max(100))
-      .default(3)
-      .describe("The most that a swap may move the price, in percent."),
-    trustedPrograms: z
-      .array(address)
-      .default([])
-      .describe("Programs that send_transaction may call although Purser cannot decode them."),
-    overLimit: asTyped(z.enum(["ask", "refuse"]))
-      .default("ask")
-      .describe("What happens to an operation outside these rules."),
-  })
-  .meta({ title: "Purser policy" });
+export const policySchema = section({
+  $schema: z.string().optional(),
+  version: asTyped(z.literal(1, "This release knows only format version 1")).optional().describe("The format version."),
+  limits: z.record(z.string(), limit).default({}).describe("By symbol or mint. Fees and rent count as SOL."),
+  recipients: z.array(address).optional().describe("When given, the only addresses that may be paid."),
+  maxFee: amount("The most that one transaction's network fee may be, in SOL.").prefault("0.005"),
+  maxSlippageBps: asTyped(z.int().min(0).max(10_000))
+    .default(300)
+    .describe("The most slippage that a swap may allow, in basis points."),
+  maxPriceImpactPercent: asTyped(z.number().min(0).max(100))
+    .default(3)
+    .describe("The most that a swap may move the price, in percent."),
+  trustedPrograms: z
+    .array(address)
+    .default([])
+    .describe("Programs that send_transaction may call although Purser cannot decode them."),
+  overLimit: asTyped(z.enum(["ask", "refuse"]))
+    .default("ask")
+    .describe("What happens to an operation outside these rules."),
+}).meta({ title: "Purser policy" });
 
 export type PolicyFile = z.output<typeof policySchema>;
