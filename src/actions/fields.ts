@@ -53,7 +53,7 @@ export const changes = z.array(z.object({ owner: z.string(), token: z.string(), 
 /** Arguments of every signing tool. */
 export const SIGNING_INPUT = {
   dryRun: z.boolean().optional().describe("Preview only"),
-  idempotencyKey: z.string().max(200).optional().describe("Same key never pays twice"),
+  idempotencyKey: z.string().max(200).optional().describe("Same key never pays twice; a new one pays again"),
 };
 
 /** Result fields of every signing tool. */

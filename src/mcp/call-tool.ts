@@ -10,13 +10,12 @@ import { log } from "../core/log.ts";
 import { redactValues } from "../core/secrets.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { type Caller, QuestionRaised } from "../spend/caller.ts";
+import { ERROR_STATUSES } from "../spend/outcome.ts";
 import { applyGuardrails, type GuardedCall, type Guardrail } from "./guardrails/guardrail.ts";
 import { renderResult } from "./render.ts";
 import { errorResult, wordError } from "./word-error.ts";
 
 type Fields = Record<string, unknown>;
-
-const ERROR_STATUSES: unknown[] = ["failed", "expired", "declined"];
 
 async function run(runtime: Runtime, action: Action, input: Fields, context: Context, caller: Caller): Promise<Fields> {
   if (action.kind === "write")

@@ -4,7 +4,8 @@ const isRow = (value: unknown): value is Row => typeof value === "object" && val
 
 function inline(value: unknown, name: string, untrusted: readonly string[]): string {
   if (value === null || value === undefined) return "-";
-  if (Array.isArray(value)) return value.map((item) => inline(item, name, untrusted)).join(", ") || "none";
+  if (Array.isArray(value))
+    return value.map((item) => inline(item, name, untrusted)).join(value.some(isRow) ? "; " : ", ") || "none";
   if (isRow(value)) {
     const present = Object.entries(value).filter(([, item]) => item !== undefined);
     return present.map(([key, item]) => `${key} ${inline(item, key, untrusted)}`).join(", ");
@@ -27,7 +28,9 @@ export function renderResult(result: Row, untrusted: readonly string[] = []): st
     if (value.every(isRow)) return table(name, value, untrusted);
     return [`${name}:`, ...value.map((item) => `- ${inline(item, name, untrusted)}`)];
   });
-  return lines.join("\n");
+  // The notice about strangers' text is wasted where there is none.
+  const hasMarks = lines.some((line) => line.includes("«"));
+  return lines.filter((line) => hasMarks || !line.startsWith("untrusted: ")).join("\n");
 }
 
 /** What a model reads of a tool's result. */

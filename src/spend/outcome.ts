@@ -1,6 +1,9 @@
 export const STATUSES = ["confirmed", "preview", "needs_approval", "pending", "failed", "expired", "declined"] as const;
 export type Status = (typeof STATUSES)[number];
 
+/** It has ended without doing what was asked. */
+export const ERROR_STATUSES: readonly unknown[] = ["failed", "expired", "declined"] satisfies Status[];
+
 /** A signed amount in whole tokens. `token` is a mint or `SOL`. */
 export interface Change {
   owner: string;

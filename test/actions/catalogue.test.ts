@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { parseArguments } from "../../src/actions/arguments.ts";
 import { catalogue } from "../../src/actions/catalogue.ts";
 import { listingOf } from "../../src/actions/schemas.ts";
+import { DEFAULT_TOOLSETS } from "../../src/actions/toolsets.ts";
 import { startPurser } from "../support/purser.ts";
 
 /** Hosts and model APIs reject these in an input schema. */
@@ -46,6 +47,12 @@ describe.each(catalogue.map((action) => [action.name, action]))("%s", (_name, ac
       expect(["string", "number", "integer", "boolean", "array"], argument).toContain(schema.type);
     }
     for (const keyword of UNPORTABLE) expect(JSON.stringify(inputSchema)).not.toContain(`"${keyword}":`);
+  });
+
+  test("points only to tools that are on whenever it is, or on by default", () => {
+    const near = catalogue.filter(({ toolset }) => toolset === action.toolset || DEFAULT_TOOLSETS.includes(toolset));
+    const pointers = JSON.stringify([description, inputSchema]).match(/\b[a-z]+(_[a-z]+)+\b/g) ?? [];
+    expect(near.map(({ name }) => name)).toEqual(expect.arrayContaining(pointers));
   });
 
   test("has examples that parse", () => {

@@ -9,7 +9,7 @@ export const getMarketOverview = defineRead({
   name: "get_market_overview",
   title: "Crypto market overview",
   description:
-    "The whole crypto market: total value, volume, dominance, and BTC, ETH and SOL over 24 hours. For other tokens, use get_token_prices.",
+    "The whole crypto market: total value, volume, dominance, and BTC, ETH and SOL over 24 hours. For a Solana token, use get_token_prices.",
   toolset: "discovery",
   network: "mainnet",
   input: {},

@@ -12,7 +12,7 @@ export const getTokenPrices = defineRead({
   name: "get_token_prices",
   title: "Token prices",
   description:
-    "Current USD price and 24h change of up to 100 tokens at once. For the past, use get_price_history; for what a trade would get, get_swap_quote.",
+    "Current USD price and 24h change of up to 100 Solana tokens. For the past, use get_price_history; for what a trade would get, get_swap_quote.",
   toolset: "market",
   network: "mainnet",
   input: {

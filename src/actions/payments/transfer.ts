@@ -3,6 +3,7 @@ import { isName } from "../../core/address.ts";
 import { type Amount, formatSol, SOL_DECIMALS, sum, toBaseUnits } from "../../core/amounts.ts";
 import { resolveToken, SOL } from "../../core/known-tokens.ts";
 import { quoteStranger } from "../../core/untrusted.ts";
+import { ERROR_STATUSES } from "../../spend/outcome.ts";
 import { type Step, spending } from "../../spend/plan.ts";
 import { rentPaid } from "../../spend/rent-paid.ts";
 import { getAccounts } from "../../tools/solana/accounts.ts";
@@ -128,6 +129,9 @@ export const transfer = defineWrite({
       named: name ? [address] : [],
     };
   },
-  // Whoever lands first opens the account, so only the outcome knows who paid.
-  report: (outcome, { token }) => (token === SOL ? {} : { rent: rentPaid(outcome) }),
+  report: (outcome, { token }) => ({
+    ...(ERROR_STATUSES.includes(outcome.status) && { received: "0" }),
+    // Whoever lands first opens the account, so only the outcome knows who paid.
+    ...(token !== SOL && { rent: rentPaid(outcome) }),
+  }),
 });

@@ -40,7 +40,7 @@ export const setTokenAuthority = defineWrite({
   name: "set_token_authority",
   title: "Hand over or give up a token's authority",
   description:
-    "Hands one of this wallet's authorities over a token to another address, or gives it up for ever. Neither can be undone. To see who holds them, use check_token.",
+    "Hands one of this wallet's authorities over a token to another address, or gives it up for ever. Neither can be undone. To see who holds them, use inspect_address.",
   toolset: "token-admin",
   input: {
     token: fields.token("Mint address"),

@@ -27,7 +27,11 @@ export const burnTokens = defineWrite({
     const [wallet, mint] = await Promise.all([context.wallet(), resolveMint(chain, input.token)]);
     const [token, held] = await withToken(chain, mint, getTokenAccounts(chain, wallet, { mint }));
     if (held.some(({ state }) => state.isNative))
-      throw new PurserError("INVALID_INPUT", "Wrapped SOL cannot be burnt.", "Use unwrap_sol to turn it into SOL.");
+      throw new PurserError(
+        "INVALID_INPUT",
+        "Wrapped SOL cannot be burnt.",
+        "Use unwrap_sol (toolset token-admin) to turn it into SOL.",
+      );
     assertNotPaused(token);
     const draws = drawFrom(held, input.amount.isAll ? "all" : toTokenUnits(input.amount, token), token);
     const units = sum(draws.map((draw) => draw.units));

@@ -8,7 +8,7 @@ export const getWallet = defineRead({
   name: "get_wallet",
   title: "Wallet and limits",
   description:
-    "This wallet's address, network, spending limits and what is left of them today. For amounts held, use get_balance.",
+    "This wallet's address, network, spending limits and what is left of them today. For what it holds, use get_portfolio.",
   toolset: "wallet",
   input: {},
   output: {
