@@ -7,6 +7,7 @@ import { showChanges } from "./effects/display.ts";
 import type { Entry } from "./journal/journal.ts";
 import type { Operation, Sheet, Terms, TransactionRecord } from "./journal/records.ts";
 import { awaitsUse } from "./journal/repeats.ts";
+import type { Survey } from "./journal/siblings.ts";
 import { judge } from "./policy/judge.ts";
 import type { Policy } from "./policy/load-policy.ts";
 import { type Quantities, tally } from "./policy/quantity.ts";
@@ -17,6 +18,8 @@ import { brief } from "./report.ts";
 export interface Candidate extends Entry {
   proposal: Proposal;
   policy: Policy;
+  /** What its plan read of other operations. */
+  surveys: Survey[];
 }
 
 export const newId = (): string => randomBytes(8).toString("hex");
@@ -41,6 +44,7 @@ function reserve({ operation, transactions, proposal }: Candidate): Entry {
       position: transactions.length + index,
       state: "reserved",
       items: step.items,
+      paidTo: proposal.plan.steps[index]?.paidTo,
       wallet,
       feePayer: step.feePayer,
       programs: step.programs,

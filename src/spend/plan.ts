@@ -36,6 +36,8 @@ export interface Step {
   upFront?: bigint;
   /** In a plan of several steps: stable names for the parts that this one settles, such as row numbers. */
   items?: string[];
+  /** The wallet that an item pays, where its name does not say. Kept for later operations to see. */
+  paidTo?: Record<string, string>;
 }
 
 /** What a writing action returns in place of signing anything. */
@@ -59,6 +61,11 @@ export interface Plan<Details = Record<string, unknown>> {
   exchange?: { slippageBps: number; priceImpactPercent: number | null };
 }
 
+export interface SettledItem {
+  item: string;
+  paidTo?: string;
+}
+
 /** Another operation of the same tool, on the same wallet and cluster. */
 export interface Sibling {
   operationId: string;
@@ -68,9 +75,14 @@ export interface Sibling {
   updatedAt: number;
   /** It was asked for with the same arguments as this one. */
   isEqual: boolean;
+  /**
+   * The last sign that this call may be a second try at it: it ended after its own call had answered, or this call was
+   * turned away on its account.
+   */
+  unclearAt?: number;
   details: Record<string, unknown>;
   /** The items that it has settled, or still may. */
-  items(): Promise<string[]>;
+  items(): Promise<SettledItem[]>;
 }
 
 /** What the spend path tells a planner about the operation. */
@@ -83,7 +95,10 @@ export interface Planning {
   createdAt: number;
   /** Whether the call has an `idempotencyKey`. */
   isKeyed: boolean;
-  /** This tool's other operations that have done something or still may, and have changed since then. Oldest first. */
+  /**
+   * This tool's other operations that have done something or still may, and have changed since then. Oldest first.
+   * If another begins before this plan is admitted, the plan is made again.
+   */
   siblings(since: number): Promise<Sibling[]>;
   /** The least that the owner agreed to receive, once approved. */
   approvedReceives?: Units;

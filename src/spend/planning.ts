@@ -2,41 +2,73 @@ import { PurserError } from "../core/errors.ts";
 import { approvedTerms } from "./admission.ts";
 import { asUnits } from "./approval/terms.ts";
 import type { Entry, Journal } from "./journal/journal.ts";
-import type { Operation, TransactionRecord } from "./journal/records.ts";
+import { hasActed, type Operation, type TransactionRecord } from "./journal/records.ts";
 import type { Call } from "./journal/repeats.ts";
-import type { Plan, Planning, Sibling } from "./plan.ts";
+import type { Survey } from "./journal/siblings.ts";
+import type { Plan, Planning, SettledItem, Sibling } from "./plan.ts";
+
+/** Thrown by a planner for which the unfinished operation is over. The call is planned again, as a new one. */
+export class StartAfresh extends Error {}
 
 /** The items that these transactions have settled, or still may. */
-function takenItems(transactions: TransactionRecord[]): string[] {
+function takenItems(transactions: TransactionRecord[]): SettledItem[] {
   return transactions
     .filter(({ state }) => state === "confirmed" || state === "pending" || state === "reserved")
-    .flatMap(({ items }) => items);
+    .flatMap(({ items, paidTo }) => items.map((item) => ({ item, paidTo: paidTo?.[item] })));
 }
 
-function siblingState({ state, partlyDone }: Operation): Sibling["state"] | undefined {
-  if (state === "active") return "active";
-  if (state === "confirmed") return "finished";
-  return partlyDone ? "unfinished" : undefined;
+/** Whether a try was put to the owner after the sibling began, or refused while it ran or for having its key. */
+function wasHeldBack(attempt: Operation, sibling: Operation): boolean {
+  if (attempt.updatedAt < sibling.createdAt) return false;
+  if (attempt.state !== "refused") return attempt.state === "awaiting" || attempt.state === "declined";
+  const hasItsKey = attempt.idempotencyKey !== undefined && attempt.idempotencyKey === sibling.idempotencyKey;
+  return hasItsKey || attempt.createdAt <= sibling.updatedAt;
 }
 
-async function siblingsOf(journal: Journal, own: Operation, since: number): Promise<Sibling[]> {
-  return (await journal.ofTool(own, own.tool, since)).flatMap((other) => {
-    const { id, createdAt, updatedAt, details, fingerprint } = other;
-    const state = siblingState(other);
-    if (!state || id === own.id) return [];
-    const items = async (): Promise<string[]> => takenItems((await journal.entry(id))?.transactions ?? []);
-    return { operationId: id, state, createdAt, updatedAt, isEqual: fingerprint === own.fingerprint, details, items };
+function unclearAt(sibling: Operation, attempts: Operation[]): number | undefined {
+  const { updatedAt, answerBy = updatedAt } = sibling;
+  const times = attempts.filter((attempt) => wasHeldBack(attempt, sibling)).map((attempt) => attempt.updatedAt);
+  if (updatedAt > answerBy) times.push(updatedAt);
+  return times.length > 0 ? Math.max(...times) : undefined;
+}
+
+function siblingsOf(journal: Journal, own: Operation, { operations }: Survey): Sibling[] {
+  const others = operations.filter(({ id }) => id !== own.id);
+  const equals = others.filter(({ fingerprint }) => fingerprint === own.fingerprint);
+  return others.filter(hasActed).map((other) => {
+    const { id, state, createdAt, updatedAt, details } = other;
+    const ended = state === "confirmed" ? "finished" : "unfinished";
+    return {
+      operationId: id,
+      state: state === "active" ? state : ended,
+      createdAt,
+      updatedAt,
+      isEqual: other.fingerprint === own.fingerprint,
+      unclearAt: unclearAt(other, equals),
+      details,
+      items: async () => takenItems((await journal.entry(id))?.transactions ?? []),
+    };
   });
 }
 
-export function planningOf(journal: Journal, { operation, transactions }: Entry, call: Call): Planning {
+/** What the planner reads of other operations is added to `surveys`, for admission to check. */
+export function planningOf(
+  journal: Journal,
+  { operation, transactions }: Entry,
+  call: Call,
+  surveys: Survey[],
+): Planning {
   const approved = approvedTerms(operation);
   return {
     operationId: operation.id,
-    done: new Set(takenItems(transactions)),
+    done: new Set(takenItems(transactions).map(({ item }) => item)),
     createdAt: operation.createdAt,
     isKeyed: call.idempotencyKey !== undefined,
-    siblings: (since) => siblingsOf(journal, operation, since),
+    async siblings(since) {
+      const survey = await journal.survey(operation, operation.tool, since);
+      surveys.push(survey);
+      return siblingsOf(journal, operation, survey);
+    },
     approvedReceives: approved && asUnits(approved.receives),
   };
 }

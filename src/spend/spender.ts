@@ -12,10 +12,11 @@ import { prepareForeign } from "./foreign/prepare-foreign.ts";
 import type { Entry } from "./journal/journal.ts";
 import type { Operation } from "./journal/records.ts";
 import { answers, awaitsUse, type Call, type Earlier } from "./journal/repeats.ts";
+import type { Survey } from "./journal/siblings.ts";
 import { Dispatch, type Means } from "./landing/dispatch.ts";
 import { watch, watchOwn } from "./landing/watch.ts";
 import type { Outcome } from "./outcome.ts";
-import { assertResumable, planningOf } from "./planning.ts";
+import { assertResumable, planningOf, StartAfresh } from "./planning.ts";
 import { loadPolicy } from "./policy/load-policy.ts";
 import { prepare } from "./prepare.ts";
 import { proposalOf } from "./proposal.ts";
@@ -47,6 +48,7 @@ export class Spender {
   private readonly occasion: Occasion;
   private readonly cluster: Cluster;
   private readonly call: Call;
+  private readonly startedAt = Date.now();
   private summary: string;
   /** The request for approval that this call put to the host. */
   private askedAbout?: string;
@@ -153,7 +155,16 @@ export class Spender {
     return { ...outcome, message: `${outcome.message} ${next}`, status: "needs_approval" };
   }
 
-  private async propose({ repeated, equal }: Earlier): Promise<Candidate> {
+  private async propose(earlier: Earlier): Promise<Candidate> {
+    try {
+      return await this.proposeFrom(earlier);
+    } catch (error) {
+      if (!(error instanceof StartAfresh)) throw error;
+      return this.proposeFrom({ equal: earlier.equal });
+    }
+  }
+
+  private async proposeFrom({ repeated, equal }: Earlier): Promise<Candidate> {
     const { journal, connection, settings } = this.means;
     const { wallet } = this.call;
     const { network } = this.cluster;
@@ -162,7 +173,8 @@ export class Spender {
     const operation = repeated ?? this.newOperation();
     const transactions = (repeated && (await journal.entry(repeated.id))?.transactions) ?? [];
     const approved = approvedTerms(operation);
-    const planning = planningOf(journal, { operation, transactions }, this.call);
+    const surveys: Survey[] = [];
+    const planning = planningOf(journal, { operation, transactions }, this.call, surveys);
     const [plan] = await Promise.all([
       traced("spend.plan", () => within(this.request.plan(planning), this.occasion)),
       connection.assertCluster(this.cluster, this.occasion),
@@ -194,11 +206,13 @@ export class Spender {
       transactions,
       proposal,
       policy,
+      surveys,
     };
   }
 
-  private async admit(candidate: Candidate, seen: Operation | undefined): Promise<Entry | undefined> {
+  private async admit(candidate: Candidate, repeated: Operation | undefined): Promise<Entry | undefined> {
     const { journal } = this.means;
+    const seen = { repeated, surveys: candidate.surveys };
     this.occasion.signal.throwIfAborted();
     try {
       return await journal.admit(this.call, seen, (today) => admit(candidate, today, undefined));
@@ -237,14 +251,13 @@ export class Spender {
   }
 
   private newOperation(): Operation {
-    const now = Date.now();
     const { network } = this.cluster;
     const origin = {
       network,
       tool: this.request.tool,
       caller: this.occasion.caller.id,
-      createdAt: now,
-      updatedAt: now,
+      createdAt: this.startedAt,
+      updatedAt: this.startedAt,
     };
     return {
       ...this.call,

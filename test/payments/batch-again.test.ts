@@ -13,13 +13,14 @@ import { csvOf, each, newRows, timesPaid } from "./batch-support.ts";
 const [HOUR, DAY] = [3_600_000, 86_400_000];
 const node = await openNode("sandbox");
 
-/** `signing.left` is how many more transactions the wallet will sign before it is unplugged. */
+/** `signing.left` is how many more transactions the wallet will sign before it is unplugged. It first waits for `signing.gate`. */
 async function start(options) {
   const [wallet, signing] = [node.newWallet(), { left: Number.POSITIVE_INFINITY }];
   const { address, sign } = signerFromSeed(wallet.secretKey.subarray(0, 32));
   const signer = {
     address,
     async sign(message) {
+      await signing.gate?.();
       if (signing.left-- > 0) return sign(message);
       await new Promise((resolve) => setTimeout(resolve, 200));
       throw new Error("unplugged");
@@ -37,7 +38,12 @@ async function start(options) {
     signing.left = Number.POSITIVE_INFINITY;
     return result;
   }
-  return { ...purser, pay, payFirstTwenty };
+  return { ...purser, pay, payFirstTwenty, signing };
+}
+
+function register(label, owner) {
+  const data = Buffer.concat([Buffer.alloc(32), new PublicKey(owner).toBuffer(), Buffer.alloc(32)]);
+  node.setAccount(snsAddress(label), { lamports: SOL, owner: "namesLPneVptA9Z5rqUDD9tMTWEJwofgaYwp8cawRkX", data });
 }
 
 describe("limits", () => {
@@ -72,17 +78,85 @@ describe("limits", () => {
 });
 
 describe("the same list again", () => {
-  test.each([undefined, "k"])("pays only the rest, even months later (key: %s)", async (idempotencyKey) => {
+  test.each([
+    [5, undefined],
+    [90, "k"],
+  ])("pays only the rest, %i days later (key: %s)", async (days, idempotencyKey) => {
     const [{ pay, payFirstTwenty }, rows] = [await start(), newRows(50)];
     const first = await payFirstTwenty(rows, { idempotencyKey });
     expect(first).toMatchObject({ unpaidLines: "21-50", message: expect.stringMatching(/stopped early: unplugged/) });
-    skipAhead(90 * DAY);
+    skipAhead(days * DAY);
     expect(await pay(rows, { idempotencyKey })).toMatchObject({
       status: "confirmed",
       operationId: first.operationId,
       paid: 50,
     });
     expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
+  });
+
+  test("months later with no key may be the rest or the next round, so it asks", async () => {
+    const [purser, rows] = [await start(), newRows(30)];
+    const { operationId } = await purser.payFirstTwenty(rows);
+    skipAhead(90 * DAY);
+    const asked = await purser.pay(rows);
+    expect(asked).toMatchObject({ status: "needs_approval", message: expect.stringContaining(`"${operationId}"`) });
+    await decideAsOwner(purser, asked.operationId);
+    expect(await purser.pay(rows)).toMatchObject({ status: "confirmed", paid: 30 });
+    skipAhead(31 * DAY);
+    expect(await purser.pay(rows)).toMatchObject({ status: "confirmed", warnings: [] });
+    expect(await timesPaid(node, rows)).toEqual(rows.map((_, index) => (index < 20 ? 3 : 2)));
+  });
+
+  test("a month after an edited list finished it pays every row", async () => {
+    const [{ pay, payFirstTwenty }, rows] = [await start(), newRows(31)];
+    const payroll = rows.slice(0, 30);
+    const { operationId } = await payFirstTwenty(payroll);
+    await pay(rows, { skipPaidSince: operationId });
+    skipAhead(31 * DAY);
+    expect(await pay(payroll)).toMatchObject({ status: "confirmed", paid: 30 });
+    expect(await timesPaid(node, payroll)).toEqual(each(payroll, 2));
+  });
+
+  test("after an edited list paid its rest is a new operation, which asks", async () => {
+    const [{ pay, payFirstTwenty }, rows] = [await start(), newRows(30)];
+    await payFirstTwenty(rows);
+    await pay(rows.slice(20));
+    expect(await pay(rows)).toMatchObject({ paid: 0, message: expect.stringMatching(/already paid 30 rows/) });
+  });
+
+  test("is paid again under a new key, unless that gets round a question to the owner", async () => {
+    const [{ pay }, rows] = [await start(), newRows(3)];
+    await pay(rows);
+    expect(await pay(rows, { idempotencyKey: "again" })).toMatchObject({ status: "confirmed" });
+    skipAhead(HOUR);
+    expect(await pay(rows)).toMatchObject({ status: "needs_approval" });
+    expect(await pay(rows, { idempotencyKey: "round it" })).toMatchObject({ status: "needs_approval" });
+    expect(await timesPaid(node, rows)).toEqual(each(rows, 2));
+  });
+
+  test("under a new key that was refused while it ran, asks", async () => {
+    const [{ pay, signing }, rows] = [await start(), newRows(5)];
+    let refusal;
+    signing.gate = async () => {
+      signing.gate = undefined;
+      refusal = await pay(rows, { idempotencyKey: "retry" }).catch((error) => error.message);
+    };
+    const { operationId } = await pay(rows);
+    expect(refusal).toMatch(`send this list with skipPaidSince: "${operationId}"`);
+    expect(await pay(rows, { idempotencyKey: "retry" })).toMatchObject({ status: "needs_approval" });
+    await expect(pay(rows, { skipPaidSince: operationId })).rejects.toThrow(/none is left/);
+    expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
+  });
+
+  test("under a new key asks if it ended after its call's time was up", async () => {
+    const [relay, list] = [await startRelay(node), { csv: csvOf(newRows(5)) }];
+    const { call } = await node.start({ RPC_URL: relay.url });
+    relay.fault = ({ method }) => (method === "sendTransaction" ? skipAhead(60_000) : undefined);
+    await call("batch_transfer", list);
+    await expect.poll(() => call("batch_transfer", list), { timeout: 60_000 }).toMatchObject({ status: "confirmed" });
+    expect(await call("batch_transfer", { ...list, idempotencyKey: "retry" })).toMatchObject({
+      status: "needs_approval",
+    });
   });
 
   test("once it is paid, needs a new key or the owner for six days", async () => {
@@ -92,6 +166,7 @@ describe("the same list again", () => {
     expect(await pay(rows, { idempotencyKey: "first" })).toMatchObject({ duplicate: true, paid: 25 });
     expect(await pay(rows)).toMatchObject({ status: "needs_approval", paid: 0 });
     expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
+    skipAhead(DAY);
     expect((await pay(rows, { idempotencyKey: "second" })).warnings.join()).toMatch(/already paid 25 rows/);
     skipAhead(7 * DAY);
     expect(await pay(rows)).toMatchObject({ status: "confirmed", warnings: [] });
@@ -128,8 +203,7 @@ describe("an edited list", () => {
     expect(await pay(edited, skipping)).toMatchObject({ status: "confirmed", rows: 70, skipped: 40, paid: 30 });
     skipAhead(HOUR);
     await expect(pay(edited, skipping)).rejects.toThrow(/already paid 70 rows of this list, and none is left/);
-    // The first list still has rows open, which the others have paid since.
-    expect(await pay(rows.slice(0, 60))).toMatchObject({ status: "needs_approval", operationId });
+    expect(await pay(rows.slice(0, 60))).toMatchObject({ status: "needs_approval", paid: 0 });
     expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
 
     skipAhead(7 * DAY);
@@ -174,6 +248,29 @@ describe("an edited list", () => {
     expect(await pay(rows, { idempotencyKey: "tuesday" })).toMatchObject({ status: "confirmed" });
   });
 
+  test("asks if it came with the old key before it got a new one, even days later", async () => {
+    const [{ pay }, rows] = [await start(), newRows(3)];
+    await pay(rows.slice(1), { idempotencyKey: "december" });
+    skipAhead(2 * DAY);
+    await expect(pay(rows, { idempotencyKey: "december" })).rejects.toThrow(/^KEY_REUSED/);
+    expect(await pay(rows, { idempotencyKey: "december 2" })).toMatchObject({ status: "needs_approval" });
+  });
+
+  test("takes a token account and its owner for one recipient", async () => {
+    const [{ call, pay }, [a, b, c]] = [await start(), newRows(3)];
+    const { mint } = await call("create_token", { name: "Pay", symbol: "PAY", decimals: 9, initialSupply: "9" });
+    const [first, second] = await Promise.all(
+      [a, b].map(async ({ to }) => {
+        await call("transfer", { to, amount: "1", token: mint });
+        return (await node.rpc("getTokenAccountsByOwner", to, { mint }, { encoding: "base64" })).value[0].pubkey;
+      }),
+    );
+    const { operationId } = await pay([{ ...a, to: first }, b], { token: mint });
+    const edited = await pay([a, { ...b, to: second }, c], { token: mint, skipPaidSince: operationId });
+    expect(edited).toMatchObject({ status: "confirmed", skipped: 2, paid: 1 });
+    expect((await call("get_balance", { owner: a.to, token: mint })).amount).toBe("1.001");
+  });
+
   test("counts equal rows, and asks about a paid row whose amount was changed", async () => {
     const [{ pay }, [a, b, c]] = [await start(), newRows(3)];
     const { operationId } = await pay([a, b]);
@@ -188,11 +285,42 @@ describe("an edited list", () => {
   });
 });
 
+describe("lists sent at the same moment", () => {
+  test("do not both pay the rows that they share", async () => {
+    const [{ pay }, rows] = [await start(), newRows(6)];
+    await Promise.allSettled([pay(rows.slice(0, 5)), pay(rows)]);
+    expect(await timesPaid(node, rows.slice(0, 5))).toEqual([1, 1, 1, 1, 1]);
+  });
+
+  test("do not both pay what an interrupted one left", async () => {
+    const [{ pay, payFirstTwenty }, rows] = [await start(), newRows(31)];
+    const list = rows.slice(0, 30);
+    const { operationId } = await payFirstTwenty(list);
+    await Promise.allSettled([pay(list), pay(rows, { skipPaidSince: operationId })]);
+    expect(await timesPaid(node, list)).toEqual(each(list, 1));
+  });
+
+  test("are all paid if they share none", async () => {
+    const [{ pay }, rows] = [await start(), newRows(5)];
+    await Promise.all(rows.map((row) => pay([row])));
+    expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
+  });
+});
+
 describe("names in rows", () => {
-  function register(label, owner) {
-    const data = Buffer.concat([Buffer.alloc(32), new PublicKey(owner).toBuffer(), Buffer.alloc(32)]);
-    node.setAccount(snsAddress(label), { lamports: SOL, owner: "namesLPneVptA9Z5rqUDD9tMTWEJwofgaYwp8cawRkX", data });
-  }
+  test.each([
+    ["a name is replaced by its address", true],
+    ["an address is replaced by its name", false],
+  ])("are not paid twice when %s", async (_, isNamedFirst) => {
+    const [{ pay, payFirstTwenty }, rows] = [await start(), newRows(30)];
+    register("bakery", rows[0].to);
+    const named = rows.with(0, { ...rows[0], to: "bakery.sns" });
+    const [first, second] = isNamedFirst ? [named, rows] : [rows, named];
+    const { operationId } = await payFirstTwenty(first);
+    expect(await pay(second.slice(0, 1))).toMatchObject({ status: "needs_approval" });
+    expect(await pay(second, { skipPaidSince: operationId })).toMatchObject({ skipped: 20, paid: 10 });
+    expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
+  });
 
   test("are shown with their address, and not paid again when they change hands", async () => {
     const [{ pay, payFirstTwenty }, [buyer, ...rows]] = [await start(), newRows(31)];

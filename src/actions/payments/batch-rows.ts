@@ -6,9 +6,7 @@ import { type Payout, readPayoutList } from "../../tools/payouts/payout-list.ts"
 import type { Context } from "../context.ts";
 
 export interface BatchRow extends Payout {
-  /** The payment, whichever line it is on: recipient, token and amount. */
-  payment: string;
-  /** Its name in the journal: the payment, and which of the list's equal ones it is. */
+  /** Its name in the journal, whichever line it is on: recipient, token, amount, and which of the equal ones it is. */
   item: string;
 }
 
@@ -25,14 +23,15 @@ function named(payouts: Payout[], token: string): BatchRow[] {
     const payment = `${payout.to} ${token} ${payout.amount.text}`;
     const nth = (seen.get(payment) ?? 0) + 1;
     seen.set(payment, nth);
-    return { ...payout, payment, item: `${payment} ${nth}` };
+    return { ...payout, item: `${payment} ${nth}` };
   });
 }
 
-export const paymentOf = (item: string): string => item.slice(0, item.lastIndexOf(" "));
-
-/** The recipient and the token, without the amount. */
-export const payeeOf = (payment: string): string => payment.split(" ", 2).join(" ");
+export function partsOf(item: string): { to: string; token: string; amount: string } {
+  const parts = item.split(" ");
+  const [token = "", amount = ""] = parts.slice(-3);
+  return { to: parts.slice(0, -3).join(" "), token, amount };
+}
 
 export async function readBatch(
   input: { csv?: string; file?: string; token: string },

@@ -24,9 +24,11 @@ function rentOf(payments: Payment[]): bigint {
 }
 
 function stepOf(payments: Payment<BatchRow>[], token: string): Step {
+  const indirect = payments.filter(({ row, owner }) => row.to !== owner);
   return {
     instructions: payments.flatMap(({ instructions }) => instructions),
     items: payments.map(({ row }) => row.item),
+    paidTo: indirect.length > 0 ? Object.fromEntries(indirect.map(({ row, owner }) => [row.item, owner])) : undefined,
     intent: {
       spends: spending([token, sum(payments.map(({ units }) => units))], [SOL, rentOf(payments)]),
       recipients: payments.map(({ owner }) => owner),

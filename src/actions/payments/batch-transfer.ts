@@ -4,6 +4,7 @@ import { SOL } from "../../core/known-tokens.ts";
 import { quoteStranger } from "../../core/untrusted.ts";
 import type { Outcome, TransactionState } from "../../spend/outcome.ts";
 import { counted, lineRanges, namedLines } from "../../tools/payouts/lines.ts";
+import { ownersOf } from "../../tools/payouts/owners.ts";
 import { type Payment, solPayments, tokenPayments } from "../../tools/payouts/payments.ts";
 import { totalOf } from "../../tools/payouts/payout-list.ts";
 import { defineWrite } from "../define.ts";
@@ -102,10 +103,10 @@ export const batchTransfer = defineWrite({
     const { chain, signal, deadline, done, progress } = context;
     const { skipPaidSince } = input;
     const open = rows.filter(({ item }) => !done.has(item));
-    const [wallet, { due, skipped, ...overlap }] = await Promise.all([
-      context.wallet(),
-      findOverlap(open, skipPaidSince, context),
-    ]);
+    const wallet = await context.wallet();
+    const { due, skipped, ...overlap } = await findOverlap(open, skipPaidSince, context, () =>
+      ownersOf(chain, open, token),
+    );
     const paying = {
       chain,
       signal,

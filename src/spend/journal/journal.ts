@@ -15,6 +15,7 @@ import {
 import { type Call, type Earlier, findEarlier } from "./repeats.ts";
 import { readOperation, readTransaction, readTransactions, records, saveOperation, saveTransactions } from "./rows.ts";
 import { settle } from "./settle.ts";
+import { isOutdated, type Survey, survey } from "./siblings.ts";
 
 /** How long unsigned reservations outlive the last sign of life from the process that made them. */
 export const LEASE_MS = 5000;
@@ -23,6 +24,12 @@ export const LEASE_MS = 5000;
 export interface Entry {
   operation: Operation;
   transactions: TransactionRecord[];
+}
+
+/** What a plan took from the journal. */
+export interface Seen {
+  repeated?: Operation;
+  surveys: Survey[];
 }
 
 /** The record of every operation, and the one place where processes agree on who pays and how much is left. */
@@ -67,14 +74,8 @@ export class Journal {
     });
   }
 
-  /** The operations of one tool that have changed since a time, oldest first. */
-  async ofTool(scope: Scope, tool: string, since: number): Promise<Operation[]> {
-    // The pattern only spares parsing every other tool's records.
-    const sql = "SELECT record FROM operations WHERE scope = ? AND recency >= ? AND record LIKE ? ORDER BY seq";
-    const found = await this.use("read", (query) =>
-      records<Operation>(query, sql, scopeKey(scope), since, `%"tool":"${tool}"%`),
-    );
-    return found.filter((operation) => operation.tool === tool);
+  survey(scope: Scope, tool: string, since: number): Promise<Survey> {
+    return this.use("read", (query) => survey(query, scope, tool, since));
   }
 
   /** Requests that the owner can still decide, newest first. */
@@ -116,12 +117,13 @@ export class Journal {
 
   /**
    * Judges and stores in one atomic step: `decide` sees the day's totals, and any transactions that it returns
-   * are reserved. Gives undefined, storing nothing, if the call no longer repeats exactly `seen`.
+   * are reserved. Gives undefined, storing nothing, if what the plan has `seen` is out of date.
    */
-  admit(call: Call, seen: Operation | undefined, decide: (today: Quantities) => Entry): Promise<Entry | undefined> {
+  admit(call: Call, seen: Seen, decide: (today: Quantities) => Entry): Promise<Entry | undefined> {
     return this.use("write", async (query) => {
       const { repeated } = await findEarlier(query, call);
-      if (repeated?.id !== seen?.id || repeated?.revision !== seen?.revision) return undefined;
+      if (repeated?.id !== seen.repeated?.id || repeated?.revision !== seen.repeated?.revision) return undefined;
+      for (const old of seen.surveys) if (await isOutdated(query, call, old)) return undefined;
       const scope = scopeKey(call);
       await dropAgedHolds(query, scope);
       const { operation: decided, transactions } = decide(await spentToday(query, scope));

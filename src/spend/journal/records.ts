@@ -91,6 +91,8 @@ export interface TransactionRecord {
   position: number;
   state: TransactionState;
   items: string[];
+  /** The wallet that an item pays, where its name does not say. */
+  paidTo?: Record<string, string>;
   wallet: string;
   feePayer: string;
   /** Of its outer instructions, to word a failure. */
@@ -114,6 +116,10 @@ export type PendingTransaction = TransactionRecord &
   Required<Pick<TransactionRecord, "signature" | "lifetime" | "signedAt">>;
 
 export const scopeKey = ({ cluster, wallet }: Scope): string => `${cluster}:${wallet}`;
+
+/** Whether it has done something, or still may. */
+export const hasActed = ({ state, partlyDone }: Operation): boolean =>
+  state === "active" || state === "confirmed" || !!partlyDone;
 
 export function hasLapsed({ state, approval }: Operation): boolean {
   return (state === "awaiting" || state === "approved") && Date.now() >= (approval?.expiresAt ?? 0);

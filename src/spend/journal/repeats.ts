@@ -41,7 +41,11 @@ async function findByKey(query: Query, call: Call, key: string): Promise<Operati
   const [latest] = found;
   if (!latest || latest.fingerprint === call.fingerprint) return found;
   const problem = `This idempotencyKey belongs to operation ${latest.id} (${latest.tool}), which had other arguments.`;
-  throw new PurserError("KEY_REUSED", problem, "Repeat that call exactly, or use a new key for a new operation.");
+  throw new PurserError(
+    "KEY_REUSED",
+    problem,
+    "Repeat that call exactly. A new key makes a second operation, and does not replace that one.",
+  );
 }
 
 export async function findEarlier(query: Query, call: Call): Promise<Earlier> {

@@ -11,6 +11,9 @@ const FAULTS_OF_A_ROW: ErrorCode[] = [
   "UNSUPPORTED",
 ];
 
+export const isFaultOfRow = (error: unknown): error is PurserError =>
+  error instanceof PurserError && FAULTS_OF_A_ROW.includes(error.code);
+
 export function invalid(problem: string, remedy: string): never {
   throw new PurserError("INVALID_INPUT", problem, remedy);
 }
@@ -25,7 +28,7 @@ export class BadRows {
 
   /** Notes a row's fault, and throws any other error on. */
   add(line: number, error: unknown): void {
-    if (!(error instanceof PurserError && FAULTS_OF_A_ROW.includes(error.code))) throw error;
+    if (!isFaultOfRow(error)) throw error;
     this.faults.push({ line, error });
   }
 

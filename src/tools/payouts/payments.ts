@@ -26,7 +26,7 @@ import type { Payout } from "./payout-list.ts";
 
 /** One request's worth of accounts. */
 const PAGE_ROWS = 50;
-const PAGES_AT_ONCE = 4;
+export const PAGES_AT_ONCE = 4;
 /** Opening an account calls four programs, or six if it already holds lamports; a hook may call a few. */
 const INNER_CALLS = { open: 4, openFunded: 6, hook: 3 };
 

@@ -3,7 +3,7 @@ import { type AccountInfo, PublicKey } from "@solana/web3.js";
 import type { Chain } from "./rpc/connection.ts";
 
 const CLOCK_SYSVAR = "SysvarC1ock11111111111111111111111111111111";
-const ACCOUNTS_PER_REQUEST = 100;
+export const ACCOUNTS_PER_REQUEST = 100;
 
 export interface Account {
   address: string;
