@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isAddress, parseAddress, parseAddressOrName, parseSignature } from "../core/address.ts";
 import { type Amount, parseAmount } from "../core/amounts.ts";
+import { SOL } from "../core/known-tokens.ts";
 import { STATUSES } from "../spend/outcome.ts";
 
 /** An address, an explorer link or a name. Pass it through `resolveAddress`. */
@@ -24,6 +25,9 @@ function parseToken(written: string): string {
 /** A mint, or a symbol in upper case. Pass it through `resolveToken`. */
 export const token = (description = "Mint address, or SOL, USDC…"): z.ZodType<string> =>
   z.string().transform(parseToken).describe(description);
+
+/** zod leaves the default of a transformed value out of the listing, so the description gives it. */
+export const tokenOrSol = (): z.ZodType<string> => token("Mint address, or USDC… Default: SOL").default(SOL);
 
 /** Listed as text, but a JSON number is taken when its digits are certain. */
 export function amount(description: string, options: { allowZero?: boolean } = {}): z.ZodType<Amount> {

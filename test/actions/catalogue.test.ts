@@ -55,6 +55,14 @@ describe.each(catalogue.map((action) => [action.name, action]))("%s", (_name, ac
     expect(near.map(({ name }) => name)).toEqual(expect.arrayContaining(pointers));
   });
 
+  test("tells the model every default", () => {
+    for (const [argument, schema] of Object.entries(action.input)) {
+      const listed = inputSchema.properties[argument];
+      if (schema.safeParse(undefined).data !== undefined && listed.default === undefined)
+        expect(listed.description, argument).toContain("Default: ");
+    }
+  });
+
   test("has examples that parse", () => {
     expect(action.examples.length).toBeGreaterThan(0);
     for (const { input } of action.examples) expect(() => parseArguments(action, input)).not.toThrow();

@@ -67,7 +67,7 @@ export const batchTransfer = defineWrite({
   input: {
     csv: z.string().optional().describe("Lines of address,amount in whole tokens"),
     file: z.string().trim().optional().describe("Or a CSV file in PURSER_FILES_DIR"),
-    token: fields.token().default(SOL),
+    token: fields.tokenOrSol(),
     skipPaidSince: z.string().trim().optional().describe("For an edited list: the earlier operationId"),
   },
   output: {

@@ -98,7 +98,7 @@ export const transfer = defineWrite({
   input: {
     to: fields.address("Recipient's address or .sol name"),
     amount: fields.amount('Whole tokens as decimal text, or "all"'),
-    token: fields.token().default(SOL),
+    token: fields.tokenOrSol(),
     memo: fields.chainText(MEMO_BYTES, "Public on-chain note").optional(),
     allowProgramOwner: z.boolean().optional().describe("Allow a keyless recipient, such as a multisig vault"),
   },

@@ -23,7 +23,7 @@ export const createPaymentRequest = defineRead({
   toolset: "solana-pay",
   input: {
     amount: fields.amount("Whole tokens as decimal text. Default: the payer chooses").optional(),
-    token: fields.token().default(SOL),
+    token: fields.tokenOrSol(),
     recipient: fields.address("Who is paid: address or .sol name. Default: this wallet").optional(),
     label: fields.chainText(TEXT_BYTES, "Who asks, shown in the payer's wallet").optional(),
     message: fields.chainText(TEXT_BYTES, "What it is for, shown in the payer's wallet").optional(),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { resolveToken, SOL } from "../../core/known-tokens.ts";
+import { resolveToken } from "../../core/known-tokens.ts";
 import { getBalance as readBalance } from "../../tools/solana/get-balance.ts";
 import { resolveAddress } from "../../tools/solana/names.ts";
 import { defineRead } from "../define.ts";
@@ -14,7 +14,7 @@ export const getBalance = defineRead({
   toolset: "wallet",
   input: {
     owner: fields.address("Address or .sol name. Default: this wallet").optional(),
-    token: fields.token().default(SOL),
+    token: fields.tokenOrSol(),
   },
   output: {
     owner: z.string(),
