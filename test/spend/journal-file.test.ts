@@ -3,8 +3,12 @@ import { join } from "node:path";
 import { Keypair } from "@solana/web3.js";
 import { expect, test } from "vitest";
 import { Sqlite } from "../../src/core/sqlite.ts";
+import { migrations } from "../../src/spend/journal/database.ts";
+import { Journal } from "../../src/spend/journal/journal.ts";
+import { openSqliteDatabase } from "../../src/spend/journal/sqlite-database.ts";
 import { skipAhead } from "../support/clock.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
+import { tempFolder } from "../support/purser.ts";
 import { startRelay } from "../support/relay.ts";
 
 const node = await openNode("sandbox");
@@ -37,6 +41,19 @@ test("a journal of format 1 opens whole: its entries, totals, keys and approvals
   expect(await purser.call("create_token", launch)).toMatchObject({ duplicate: true, supply: "1000" });
   expect(await purser.call("transfer", { to, amount: "4" })).toMatchObject({ status: "confirmed" });
   expect(await node.lamports(to)).toBe(4n * SOL);
+});
+
+test("operations from format 1 are still found by their tool, before later ones", async () => {
+  const home = tempFolder();
+  copyFileSync("test/spend/fixtures/journal-1.db", join(home, "journal.db"));
+  const journal = new Journal(async () => openSqliteDatabase(home));
+  const all = (await journal.entries(100)).map(({ operation }) => operation).reverse();
+  const transfers = all.filter(({ tool }) => tool === "transfer");
+  await journal.recordRefusal({ ...transfers[0], id: "later" });
+  const { operations: found } = await journal.survey(transfers[0], "transfer", 0);
+  await journal.close();
+  expect(transfers.length).toBeLessThan(all.length);
+  expect(found.map(({ id }) => id)).toEqual([...transfers.map(({ id }) => id), "later"]);
 });
 
 test.skipIf(process.platform === "win32")("the journal is private to the user", async () => {
@@ -78,7 +95,7 @@ test("a journal that comes back is used without a restart", async () => {
 test("bytes that cannot be recorded are not sent", async () => {
   const purser = await start();
   await purser.call("get_operations");
-  const other = new Sqlite(purser.path, [""], "FULL");
+  const other = new Sqlite(purser.path, migrations(""), "FULL");
   other.exec(
     "CREATE TRIGGER full BEFORE UPDATE ON transactions WHEN NEW.state = 'pending' BEGIN SELECT RAISE(ABORT, 'disk is full'); END",
   );

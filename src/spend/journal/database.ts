@@ -56,5 +56,8 @@ export function migrations(serialKey: string): string[] {
      CREATE INDEX holds_by_age ON holds (scope, counts_until);
      CREATE TABLE totals (scope TEXT NOT NULL, token TEXT NOT NULL, amount TEXT NOT NULL, PRIMARY KEY (scope, token));
      CREATE TABLE payees (scope TEXT NOT NULL, ends TEXT NOT NULL, address TEXT NOT NULL, PRIMARY KEY (scope, ends, address));`,
+    // Earlier rows keep a null tool.
+    `ALTER TABLE operations ADD COLUMN tool TEXT;
+     CREATE INDEX operations_by_tool ON operations (scope, tool, recency);`,
   ];
 }

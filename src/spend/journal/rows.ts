@@ -44,11 +44,12 @@ export async function saveOperation(query: Query, changed: Operation): Promise<O
   // A refusal is only a line in the log: it claims no key, and nothing can repeat it.
   const isRefusal = state === "refused";
   await query(
-    `INSERT INTO operations (id, cluster, scope, idempotency_key, fingerprint, state, recency, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+    `INSERT INTO operations (id, cluster, scope, tool, idempotency_key, fingerprint, state, recency, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
      ON CONFLICT (id) DO UPDATE SET state = excluded.state, recency = excluded.recency, record = excluded.record`,
     id,
     cluster,
     scopeKey(operation),
+    operation.tool,
     isRefusal || idempotencyKey === undefined ? null : hashKey(idempotencyKey),
     isRefusal ? null : fingerprint,
     state,
