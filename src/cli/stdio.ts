@@ -3,12 +3,23 @@ import { reserveStdout, serveOnStdio } from "../mcp/stdio.ts";
 import type { Invocation } from "./command.ts";
 
 const EXIT_GRACE_MS = 3000;
+/** After the start, which would otherwise lose Node's cache of its own compiled code. */
+const LIMIT_HEAP_AFTER_MS = 1000;
+
+/**
+ * With memory to spare, V8 lets garbage grow to three times what is in use, and a host may run several servers.
+ * Electron's V8 may abort on a flag that is set late.
+ */
+async function limitHeapGrowth(): Promise<void> {
+  if (!process.versions.electron) (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50");
+}
 
 export async function run({ configuration }: Invocation): Promise<void> {
   reserveStdout();
   const purser = await openPurser(configuration());
   if (process.stdin.isTTY)
     console.error("Waiting for an MCP host on stdin. Press Ctrl+C to stop; purser --help lists the commands.");
+  setTimeout(limitHeapGrowth, LIMIT_HEAP_AFTER_MS).unref();
   await serveOnStdio(purser).closed;
   // Nothing may outlive the host, not even a plugin's timer. The journal carries unsettled work to the next start.
   setTimeout(() => process.exit(), EXIT_GRACE_MS).unref();
