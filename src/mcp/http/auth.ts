@@ -1,4 +1,4 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { hash, timingSafeEqual } from "node:crypto";
 import {
   type AuthInfo,
   bearerAuthChallengeResponse,
@@ -16,7 +16,7 @@ import { readOnlyToken, SCOPES } from "./scopes.ts";
 /** Names the caller, or gives the response that turns the request away. The journal records `clientId`. */
 export type Authenticate = (request: Request) => Promise<AuthInfo | Response>;
 
-const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+const digest = (text: string): Buffer => hash("sha256", text, "buffer");
 
 /** Absent when the settings ask for no authentication. */
 export function authenticatorOf({ httpToken, http: { oauth } }: Settings): Authenticate | undefined {

@@ -1,14 +1,15 @@
+import type { IncomingMessage } from "node:http";
 import {
   type AuthInfo,
   createMcpHandler,
   hostHeaderValidationResponse,
   isLegacyRequest,
   originValidationResponse,
-  PARSE_ERROR,
 } from "@modelcontextprotocol/server";
 import { cleanText } from "../../core/untrusted.ts";
 import type { Purser } from "../purser.ts";
 import { type Authenticate, askForSpendScope, resourceMetadata } from "./auth.ts";
+import { readJson } from "./body.ts";
 import { rateLimit } from "./rate-limit.ts";
 import { refusal, refusalForNow } from "./refusal.ts";
 import { maySpend, serverFor, writes } from "./scopes.ts";
@@ -24,7 +25,7 @@ export interface Access {
 }
 
 export interface Routes {
-  fetch(request: Request, visit: Visit): Promise<Response>;
+  fetch(request: Request, incoming: IncomingMessage, visit: Visit): Promise<Response>;
   close(): Promise<void>;
 }
 
@@ -35,6 +36,10 @@ function requestsIn(body: unknown): Asking[] {
   const messages = [body].flat() as (Partial<Asking> | null | undefined)[];
   return messages.filter((message): message is Asking => typeof message?.method === "string" && "id" in message);
 }
+
+/** Most 2025 requests say what they are in their headers, which spares classifying the body. */
+const continuesSession = ({ headers }: Request): boolean =>
+  headers.has("mcp-session-id") && !!headers.get("mcp-protocol-version")?.startsWith("2025-");
 
 function describe(purser: Purser, requests: Asking[]): Visit {
   const writing = requests.find(({ method, params }) => method === "tools/call" && writes(purser, params?.name));
@@ -48,7 +53,7 @@ function describe(purser: Purser, requests: Asking[]): Visit {
 
 /** Every request passes these steps in order: route, Host, Origin, caller, body, rate, scope, protocol era. */
 export function routesOf(purser: Purser, { hosts, origins, authenticate }: Access, traffic: Traffic): Routes {
-  const { oauth, requestsPerMinute } = purser.settings.http;
+  const { oauth, requestsPerMinute, maxBodyBytes } = purser.settings.http;
   const stateless = createMcpHandler(({ authInfo }) => serverFor(purser, authInfo), { legacy: "reject" });
   const sessions = new Sessions(purser);
   const overRate = rateLimit(requestsPerMinute);
@@ -62,7 +67,7 @@ export function routesOf(purser: Purser, { hosts, origins, authenticate }: Acces
     return tooMany ?? (caller && visit.writes && !maySpend(caller) ? askForSpendScope(caller) : undefined);
   }
 
-  async function serveMcp(request: Request, visit: Visit): Promise<Response> {
+  async function serveMcp(request: Request, incoming: IncomingMessage, visit: Visit): Promise<Response> {
     const foreign =
       (hosts && hostHeaderValidationResponse(request, hosts)) ?? originValidationResponse(request, origins);
     if (foreign) return foreign;
@@ -71,17 +76,16 @@ export function routesOf(purser: Purser, { hosts, origins, authenticate }: Acces
     visit.caller = authInfo?.clientId;
 
     // Parsed once here; otherwise each later step would copy the request and parse it again.
-    const parsedBody = request.method === "POST" ? await request.json().catch(() => undefined) : undefined;
-    if (request.method === "POST" && parsedBody === undefined)
-      return refusal(400, "The body is not JSON.", PARSE_ERROR);
+    const parsedBody = request.method === "POST" ? await readJson(incoming, maxBodyBytes) : undefined;
+    if (parsedBody instanceof Response) return parsedBody;
     const refused = await admit(requestsIn(parsedBody), authInfo, visit);
     if (refused) return refused;
-    const era = (await isLegacyRequest(request, parsedBody)) ? sessions : stateless;
+    const era = continuesSession(request) || (await isLegacyRequest(request, parsedBody)) ? sessions : stateless;
     return era.fetch(request, { authInfo, parsedBody });
   }
 
   return {
-    async fetch(request, visit) {
+    async fetch(request, incoming, visit) {
       const { pathname } = new URL(request.url);
       if (pathname === "/healthz")
         return traffic.isDraining
@@ -89,7 +93,7 @@ export function routesOf(purser: Purser, { hosts, origins, authenticate }: Acces
           : Response.json({ status: "ok" });
       // Whatever follows is the public path of /mcp, which a proxy may have changed.
       if (oauth && /^\/\.well-known\/oauth-protected-resource(\/|$)/.test(pathname)) return resourceMetadata(oauth);
-      return /^\/mcp\/?$/.test(pathname) ? serveMcp(request, visit) : refusal(404, "MCP is served at /mcp.");
+      return /^\/mcp\/?$/.test(pathname) ? serveMcp(request, incoming, visit) : refusal(404, "MCP is served at /mcp.");
     },
     async close() {
       sessions.close();

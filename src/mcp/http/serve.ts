@@ -1,7 +1,7 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type RequestListener } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
-import { toNodeHandler } from "@modelcontextprotocol/node";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { localhostAllowedHostnames } from "@modelcontextprotocol/server";
 import { PurserError } from "../../core/errors.ts";
 import { isLoopback } from "../../core/networks.ts";
@@ -9,7 +9,7 @@ import type { Purser } from "../purser.ts";
 import { authenticatorOf } from "./auth.ts";
 import { checkSafeWithoutToken } from "./exposure.ts";
 import type { HttpOptions, HttpService } from "./options.ts";
-import { routesOf } from "./routes.ts";
+import { type Routes, routesOf } from "./routes.ts";
 import { Traffic } from "./traffic.ts";
 
 const SWEEP_MS = 5000;
@@ -21,9 +21,23 @@ function sweepSharedJournal(purser: Purser): NodeJS.Timeout | undefined {
   return purser.settings.databaseUrl ? setInterval(async () => (await purser.runtime()).resume(), SWEEP_MS) : undefined;
 }
 
+/** This adapter builds only the parts of a web Request that are asked for, where the SDK's builds them all. */
+function listenerOf(routes: Routes, traffic: Traffic): RequestListener {
+  async function answer(request: Request, bindings: unknown): Promise<Response> {
+    const { incoming, outgoing } = bindings as HttpBindings;
+    const response = await routes.fetch(request, incoming, traffic.begin(outgoing));
+    // An answer that is ready in this turn of the event loop then leaves in one write with its headers.
+    const { socket } = outgoing;
+    socket?.cork();
+    setImmediate(() => socket?.uncork());
+    return response;
+  }
+  return getRequestListener(answer, { overrideGlobalObjects: false });
+}
+
 export async function serveOnHttp(purser: Purser, options: HttpOptions = {}): Promise<HttpService> {
   const { host = "127.0.0.1", port = 3000, allowedHosts = [] } = options;
-  const { oauth, maxBodyBytes, drainMs, logReads } = purser.settings.http;
+  const { oauth, drainMs, logReads } = purser.settings.http;
   const authenticate = authenticatorOf(purser.settings);
   if (!authenticate) await checkSafeWithoutToken(purser, host);
 
@@ -35,11 +49,7 @@ export async function serveOnHttp(purser: Purser, options: HttpOptions = {}): Pr
   const traffic = new Traffic(logReads);
   const routes = routesOf(purser, { hosts, origins: names, authenticate }, traffic);
 
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (incoming, response) => {
-    const visit = traffic.begin(response);
-    const handler = { fetch: (request: Request) => routes.fetch(request, visit) };
-    void toNodeHandler(handler, { maxRequestBodySize: maxBodyBytes })(incoming, response);
-  });
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listenerOf(routes, traffic));
   await once(server.listen(port, host), "listening").catch(({ code }: NodeJS.ErrnoException) => {
     throw new PurserError(
       "INVALID_SETTING",
