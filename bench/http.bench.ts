@@ -8,7 +8,7 @@ import { lightClient } from "./support/http-client.ts";
 import { marketSettings } from "./support/market.ts";
 
 const CLIENTS = 32;
-const WARM_UP_ROUNDS = 3;
+const WARM_UP_ROUNDS = 6;
 const ROUNDS = 9;
 const ROUND_MS = 700;
 const READS = { get_token_prices: { tokens: ["SOL"] }, get_trending_pools: {} };

@@ -30,5 +30,16 @@ export function redact(text: string): string {
 
 /** A JSON copy with its strings redacted. Field names are left alone. */
 export function redactValues<T>(value: T): T {
-  return JSON.parse(JSON.stringify(value, (_name, item: unknown) => (typeof item === "string" ? redact(item) : item)));
+  if (typeof value === "string") return redact(value) as T;
+  if (value === null || typeof value === "boolean" || Number.isFinite(value)) return value;
+  if (Array.isArray(value)) return value.map((item) => redactValues(item ?? null)) as T;
+  // Every result passes here, and a trip through JSON text is slow, so only what is not plain data takes it.
+  if (Object.getPrototypeOf(value) !== Object.prototype)
+    return redactValues(JSON.parse(JSON.stringify(value) ?? "null"));
+  const copy = { ...value };
+  for (const name in copy) {
+    if (copy[name] === undefined) delete copy[name];
+    else copy[name] = redactValues(copy[name]);
+  }
+  return copy;
 }

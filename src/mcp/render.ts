@@ -15,7 +15,9 @@ function inline(value: unknown, name: string, untrusted: readonly string[]): str
 
 /** Column names once, then a line a row: about half the tokens of JSON. */
 function table(name: string, rows: Row[], untrusted: readonly string[]): string {
-  const columns = [...new Set(rows.flatMap((row) => Object.keys(row).filter((key) => row[key] !== undefined)))];
+  const filled = new Set<string>();
+  for (const row of rows) for (const key of Object.keys(row)) if (row[key] !== undefined) filled.add(key);
+  const columns = [...filled];
   const lines = rows.map((row) => columns.map((key) => inline(row[key], key, untrusted)).join("|"));
   return [`${name} (${columns.join("|")}):`, ...lines].join("\n");
 }

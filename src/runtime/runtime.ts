@@ -51,7 +51,8 @@ export class Runtime {
   context(wait: Wait, caller: Caller, attachImage: Context["attachImage"]): Context {
     const chain = this.connection.chain(wait);
     return {
-      ...wait,
+      signal: wait.signal,
+      deadline: wait.deadline,
       settings: this.settings,
       chain,
       services: this.services,

@@ -11,7 +11,7 @@ export async function attempt<T>(call: ServiceCall, ask: (call: ServiceCall) => 
   const ms = Math.min(SOURCE_MS, Math.round(timeLeft(call) * 0.45));
   return withWait(ms, call.signal, async (wait) => {
     try {
-      return { value: await within(ask({ ...wait, services: call.services }), wait) };
+      return { value: await within(ask({ services: call.services, ...wait }), wait) };
     } catch (error) {
       call.signal.throwIfAborted();
       if (!wait.signal.aborted) return { failure: serviceFailure(error) };

@@ -48,9 +48,9 @@ export const getTokenPrices = defineRead({
       throw new PurserError(first.code, failures.map(({ message }) => message).join(" "), first.remedy);
     return {
       prices: [...prices].map(([token, price]) => ({
-        ...price,
         token,
         symbol: knownSymbol("mainnet", token),
+        ...price,
         priceUsd: roundPrice(price.priceUsd),
         stale: price.stale ? true : undefined,
       })),

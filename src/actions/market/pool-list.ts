@@ -43,10 +43,10 @@ export function listPools(
   { limit, changeOver, note, whenEmpty }: Showing,
 ): Parsed<typeof POOL_LIST> {
   return {
-    ...freshness,
     note: pools.length === 0 ? whenEmpty : note,
     totalPools: pools.length,
     changeOver,
     pools: pools.slice(0, limit).map((pool) => ({ ...pool, changePercent: pool.changePercent[changeOver] })),
+    ...freshness,
   };
 }

@@ -9,7 +9,7 @@ export type Tier = "keyless" | "demo" | "pro";
 
 const PUBLIC_URL = "https://api.coingecko.com/api/v3";
 const GET_A_KEY = "set COINGECKO_DEMO_API_KEY (free) for a higher limit";
-const TIERS = {
+const TIERS: Record<Tier, Pick<Service, "baseUrl" | "perMinute" | "moreRequests">> = {
   keyless: { baseUrl: PUBLIC_URL, perMinute: 5, moreRequests: GET_A_KEY },
   demo: { baseUrl: PUBLIC_URL, perMinute: 30, moreRequests: "use a paid key in COINGECKO_PRO_API_KEY" },
   pro: { baseUrl: "https://pro-api.coingecko.com/api/v3", perMinute: 250 },
@@ -63,8 +63,8 @@ function coingecko(settings: Settings): Service {
   const tier = tierOf(settings);
   const key = settings.apiKeys.coingeckoPro ?? settings.apiKeys.coingeckoDemo;
   return {
-    ...TIERS[tier],
     name: "CoinGecko",
+    moreRequests: TIERS[tier].moreRequests,
     baseUrl: settings.baseUrls.coingecko ?? TIERS[tier].baseUrl,
     perMinute: settings.callsPerMinute.coingecko ?? TIERS[tier].perMinute,
     headers: key ? { [`x-cg-${tier}-api-key`]: key } : undefined,
