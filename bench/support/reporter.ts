@@ -19,7 +19,7 @@ export default class Reporter {
   }
 
   onTestRunEnd(modules, unhandled) {
-    if (modules.length === 0) console.error("No benchmark has that name. They are the files bench/NAME.bench.ts.");
+    if (modules.length === 0) console.error("No benchmark ran. Their names are those of bench/NAME.bench.ts.");
     printErrors([...modules.flatMap((module) => module.errors()), ...unhandled]);
   }
 }

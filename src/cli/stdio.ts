@@ -11,7 +11,7 @@ const LIMIT_HEAP_AFTER_MS = 1000;
  * Electron's V8 may abort on a flag that is set late.
  */
 async function limitHeapGrowth(): Promise<void> {
-  if (!process.versions.electron) (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50");
+  if (!process.versions.electron) (await import("node:v8")).setFlagsFromString("--heap-growing-percent=30");
 }
 
 export async function run({ configuration }: Invocation): Promise<void> {
