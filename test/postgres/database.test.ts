@@ -1,7 +1,12 @@
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { Sqlite } from "../../src/core/sqlite.ts";
+import { migrations } from "../../src/spend/journal/database.ts";
+import { Journal } from "../../src/spend/journal/journal.ts";
 import { openDatabase } from "../../src/spend/journal/open-database.ts";
 import { journalSettings, runSql } from "../support/journal.ts";
-import { atEnd, startPurser } from "../support/purser.ts";
+import { atEnd, startPurser, tempFolder } from "../support/purser.ts";
 
 const newUrl = async () => (await journalSettings()).PURSER_DATABASE_URL;
 
@@ -23,6 +28,31 @@ test("replicas that start together migrate once, and then write one at a time", 
   const all = await Promise.all(Array.from({ length: 6 }, () => open(url)));
   await Promise.all(all.flatMap((database) => Array.from({ length: 10 }, () => database.write(addNext))));
   expect(await all[0].read(count)).toBe(60);
+  expect(await runSql(url, "SELECT version FROM purser.format")).toEqual([{ version: 2 }]);
+});
+
+test("a journal of format 1 is upgraded whole", async () => {
+  const [url, path] = [await newUrl(), join(tempFolder(), "journal.db")];
+  const [first] = migrations("BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY");
+  copyFileSync("test/spend/fixtures/journal-1.db", path);
+  const stored = new Sqlite(path, [first], "FULL");
+  const columns = "id, cluster, scope, idempotency_key, fingerprint, state, recency, record";
+  const rows = stored.all(`SELECT ${columns} FROM operations ORDER BY seq`);
+  stored.close();
+  const literal = (value) => (typeof value === "string" ? `$text$${value}$text$` : String(value));
+  const values = rows.map((row) => `(${Object.values(row).map(literal)})`);
+  await runSql(
+    url,
+    `CREATE SCHEMA purser; SET search_path = purser; CREATE TABLE format AS SELECT 1 AS version; ${first}
+    INSERT INTO operations (${columns}) VALUES ${values}`,
+  );
+
+  const journal = new Journal(() => open(url));
+  const written = rows.map(({ record }) => JSON.parse(record));
+  expect((await journal.entries(100)).map(({ operation }) => operation).reverse()).toEqual(written);
+  expect((await journal.survey(written[0], "transfer", 0)).operations).toEqual(
+    written.filter(({ tool }) => tool === "transfer"),
+  );
   expect(await runSql(url, "SELECT version FROM purser.format")).toEqual([{ version: 2 }]);
 });
 

@@ -19,12 +19,12 @@ async function start(options) {
   return { ...purser, relay, path: join(purser.home, "journal.db") };
 }
 
-test("a journal of format 1 opens whole: its entries, totals, keys and approvals still hold", async () => {
-  const [wallet, recipient] = [1, 2].map((byte) => Keypair.fromSeed(new Uint8Array(32).fill(byte)));
-  const written = JSON.parse(readFileSync("test/spend/fixtures/journal-1.json", "utf8"));
+test.each([1, 2])("a journal of format %d opens whole: entries, totals, keys and approvals", async (format) => {
+  const [wallet, recipient, ...listed] = [1, 2, 3, 4].map((byte) => Keypair.fromSeed(new Uint8Array(32).fill(byte)));
+  const written = JSON.parse(readFileSync(`test/spend/fixtures/journal-${format}.json`, "utf8"));
   const to = recipient.publicKey.toBase58();
   const purser = await start({ wallet });
-  copyFileSync("test/spend/fixtures/journal-1.db", purser.path);
+  copyFileSync(`test/spend/fixtures/journal-${format}.db`, purser.path);
   purser.setPolicy({ limits: { SOL: { perOperation: "2", perDay: "50" } } });
   node.fund(purser.address);
   // This chain is not the one that the journal knew, so it must not settle the pending payment.
@@ -39,8 +39,13 @@ test("a journal of format 1 opens whole: its entries, totals, keys and approvals
   expect(repeat).toMatchObject({ duplicate: true, signature: written.operations.at(-1).signature });
   const launch = { name: "Harbour Coin", symbol: "HRB", initialSupply: "1000", idempotencyKey: "launch" };
   expect(await purser.call("create_token", launch)).toMatchObject({ duplicate: true, supply: "1000" });
+  if (format >= 2) {
+    const csv = `${listed[0].publicKey},0.1\n${listed[1].publicKey},0.2`;
+    expect(await purser.call("batch_transfer", { csv, idempotencyKey: "december" })).toMatchObject({ duplicate: true });
+  }
+  const before = await node.lamports(to);
   expect(await purser.call("transfer", { to, amount: "4" })).toMatchObject({ status: "confirmed" });
-  expect(await node.lamports(to)).toBe(4n * SOL);
+  expect(await node.lamports(to)).toBe(before + 4n * SOL);
 });
 
 test("operations from format 1 are still found by their tool, before later ones", async () => {
