@@ -50,7 +50,8 @@ async function splitOff(
     lamports,
   );
   // The new account inherits any lockup and its custodian, which the policy then puts to the owner.
-  return { address, step: { instructions, intent: { spends: { [SOL]: rent }, authorities: [address] } } };
+  const recipients = [position.lockup.custodian ?? address];
+  return { address, step: { instructions, intent: { spends: { [SOL]: rent }, recipients, authorities: [address] } } };
 }
 
 export const unstakeSol = defineWrite({
