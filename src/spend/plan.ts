@@ -73,6 +73,8 @@ export interface Sibling {
   state: "active" | "unfinished" | "finished";
   createdAt: number;
   updatedAt: number;
+  /** Equal for operations that were asked for with the same arguments. */
+  fingerprint: string;
   /** It was asked for with the same arguments as this one. */
   isEqual: boolean;
   /**
@@ -89,6 +91,7 @@ export interface Sibling {
 export interface Planning {
   /** Stays the same when a plan is rebuilt after approval, so it can seed the address of a new account. */
   operationId: string;
+  fingerprint: string;
   /** Items that an interrupted run of this operation has already settled. Leave them out. */
   done: ReadonlySet<string>;
   /** When the operation was first asked for. */

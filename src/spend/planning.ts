@@ -20,7 +20,9 @@ function takenItems(transactions: TransactionRecord[]): SettledItem[] {
 /** Whether a try was put to the owner after the sibling began, or refused while it ran or for having its key. */
 function wasHeldBack(attempt: Operation, sibling: Operation): boolean {
   if (attempt.updatedAt < sibling.createdAt) return false;
-  if (attempt.state !== "refused") return attempt.state === "awaiting" || attempt.state === "declined";
+  // A keyed try waits only because of an earlier sign, and counting it would renew the hold for ever.
+  if (attempt.state === "awaiting") return attempt.idempotencyKey === undefined;
+  if (attempt.state !== "refused") return attempt.state === "declined";
   const hasItsKey = attempt.idempotencyKey !== undefined && attempt.idempotencyKey === sibling.idempotencyKey;
   return hasItsKey || attempt.createdAt <= sibling.updatedAt;
 }
@@ -43,6 +45,7 @@ function siblingsOf(journal: Journal, own: Operation, { operations }: Survey): S
       state: state === "active" ? state : ended,
       createdAt,
       updatedAt,
+      fingerprint: other.fingerprint,
       isEqual: other.fingerprint === own.fingerprint,
       unclearAt: unclearAt(other, equals),
       details,
@@ -61,6 +64,7 @@ export function planningOf(
   const approved = approvedTerms(operation);
   return {
     operationId: operation.id,
+    fingerprint: operation.fingerprint,
     done: new Set(takenItems(transactions).map(({ item }) => item)),
     createdAt: operation.createdAt,
     isKeyed: call.idempotencyKey !== undefined,

@@ -11,7 +11,7 @@ import type { Caller } from "./caller.ts";
 import { prepareForeign } from "./foreign/prepare-foreign.ts";
 import type { Entry } from "./journal/journal.ts";
 import type { Operation } from "./journal/records.ts";
-import { answers, awaitsUse, type Call, type Earlier } from "./journal/repeats.ts";
+import { answers, awaitsUse, type Call, type Earlier, isUnheard } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
 import { Dispatch, type Means } from "./landing/dispatch.ts";
 import { watch, watchOwn } from "./landing/watch.ts";
@@ -129,6 +129,9 @@ export class Spender {
       return undefined;
     const outcome = outcomeOf(entry);
     if (state === "declined") return { ...outcome, duplicate: approval?.id === this.askedAbout ? undefined : true };
+    // If this cannot be stored, the operation only answers repeats for longer.
+    if (state === "confirmed" && isUnheard(entry.operation))
+      await this.means.journal.markHeard(entry.operation).catch(() => {});
     const onPurpose = this.call.happensOnce ? "" : " To do it again on purpose, pass a new idempotencyKey.";
     const again = `This repeats an earlier call, so nothing new was sent.${onPurpose}`;
     return {

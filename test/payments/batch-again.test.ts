@@ -107,6 +107,38 @@ describe("the same list again", () => {
     expect(await timesPaid(node, rows)).toEqual(rows.map((_, index) => (index < 20 ? 3 : 2)));
   });
 
+  test("after only a part of its rest was paid carries on, and days later asks", async () => {
+    const [{ pay, payFirstTwenty }, rows] = [await start(), newRows(30)];
+    const { operationId } = await payFirstTwenty(rows);
+    await pay(rows.slice(20, 21), { skipPaidSince: operationId });
+    expect(await pay(rows, { dryRun: true })).toMatchObject({ operationId });
+    skipAhead(7 * DAY);
+    expect(await pay(rows)).toMatchObject({ status: "needs_approval" });
+    expect(await timesPaid(node, rows)).toEqual([...Array(21).fill(1), ...Array(9).fill(0)]);
+  });
+
+  test("once it was paid in full, does not hold back next week's longer list", async () => {
+    const [purser, rows] = [await start(), newRows(31)];
+    await purser.payFirstTwenty(rows.slice(0, 30), { idempotencyKey: "week 1" });
+    skipAhead(7 * DAY);
+    const second = () => purser.pay(rows.slice(0, 30), { idempotencyKey: "week 2" });
+    await decideAsOwner(purser, (await second()).operationId);
+    await second();
+    skipAhead(7 * DAY);
+    expect(await purser.pay(rows, { idempotencyKey: "week 3" })).toMatchObject({ status: "confirmed", paid: 31 });
+  });
+
+  test("is held for 12 hours after a stray repeat, and no longer", async () => {
+    const [{ pay }, rows] = [await start(), newRows(3)];
+    await pay(rows, { idempotencyKey: "first" });
+    skipAhead(HOUR);
+    await pay(rows);
+    for (const status of ["needs_approval", "confirmed"]) {
+      skipAhead(8 * HOUR);
+      expect(await pay(rows, { idempotencyKey: status })).toMatchObject({ status });
+    }
+  });
+
   test("a month after an edited list finished it pays every row", async () => {
     const [{ pay, payFirstTwenty }, rows] = [await start(), newRows(31)];
     const payroll = rows.slice(0, 30);

@@ -73,7 +73,7 @@ describe.each(NODES)("paying once on %s", async (name) => {
     expect(await node.lamports(to)).toBe(2n * SOL);
   });
 
-  test("a payment that confirms after its call answered pending is a repeat for a day", async () => {
+  test("a payment that confirms after its call answered pending is a repeat until that is heard", async () => {
     const relay = await startRelay(node);
     relay.fault = ({ method }) => (method === "getSignatureStatuses" ? { status: 502 } : undefined);
     const [purser, payment] = [
@@ -85,9 +85,12 @@ describe.each(NODES)("paying once on %s", async (name) => {
     await expect
       .poll(async () => (await purser.call("get_operations")).operations[0].status, { timeout: 30_000 })
       .toBe("confirmed");
-    skipAhead(23 * 60 * 60_000);
+    skipAhead(11 * 60 * 60_000);
     expect(await purser.call("transfer", payment)).toMatchObject({ status: "confirmed", duplicate: true });
     expect(await node.lamports(payment.to)).toBe(SOL);
+    skipAhead(121_000);
+    await purser.call("transfer", payment);
+    expect(await node.lamports(payment.to)).toBe(2n * SOL);
   });
 
   test("ten equal calls at once pay once, even when they ask for everything", async () => {

@@ -8,31 +8,34 @@ const REMEMBERED_MS = { finished: 6 * 24 * HOUR_MS, unfinished: 30 * 24 * HOUR_M
 /** After this, a new key is taken for the next day's payout rather than a second try. */
 const NEXT_ROUND_MS = 12 * HOUR_MS;
 
-type Begun = Pick<Sibling, "operationId" | "createdAt" | "isEqual" | "details">;
+/** An unfinished list, with the number of rows that it paid. */
+type Begun = Pick<Sibling, "operationId" | "createdAt" | "fingerprint" | "details"> & { paid: number };
 
-/** The finished list that has dealt with what this one left: by carrying on from it, or by paying it all again. */
-function takerOf({ operationId, createdAt, isEqual, details }: Begun, lists: Sibling[]): Sibling | undefined {
-  const carriesOn = (since: unknown): boolean =>
-    since !== undefined && (since === operationId || since === details.skipPaidSince);
+/**
+ * The finished list that has dealt with what this one left: by paying it all again, or by carrying on from it.
+ * Only an edition of the whole list carries on, and that skips at least the rows that were paid.
+ */
+function takerOf({ operationId, createdAt, fingerprint, details, paid }: Begun, lists: Sibling[]): Sibling | undefined {
+  const carriesOn = ({ skipPaidSince: since, skipped }: Sibling["details"]): boolean =>
+    since !== undefined && (since === operationId || since === details.skipPaidSince) && Number(skipped) >= paid;
   return lists.find(
     (later) =>
       later.state === "finished" &&
       later.updatedAt >= createdAt &&
-      (carriesOn(later.details.skipPaidSince) || (isEqual && later.isEqual)),
+      (carriesOn(later.details) || later.fingerprint === fingerprint),
   );
 }
 
 /** The lists that a call is held against. An unfinished one ends with its taker, and till then its equal never forgets it. */
-export function remembered(lists: Sibling[], { createdAt }: Planning): Sibling[] {
-  return lists
-    .map((list): Sibling => {
-      const taker = list.state === "unfinished" && takerOf(list, lists);
-      return taker ? { ...list, state: "finished", updatedAt: taker.updatedAt } : list;
-    })
-    .filter(
-      ({ state, isEqual, updatedAt }) =>
-        state === "active" || (state === "unfinished" && isEqual) || updatedAt > createdAt - REMEMBERED_MS[state],
-    );
+export async function remembered(lists: Sibling[], { createdAt }: Planning): Promise<Sibling[]> {
+  const settled = lists.map(async (list): Promise<Sibling> => {
+    const taker = list.state === "unfinished" && takerOf({ ...list, paid: (await list.items()).length }, lists);
+    return taker ? { ...list, state: "finished", updatedAt: taker.updatedAt } : list;
+  });
+  return (await Promise.all(settled)).filter(
+    ({ state, isEqual, updatedAt }) =>
+      state === "active" || (state === "unfinished" && isEqual) || updatedAt > createdAt - REMEMBERED_MS[state],
+  );
 }
 
 /** Whether a new key shows that the caller means to pay this list's rows again. */
@@ -45,7 +48,7 @@ export function isDeliberate(list: Sibling, { isKeyed, createdAt }: Planning): b
 
 /** Whether the unfinished operation that a call would carry on may belong to an earlier round of payouts. */
 export function isBygone(lists: Sibling[], skipPaidSince: string | undefined, planning: Planning): boolean {
-  const { operationId, createdAt } = planning;
-  const own = { operationId, createdAt, isEqual: true, details: { skipPaidSince } };
+  const { operationId, createdAt, fingerprint, done } = planning;
+  const own = { operationId, createdAt, fingerprint, details: { skipPaidSince }, paid: done.size };
   return createdAt < Date.now() - REMEMBERED_MS.finished || takerOf(own, lists) !== undefined;
 }

@@ -64,7 +64,7 @@ async function skipPaid(
   const left = new Set(paid.rows);
   const skipping = left.size > 0 ? [`${paidAlready(paid)}. Left out: ${namedLines(paid.rows)}.`] : [];
   const due = rows.filter((row) => !left.has(row));
-  const earlier = remembered(lists, planning).filter(
+  const earlier = (await remembered(lists, planning)).filter(
     (list) => !later.some(({ operationId }) => operationId === list.operationId),
   );
   const older = await questionPaid(due, earlier, compare, planning);
@@ -122,5 +122,5 @@ export async function findOverlap(
       throw new StartAfresh();
   }
   if (since !== undefined) return skipPaid(rows, since, lists, compare, planning);
-  return questionPaid(rows, remembered(lists, planning), compare, planning);
+  return questionPaid(rows, await remembered(lists, planning), compare, planning);
 }

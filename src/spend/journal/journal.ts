@@ -152,6 +152,15 @@ export class Journal {
     });
   }
 
+  /** Not a new revision: the operation is over, and its time stays that of its confirmation. */
+  markHeard(confirmed: Operation): Promise<void> {
+    const record = JSON.stringify({ ...confirmed, heardAt: Date.now() });
+    return this.use(
+      "write",
+      async (query) => void (await query("UPDATE operations SET record = ? WHERE id = ?", record, confirmed.id)),
+    );
+  }
+
   renewLease(id: string): Promise<void> {
     return this.use("write", (query) => setLease(query, id, Date.now() + LEASE_MS));
   }

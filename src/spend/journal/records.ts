@@ -72,6 +72,8 @@ export interface Operation extends Scope {
   updatedAt: number;
   /** When the call that began its latest run had to answer. */
   answerBy?: number;
+  /** When a repeat first returned a confirmation that came too late for that call. */
+  heardAt?: number;
   summary: string;
   details: Record<string, unknown>;
   warnings: string[];

@@ -4,8 +4,8 @@ import { hasLapsed, type Operation, type Scope, scopeKey } from "./records.ts";
 import { hashKey, records } from "./rows.ts";
 
 const REPEAT_WINDOW_MS = 2 * 60 * 1000;
-/** For an operation that settled after its call had ended: whoever repeats it may not have heard. */
-const UNHEARD_WINDOW_MS = 24 * 60 * 60 * 1000;
+/** For an operation that settled after its call had ended: whoever repeats it may not have heard. Short of a daily job. */
+const UNHEARD_WINDOW_MS = 12 * 60 * 60 * 1000;
 
 export interface Call extends Scope {
   fingerprint: string;
@@ -21,11 +21,15 @@ export interface Earlier {
   equal?: Operation;
 }
 
+export const isUnheard = ({ updatedAt, answerBy = updatedAt, heardAt }: Operation): boolean =>
+  updatedAt > answerBy && heardAt === undefined;
+
 /** Whether an operation's outcome also answers an equal call made now. */
 export function answers(operation: Operation, call: Call): boolean {
   const keyed = call.idempotencyKey !== undefined;
-  const { state, updatedAt, partlyDone, approval, answerBy = updatedAt } = operation;
-  const isRecent = Date.now() - updatedAt < (updatedAt > answerBy ? UNHEARD_WINDOW_MS : REPEAT_WINDOW_MS);
+  const { state, updatedAt, partlyDone, approval, heardAt = updatedAt, answerBy = 0 } = operation;
+  const isRecent =
+    Date.now() < heardAt + REPEAT_WINDOW_MS || (isUnheard(operation) && Date.now() < answerBy + UNHEARD_WINDOW_MS);
   if (state === "confirmed") return keyed || isRecent || !!call.happensOnce;
   // A "no" stands for as long as a "yes" would have, so that the model cannot simply ask again.
   if (state === "declined") return (keyed && !partlyDone) || Date.now() < (approval?.expiresAt ?? 0);
