@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** Suites that need more than Node. Each has a folder under test/ and an npm script. */
@@ -9,12 +10,16 @@ const OVERRIDES: Record<string, object> = {
     include: ["test/postgres/**/*.test.ts", "test/spend/journal-*.test.ts", "test/payments/batch-again.test.ts"],
     exclude: ["test/spend/journal-file.test.ts"],
     globalSetup: "test/postgres/server.ts",
+    // Much of a test is waiting for a node, so even two cores have room for two workers.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
   },
 };
 
 export default defineConfig({
   test: {
     globalSetup: "test/support/build.ts",
+    // Much of a test is waiting for a node, so even two cores have room for two workers.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       { name: "main", include: ["test/**/*.test.ts"], exclude: EXTRA_SUITES.map((name) => `test/${name}/**`) },
       ...EXTRA_SUITES.map((name) => ({ name, include: [`test/${name}/**/*.test.ts`], ...OVERRIDES[name] })),
