@@ -10,8 +10,6 @@ const OVERRIDES: Record<string, object> = {
     include: ["test/postgres/**/*.test.ts", "test/spend/journal-*.test.ts", "test/payments/batch-again.test.ts"],
     exclude: ["test/spend/journal-file.test.ts"],
     globalSetup: "test/postgres/server.ts",
-    // Much of a test is waiting for a node, so even two cores have room for two workers.
-    maxWorkers: Math.max(2, availableParallelism() - 1),
   },
 };
 
