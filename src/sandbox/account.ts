@@ -1,6 +1,5 @@
 import { SYSTEM_PROGRAM } from "../core/programs.ts";
 
-export const U64_MAX = 2n ** 64n - 1n;
 export const RENT_PER_BYTE = 5080n;
 const ACCOUNT_OVERHEAD_BYTES = 128n;
 

@@ -1,9 +1,9 @@
 import { createHash, randomBytes, sign } from "node:crypto";
 import { base58 } from "@scure/base";
 import type { Address } from "@solana/addresses";
+import { keyPairFromSeed } from "../core/ed25519.ts";
 import { SYSTEM_PROGRAM } from "../core/programs.ts";
 import { type Account, walletAccount } from "./account.ts";
-import { keyPairFromSeed } from "./keys.ts";
 import { encodeMessage, type Transaction, transactionOf } from "./wire.ts";
 
 const FAUCET_RESERVE = 1_000_000_000n;

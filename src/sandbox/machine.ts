@@ -1,7 +1,8 @@
 import { base58 } from "@scure/base";
 import type { LiteSvm } from "litesvm/dist/internal.js";
+import { U64_MAX } from "../core/amounts.ts";
 import { LOOKUP_TABLE_PROGRAM } from "../core/programs.ts";
-import { type Account, RENT_PER_BYTE, U64_MAX, walletAccount } from "./account.ts";
+import { type Account, RENT_PER_BYTE, walletAccount } from "./account.ts";
 import type { AccountKeys } from "./account-keys.ts";
 import { type Moment, SLOTS_PER_EPOCH } from "./clock.ts";
 import { loadNative, type Native } from "./native.ts";

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { parseAddress } from "../core/address.ts";
+import { U64_MAX } from "../core/amounts.ts";
 import { messageOf, PurserError } from "../core/errors.ts";
-import { U64_MAX, walletAccount } from "./account.ts";
+import { walletAccount } from "./account.ts";
 import { Bank } from "./bank.ts";
 import { SLOTS_PER_EPOCH } from "./clock.ts";
 import { Machine } from "./machine.ts";

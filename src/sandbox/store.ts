@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { base58 } from "@scure/base";
+import { keyPairFromSeed } from "../core/ed25519.ts";
 import { Sqlite } from "../core/sqlite.ts";
 import type { Account } from "./account.ts";
 import { FIRST_SLOT, type Genesis, type Moment, momentAt } from "./clock.ts";
 import { genesisAccounts } from "./genesis.ts";
 import { History } from "./history.ts";
-import { keyPairFromSeed } from "./keys.ts";
 import { readHolding } from "./tokens.ts";
 
 // Bytes are base64 and amounts are decimal text, because both SQLite drivers bind text safely.

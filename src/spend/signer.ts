@@ -1,5 +1,6 @@
-import { createPrivateKey, createPublicKey, sign } from "node:crypto";
+import { sign } from "node:crypto";
 import { base58 } from "@scure/base";
+import { keyPairFromSeed } from "../core/ed25519.ts";
 
 export type Sign = (message: Uint8Array) => Promise<Uint8Array>;
 
@@ -10,11 +11,8 @@ export interface Signer {
   sign(message: Uint8Array): Promise<Uint8Array>;
 }
 
-const PKCS8_ED25519_PREFIX = Buffer.from("302e020100300506032b657004220420", "hex");
-
 /** Signs with `node:crypto`. `seed` is the first 32 bytes of a Solana secret key. */
 export function signerFromSeed(seed: Uint8Array): Signer {
-  const key = createPrivateKey({ key: Buffer.concat([PKCS8_ED25519_PREFIX, seed]), format: "der", type: "pkcs8" });
-  const publicKey = createPublicKey(key).export({ format: "der", type: "spki" }).subarray(-32);
-  return { address: base58.encode(publicKey), sign: async (message) => sign(null, message, key) };
+  const { privateKey, publicKey } = keyPairFromSeed(seed);
+  return { address: base58.encode(publicKey), sign: async (message) => sign(null, message, privateKey) };
 }

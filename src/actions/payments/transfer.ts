@@ -16,14 +16,8 @@ import type { Chain } from "../../tools/solana/rpc/connection.ts";
 import { assertCanPayRent, assertCanSend, assertReachesRent, solTransfer } from "../../tools/solana/sol-transfer.ts";
 import { getTokenAccounts } from "../../tools/solana/token-accounts.ts";
 import { readTokenParties } from "../../tools/solana/token-parties.ts";
-import {
-  assertTransferable,
-  drawFrom,
-  tokenTransfer,
-  transferFee,
-  transferHookOf,
-} from "../../tools/solana/token-transfer.ts";
-import { formatTokens, tokenLabel, toTokenUnits, withToken } from "../../tools/solana/tokens.ts";
+import { assertTransferable, drawFrom, tokenTransfer, transferFee } from "../../tools/solana/token-transfer.ts";
+import { formatTokens, tokenLabel, toTokenUnits, transferHookOf, withToken } from "../../tools/solana/tokens.ts";
 import { defineWrite } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";

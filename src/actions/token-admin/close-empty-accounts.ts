@@ -9,8 +9,8 @@ import { formatQuantity, toQuantity } from "../../spend/policy/quantity.ts";
 import type { Chain } from "../../tools/solana/rpc/connection.ts";
 import { getAllTokenAccounts, type TokenAccount } from "../../tools/solana/token-accounts.ts";
 import { resolveMint } from "../../tools/solana/token-admin/administer.ts";
-import { closeAccount, obstacleToClosing, opensFrozen } from "../../tools/solana/token-admin/close-accounts.ts";
-import { getTokens } from "../../tools/solana/tokens.ts";
+import { closeAccount, obstacleToClosing } from "../../tools/solana/token-admin/close-accounts.ts";
+import { getTokens, opensFrozen } from "../../tools/solana/tokens.ts";
 import { defineWrite } from "../define.ts";
 import * as fields from "../fields.ts";
 

@@ -1,4 +1,4 @@
-import { messageOf } from "../../spend/foreign/signatures.ts";
+import { messageBytesOf } from "../../spend/foreign/signatures.ts";
 import { defineWrite } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import { transaction } from "./transaction-field.ts";
@@ -12,7 +12,7 @@ export const sendTransaction = defineWrite({
   input: { transaction },
   output: {},
   examples: [{ request: "Sign and send this transaction.", input: { transaction: EXAMPLE.transaction } }],
-  identity: async (input) => ({ message: Buffer.from(messageOf(input.transaction)).toString("base64") }),
+  identity: async (input) => ({ message: Buffer.from(messageBytesOf(input.transaction)).toString("base64") }),
   happensOnce: true,
   plan: async (input) => ({
     summary: "Sign a transaction built elsewhere.",

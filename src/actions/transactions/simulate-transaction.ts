@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { formatSol } from "../../core/amounts.ts";
-import { cleanText } from "../../core/untrusted.ts";
 import { showChanges } from "../../spend/effects/display.ts";
 import { WouldFail } from "../../spend/effects/simulate.ts";
 import { inspect } from "../../spend/foreign/inspect.ts";
@@ -9,7 +8,7 @@ import { type Foreign, readForeign } from "../../spend/foreign/trial.ts";
 import { DURABLE_NONCE, validityOf } from "../../spend/foreign/validity.ts";
 import type { PlainTransaction } from "../../tools/solana/history/decode-transaction.ts";
 import { describeTransaction } from "../../tools/solana/history/describe-transaction.ts";
-import { memosOf, programsOf } from "../../tools/solana/history/programs.ts";
+import { programsOf, shownMemo } from "../../tools/solana/history/programs.ts";
 import { openedHoldings } from "../../tools/solana/history/read-step.ts";
 import { getTokenWords } from "../../tools/solana/history/token-words.ts";
 import type { Chain } from "../../tools/solana/rpc/connection.ts";
@@ -18,13 +17,11 @@ import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
 import { transaction } from "./transaction-field.ts";
 
-const LONGEST_MEMO = 200;
-
 function outline(plain: PlainTransaction): { signers: string[]; programs: string[]; memo?: string } {
   return {
     signers: plain.signers,
     programs: programsOf(plain),
-    memo: cleanText(memosOf(plain).join("; "), LONGEST_MEMO) || undefined,
+    memo: shownMemo(plain),
   };
 }
 

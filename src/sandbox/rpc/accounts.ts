@@ -1,7 +1,8 @@
 import { base58, base64 } from "@scure/base";
 import { z } from "zod";
+import { U64_MAX } from "../../core/amounts.ts";
 import { TOKEN_PROGRAMS } from "../../core/programs.ts";
-import { type Account, U64_MAX } from "../account.ts";
+import type { Account } from "../account.ts";
 import type { Bank } from "../bank.ts";
 import { INVALID_PARAMS, RpcFailure } from "../failure.ts";
 import { type Mint, readHolding, readMint, uiTokenAmount } from "../tokens.ts";

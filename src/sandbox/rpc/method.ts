@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isAddress, isSignature } from "../../core/address.ts";
-import { U64_MAX } from "../account.ts";
+import { U64_MAX } from "../../core/amounts.ts";
 import type { Bank } from "../bank.ts";
 import { INVALID_PARAMS, RpcFailure } from "../failure.ts";
 

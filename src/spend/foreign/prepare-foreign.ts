@@ -8,8 +8,7 @@ import { DURABLE_NONCE, type Validity, validityOf } from "./validity.ts";
 const RENEWED = "Its blockhash had expired and nobody had signed it, so it gets a new one.";
 
 function assertSignable(foreign: Foreign, wallet: string): void {
-  const { ownKeys, signerCount } = foreign.decoded;
-  if (!ownKeys.slice(0, signerCount).includes(wallet)) {
+  if (!foreign.plain.signers.includes(wallet)) {
     throw new PurserError(
       "INVALID_INPUT",
       "The transaction does not ask for this wallet's signature.",

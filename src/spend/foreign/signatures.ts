@@ -1,34 +1,24 @@
-import { createPublicKey, verify } from "node:crypto";
 import { base58 } from "@scure/base";
 import {
   getCompiledTransactionMessageDecoder,
   getCompiledTransactionMessageEncoder,
 } from "@solana/transaction-messages";
 import { getTransactionDecoder, getTransactionEncoder, type Transaction } from "@solana/transactions";
+import { isSignedBy } from "../../core/ed25519.ts";
 import type { Sign } from "../signer.ts";
 import type { Foreign } from "./trial.ts";
 
-export const messageOf = (wire: Uint8Array): Uint8Array =>
+export const messageBytesOf = (wire: Uint8Array): Uint8Array =>
   Uint8Array.from(getTransactionDecoder().decode(wire).messageBytes);
 
-function isSignedBy(address: string, message: Uint8Array, signature: string): boolean {
-  const x = Buffer.from(base58.decode(address)).toString("base64url");
-  return verify(
-    null,
-    message,
-    createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } }),
-    base58.decode(signature),
-  );
-}
-
 /** A sentence for each signature, other than the wallet's, without which the chain would drop the transaction. */
-export function signatureFaults({ decoded, trial }: Foreign, wallet: string): string[] {
-  const message = messageOf(trial.wire);
-  return decoded.ownKeys.slice(0, decoded.signerCount).flatMap((signer, index) => {
+export function signatureFaults({ decoded, plain, trial }: Foreign, wallet: string): string[] {
+  const message = messageBytesOf(trial.wire);
+  return plain.signers.flatMap((signer, index) => {
     const signature = decoded.signatures[index];
     if (signer === wallet) return [];
     if (!signature) return `It also needs a signature from ${signer}.`;
-    return isSignedBy(signer, message, signature) ? [] : `The signature of ${signer} does not match it.`;
+    return isSignedBy(signer, message, base58.decode(signature)) ? [] : `The signature of ${signer} does not match it.`;
   });
 }
 

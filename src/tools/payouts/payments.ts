@@ -12,15 +12,8 @@ import { assertCanHold, destinationOf } from "../solana/recipients.ts";
 import type { Chain } from "../solana/rpc/connection.ts";
 import { assertReachesRent, solTransfer } from "../solana/sol-transfer.ts";
 import { associatedAddress, getTokenAccounts } from "../solana/token-accounts.ts";
-import {
-  assertTransferable,
-  type Draw,
-  drawFrom,
-  tokenTransfer,
-  transferFee,
-  transferHookOf,
-} from "../solana/token-transfer.ts";
-import { formatTokens, type Token, tokenLabel, toTokenUnits, withToken } from "../solana/tokens.ts";
+import { assertTransferable, type Draw, drawFrom, tokenTransfer, transferFee } from "../solana/token-transfer.ts";
+import { formatTokens, type Token, tokenLabel, toTokenUnits, transferHookOf, withToken } from "../solana/tokens.ts";
 import { BadRows } from "./bad-rows.ts";
 import type { Payout } from "./payout-list.ts";
 

@@ -1,10 +1,9 @@
-import { AccountState, getDefaultAccountState } from "@solana/spl-token";
 import { PublicKey } from "@solana/web3.js";
 import { PurserError } from "../../core/errors.ts";
 import { SYSTEM_PROGRAM } from "../../core/programs.ts";
 import type { Account } from "./accounts.ts";
 import { asMint, associatedAddress, asTokenAccount, type TokenAccount } from "./token-accounts.ts";
-import type { Token } from "./tokens.ts";
+import { opensFrozen, type Token } from "./tokens.ts";
 
 /** An address as it was given, with what the chain holds there. */
 export interface Recipient {
@@ -59,7 +58,7 @@ export function destinationOf(token: Token, recipient: Recipient, associated: Ac
       );
     }
   }
-  if (existing ? existing.state.isFrozen : getDefaultAccountState(token.mint)?.state === AccountState.Frozen) {
+  if (existing ? existing.state.isFrozen : opensFrozen(token)) {
     const problem = `The recipient's account for this token ${existing ? "is" : "would be opened"} frozen.`;
     throw new PurserError("TOKEN_RESTRICTED", problem, "Only the token's freeze authority can thaw it.");
   }

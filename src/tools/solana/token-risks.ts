@@ -1,20 +1,16 @@
 import {
-  AccountState,
-  getDefaultAccountState,
   getEpochFee,
   getNonTransferable,
   getPausableConfig,
   getTransferFeeConfig,
-  getTransferHook,
   type TransferFee,
 } from "@solana/spl-token";
-import { PublicKey } from "@solana/web3.js";
 import { formatAmount, sum } from "../../core/amounts.ts";
 import { concentration, type Finding, worstFirst } from "../finding.ts";
 import { rpcAddress } from "./accounts.ts";
 import { mintAuthorities } from "./authorities.ts";
 import type { Chain } from "./rpc/connection.ts";
-import { formatTokens, type Token } from "./tokens.ts";
+import { formatTokens, opensFrozen, type Token, transferHookOf } from "./tokens.ts";
 
 const STEEP_FEE_BPS = 1000;
 
@@ -49,15 +45,13 @@ function transferFees(token: Token): Finding[] {
   ];
 }
 
-function restrictions({ mint }: Token): Finding[] {
-  const hook = getTransferHook(mint)?.programId;
-  const startsFrozen = getDefaultAccountState(mint)?.state === AccountState.Frozen;
+function restrictions(token: Token): Finding[] {
+  const [{ mint }, hook] = [token, transferHookOf(token)];
   return [
     getPausableConfig(mint)?.paused && onChain("danger", "All transfers are paused now."),
     getNonTransferable(mint) && onChain("danger", "The token is non-transferable: it can never be sent or sold."),
-    startsFrozen && onChain("danger", "New holders' accounts start frozen, until the issuer thaws them."),
-    hook?.equals(PublicKey.default) === false &&
-      onChain("warning", `A transfer hook, the program ${hook.toBase58()}, can refuse any transfer.`),
+    opensFrozen(token) && onChain("danger", "New holders' accounts start frozen, until the issuer thaws them."),
+    hook && onChain("warning", `A transfer hook, the program ${hook.toBase58()}, can refuse any transfer.`),
   ].flatMap((finding) => finding || []);
 }
 

@@ -7,7 +7,6 @@ import {
   getNonTransferable,
   getPausableConfig,
   getTransferFeeConfig,
-  getTransferHook,
   TokenError,
 } from "@solana/spl-token";
 import { type Connection, PublicKey, type TransactionInstruction } from "@solana/web3.js";
@@ -19,7 +18,7 @@ import { openTokenAccount } from "./open-token-account.ts";
 import type { Destination } from "./recipients.ts";
 import type { Chain } from "./rpc/connection.ts";
 import type { TokenAccount } from "./token-accounts.ts";
-import { formatTokens, type Token, tokenLabel } from "./tokens.ts";
+import { formatTokens, type Token, tokenLabel, transferHookOf } from "./tokens.ts";
 
 /** Base units to take from one of the wallet's token accounts. */
 export interface Draw {
@@ -70,12 +69,6 @@ export function drawFrom(accounts: TokenAccount[], units: bigint | "all", token:
 export function transferFee({ mint, clock }: Token, units: bigint): bigint {
   const config = getTransferFeeConfig(mint);
   return config ? calculateEpochFee(config, clock.epoch, units) : 0n;
-}
-
-/** The program that runs on each transfer, if there is one. */
-export function transferHookOf({ mint }: Token): PublicKey | undefined {
-  const program = getTransferHook(mint)?.programId;
-  return program?.equals(PublicKey.default) ? undefined : program;
 }
 
 async function transferFrom(

@@ -1,4 +1,12 @@
-import { getInterestBearingMintConfigState, getScaledUiAmountConfig, type Mint } from "@solana/spl-token";
+import {
+  AccountState,
+  getDefaultAccountState,
+  getInterestBearingMintConfigState,
+  getScaledUiAmountConfig,
+  getTransferHook,
+  type Mint,
+} from "@solana/spl-token";
+import { PublicKey } from "@solana/web3.js";
 import { type Amount, formatAmount, toBaseUnits } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { knownSymbol } from "../../core/known-tokens.ts";
@@ -112,6 +120,17 @@ export function toTokenUnits(amount: Amount, token: Token): bigint {
 /** For a mint that is not on the chain yet, or no longer. */
 export function plainToken(decimals: number): Pick<Token, "scale" | "decimals"> {
   return { decimals, scale: UNSCALED };
+}
+
+/** The program that runs on each transfer, if there is one. */
+export function transferHookOf({ mint }: Token): PublicKey | undefined {
+  const program = getTransferHook(mint)?.programId;
+  return program?.equals(PublicKey.default) ? undefined : program;
+}
+
+/** Whether the issuer has to thaw each new account before it can be used. */
+export function opensFrozen(token: Token | undefined): boolean {
+  return !!token && getDefaultAccountState(token.mint)?.state === AccountState.Frozen;
 }
 
 export function tokenLabel(token: Token): string {

@@ -1,17 +1,15 @@
 import type { Signature } from "@solana/keys";
 import pLimit from "p-limit";
-import { cleanText } from "../../../core/untrusted.ts";
 import { type Balances, changesOfLanded } from "../balance-changes.ts";
 import { describeFailure } from "../failure.ts";
 import type { Chain } from "../rpc/connection.ts";
 import { decodeRpcTransaction, type Execution, type RpcTransaction, toPlain } from "./decode-transaction.ts";
 import type { Happening } from "./describe-transaction.ts";
-import { memosOf } from "./programs.ts";
+import { shownMemo } from "./programs.ts";
 import { openedHoldings } from "./read-step.ts";
 import type { Holding } from "./step.ts";
 import { getTokenWords, type TokenWords } from "./token-words.ts";
 
-const LONGEST_MEMO = 200;
 /** Public nodes allow 40 open connections. */
 const READS_AT_ONCE = 20;
 /** March 2020. Some test nodes report times before there was a Solana. */
@@ -65,7 +63,7 @@ export async function getLanded(chain: Chain, signature: string): Promise<Landed
     holdings: new Map([...openedHoldings(transaction), ...held]),
     decimals: new Map(balances.map(({ mint, uiTokenAmount }) => [mint, Number(uiTokenAmount.decimals)])),
     failure: meta.err ? describeFailure(meta.err, meta.logMessages, programs).reason : undefined,
-    memo: cleanText(memosOf(transaction).join("; "), LONGEST_MEMO) || undefined,
+    memo: shownMemo(transaction),
   };
 }
 

@@ -11,9 +11,12 @@ import {
   UPGRADEABLE_LOADER,
   VOTE_PROGRAM,
 } from "../../../core/programs.ts";
+import { cleanText } from "../../../core/untrusted.ts";
 import { NAME_PROGRAM } from "../names/sns.ts";
 import { METAPLEX_PROGRAM } from "../token-metadata.ts";
 import type { PlainTransaction } from "./decode-transaction.ts";
+
+const LONGEST_MEMO = 200;
 
 const EXCHANGES: Record<string, string> = {
   [JUPITER_PROGRAM]: "Jupiter",
@@ -72,4 +75,9 @@ export function programsOf({ instructions, inner }: PlainTransaction): string[] 
 export function memosOf({ instructions, inner }: PlainTransaction): string[] {
   const memos = [...instructions, ...inner].filter(({ program }) => MEMO_PROGRAMS.includes(program));
   return memos.map(({ data }) => data.toString()).filter(Boolean);
+}
+
+/** Its memos as one cleaned line, if it has any. Still a stranger's text. */
+export function shownMemo(transaction: PlainTransaction): string | undefined {
+  return cleanText(memosOf(transaction).join("; "), LONGEST_MEMO) || undefined;
 }

@@ -1,5 +1,6 @@
-import { createHash, createPublicKey, verify } from "node:crypto";
+import { createHash } from "node:crypto";
 import { base58 } from "@scure/base";
+import { isSignedBy } from "../../../core/ed25519.ts";
 import { TOKEN_PROGRAM, SYSTEM_PROGRAM as ZEROS } from "../../../core/programs.ts";
 import { getAccounts } from "../accounts.ts";
 import { addressAt, deriveAddress } from "../derive-address.ts";
@@ -44,9 +45,7 @@ function recordV1(address: string, data: Buffer, owner: string): string | undefi
   const body = data.subarray(HEADER_SIZE);
   if (body.length < 96) return undefined;
   const signed = Buffer.concat([body.subarray(0, 32), base58.decode(address)]).toString("hex");
-  const x = Buffer.from(base58.decode(owner)).toString("base64url");
-  const key = createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } });
-  return verify(null, Buffer.from(signed), key, body.subarray(32, 96)) ? addressAt(body, 0) : undefined;
+  return isSignedBy(owner, Buffer.from(signed), body.subarray(32, 96)) ? addressAt(body, 0) : undefined;
 }
 
 /** The NFT's holder, else a verified payment record, else the owner. Undefined if the name is not registered. */

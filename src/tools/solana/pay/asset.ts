@@ -1,10 +1,9 @@
-import { getTransferFeeConfig, getTransferHook } from "@solana/spl-token";
-import { PublicKey } from "@solana/web3.js";
+import { getTransferFeeConfig } from "@solana/spl-token";
 import { type Amount, SOL_DECIMALS, toBaseUnits } from "../../../core/amounts.ts";
 import { SOL } from "../../../core/known-tokens.ts";
 import type { Chain } from "../rpc/connection.ts";
 import { associatedAddress } from "../token-accounts.ts";
-import { getToken, toTokenUnits } from "../tokens.ts";
+import { getToken, toTokenUnits, transferHookOf } from "../tokens.ts";
 
 /** What a payment request needs to know of SOL or a token. */
 export interface Asset {
@@ -29,7 +28,7 @@ export async function getAsset(chain: Chain, id: string): Promise<Asset> {
   const fees = getTransferFeeConfig(token.mint);
   return {
     toUnits: (amount) => toTokenUnits(amount, token),
-    hasHook: getTransferHook(token.mint)?.programId.equals(PublicKey.default) === false,
+    hasHook: transferHookOf(token) !== undefined,
     mayKeepFee: [fees?.olderTransferFee, fees?.newerTransferFee].some((fee) => fee?.transferFeeBasisPoints),
     accountOf: (recipient) => associatedAddress(recipient, id, token.program),
   };

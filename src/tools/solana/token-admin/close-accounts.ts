@@ -1,20 +1,12 @@
 import {
-  AccountState,
   createCloseAccountInstruction,
   createHarvestWithheldTokensToMintInstruction,
   ExtensionType,
-  getDefaultAccountState,
   getTransferFeeAmount,
 } from "@solana/spl-token";
 import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
 import { extensionSizes } from "../extensions.ts";
 import type { TokenAccount } from "../token-accounts.ts";
-import type { Token } from "../tokens.ts";
-
-/** Whether the issuer has to thaw each new account before it can be used. */
-export function opensFrozen(token: Token | undefined): boolean {
-  return !!token && getDefaultAccountState(token.mint)?.state === AccountState.Frozen;
-}
 
 /** Why the owner cannot close this account, if it cannot. */
 export function obstacleToClosing({ state, owner }: TokenAccount): string | undefined {
