@@ -141,7 +141,7 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
     return {
       ...effects,
       changes: netChanges([feeChange, ...effects.changes]),
-      payments: isMarket ? [] : effects.payments,
+      ...(isMarket && { payments: effects.shared, payees: effects.shared.map(({ owner }) => owner) }),
       items: step.items ?? [],
       programs: step.instructions.map(({ programId }) => programId.toBase58()),
       fee,

@@ -84,7 +84,8 @@ describe.each(NODES)("accounts that only look like the wallet's, on %s", async (
   // Surfpool reports a closed token account as still holding its tokens.
   test.runIf(name === "sandbox")("what really left is counted, though the node is slow to show it", async () => {
     const relay = await startRelay(node);
-    const purser = await node.start({ RPC_URL: relay.url });
+    // A journal of its own, so that no other server here reads the transaction back past the relay.
+    const purser = await node.start({ RPC_URL: relay.url, PURSER_HOME: undefined });
     const [owner, sink] = [purser.wallet.publicKey, new PublicKey(newAddress())];
     const wrapped = spl.getAssociatedTokenAddressSync(spl.NATIVE_MINT, owner);
     const wrap = (amount) => [pay(other, wrapped, amount), spl.createSyncNativeInstruction(wrapped)];

@@ -50,8 +50,7 @@ async function splitOff(
     lamports,
   );
   // The new account inherits any lockup and its custodian, which the policy then puts to the owner.
-  const recipients = [position.lockup.custodian ?? address];
-  return { address, step: { instructions, intent: { spends: { [SOL]: rent }, recipients, authorities: [address] } } };
+  return { address, step: { instructions, intent: { spends: { [SOL]: rent }, authorities: [address] } } };
 }
 
 export const unstakeSol = defineWrite({

@@ -11,7 +11,7 @@ export interface AuthorityChange {
 }
 
 /** A stake account's lock-up time and epoch, as text that is empty when there is none. */
-export const lockupOf = (account: Account | null): string =>
+const lockupOf = (account: Account | null): string =>
   account?.owner === STAKE_PROGRAM ? account.data.toString("hex", 76, 92).replace(/^0+$/, "") : "";
 
 function describe(transition: Transition, wallet: string): string[] {

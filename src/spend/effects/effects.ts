@@ -1,13 +1,14 @@
 import { getPermanentDelegate } from "@solana/spl-token";
-import { max, sum } from "../../core/amounts.ts";
-import { asSpent, SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
-import type { Account } from "../../tools/solana/accounts.ts";
+import { max, min, sum } from "../../core/amounts.ts";
+import { asSpent, SOL } from "../../core/known-tokens.ts";
 import { authoritiesOf } from "../../tools/solana/authorities.ts";
 import { type BalanceChange, netChanges } from "../../tools/solana/balance-changes.ts";
-import { asMint, associatedAddress, asTokenAccount } from "../../tools/solana/token-accounts.ts";
+import { asMint } from "../../tools/solana/token-accounts.ts";
 import type { Token } from "../../tools/solana/tokens.ts";
-import type { Units } from "../plan.ts";
-import { type AuthorityChange, authorityChanges, lockupOf } from "./authority-changes.ts";
+import { spending, type Units } from "../plan.ts";
+import { type AuthorityChange, authorityChanges } from "./authority-changes.ts";
+import { haveSameControl, isUnshared, isWalletsAlone, partiesTo, payeesOf } from "./control.ts";
+import { decodedAssets, type Movement, movementsOf } from "./movements.ts";
 import type { Transition } from "./simulate.ts";
 
 /** What a transaction does, leaving the network fee aside. */
@@ -17,6 +18,10 @@ export interface Effects {
   outflows: Units;
   /** What other owners gain. */
   payments: BalanceChange[];
+  /** The part of `payments` that goes into accounts in the wallet's name, which another can also take from. */
+  shared: BalanceChange[];
+  /** Everyone who can take any of `payments`. An account may give that power to more than its owner. */
+  payees: string[];
   authorityChanges: AuthorityChange[];
   /** The lamports in new accounts that hold data, hold only their rent, and are not the wallet's. */
   othersRent: bigint;
@@ -30,98 +35,49 @@ export interface Setting {
   rentPerByte: bigint;
   /** Accounts that the wallet controls without their data saying so, such as addresses made from its seed. */
   alsoControls?: ReadonlySet<string>;
-  /** Its author chose the accounts, and may have prepared them. */
-  isForeign?: boolean;
 }
 
 const ACCOUNT_OVERHEAD_BYTES = 128;
 
-function holding(account: Account | null, sign: bigint): BalanceChange[] {
-  const held = asTokenAccount(account);
-  return held ? [{ owner: held.owner, token: held.mint, units: sign * held.amount }] : [];
+/** Whether it is SOL that goes no further than an account's rent. */
+function isRent({ asset, after }: Movement, { rentPerByte }: Setting): boolean {
+  const size = after?.data.length ?? 0;
+  return asset.token === SOL && size > 0 && asset.units <= rentPerByte * BigInt(ACCOUNT_OVERHEAD_BYTES + size);
 }
 
-const tokenChanges = ({ before, after }: Transition): BalanceChange[] =>
-  netChanges([...holding(before, -1n), ...holding(after, 1n)]);
-
-/**
- * Anyone can open an account in another's name and keep the power to close it. They can then take its wrapped SOL,
- * or reopen it as their own just before a transaction lands. So what arrives there counts as theirs.
- */
-function creditedChanges(transition: Transition, { isForeign }: Setting): BalanceChange[] {
-  const held = asTokenAccount(transition.after);
-  const closer = held?.state.closeAuthority?.toBase58();
-  const changes = tokenChanges(transition);
-  if (!isForeign || !held || !closer) return changes;
-  const reopensAsOwners = held.address === associatedAddress(held.owner, held.mint, held.program);
-  if (reopensAsOwners && !held.state.isNative) return changes;
-  return changes.map((change) => (change.units > 0n ? { ...change, owner: closer } : change));
+/** A loss counts wherever the wallet has any power, since its signature may be what lets it happen. */
+function isWalletsLoss({ address, asset, before, after, earlier }: Movement, setting: Setting): boolean {
+  const { wallet, tokens, alsoControls } = setting;
+  const mint = tokens.get(asset.token)?.mint;
+  const powers = [mint && getPermanentDelegate(mint)?.delegate.toBase58(), ...Object.values(authoritiesOf(before))];
+  // What a blank account held could be gone before this lands, so it is no gain when the account becomes the wallet's.
+  const heirs = earlier ? [] : (decodedAssets(after) ?? []).map(({ owner }) => owner);
+  return !!alsoControls?.has(address) || [...powers, ...heirs].includes(wallet);
 }
 
-/** Lamports that are not also counted as wrapped SOL. */
-function plainLamports(account: Account | null): bigint {
-  const held = asTokenAccount(account);
-  return (account?.lamports ?? 0n) - (held?.mint === WRAPPED_SOL ? held.amount : 0n);
+/** Whoever shared an account before the transaction can change it between the simulation and the landing. */
+function isWalletsGain({ asset, after, earlier }: Movement, all: Transition[], { wallet }: Setting): boolean {
+  if (earlier) return isWalletsAlone(asset, wallet) && earlier.every((held) => isUnshared(held, wallet));
+  if (asset.token !== SOL) return isWalletsAlone(asset, wallet);
+  // A new account may copy its authorities from another of its program, as split stake does.
+  const peers = all.flatMap(({ before }) => (before?.owner === after?.owner && decodedAssets(before)) || []);
+  const [only, ...more] = peers;
+  if (only?.owner === wallet && more.length === 0 && haveSameControl(only, asset)) return true;
+  return [asset, ...peers].every((held) => isWalletsAlone(held, wallet));
 }
 
-const plainGain = ({ before, after }: Transition): bigint => plainLamports(after) - plainLamports(before);
-
-const rentOf = ({ data }: Account, rentPerByte: bigint): bigint =>
-  rentPerByte * BigInt(ACCOUNT_OVERHEAD_BYTES + data.length);
-
-/** Who can take an account's lamports. Nobody, where they are only a mint's rent. */
-function keeperOf(account: Account, rentPerByte: bigint): string | undefined {
-  const powers = authoritiesOf(account);
-  if (asMint(account) && account.lamports <= rentOf(account, rentPerByte)) return powers["close authority"];
-  if (powers.owner) return powers["close authority"] ?? powers.owner;
-  return powers.withdrawer ?? powers["nonce authority"] ?? account.address;
+/** Tokens that the wallet's mint authority creates leave it, unless they arrive in its own accounts. */
+function minted({ address, before, after }: Transition, wallet: string): [string, bigint][] {
+  if (authoritiesOf(asMint(before) ? before : after)["mint authority"] !== wallet) return [];
+  return [[address, max(0n, (asMint(after)?.supply ?? 0n) - (asMint(before)?.supply ?? 0n))]];
 }
 
-function controls({ address, before }: Transition, { wallet, tokens, alsoControls }: Setting): boolean {
-  const mint = tokens.get(asTokenAccount(before)?.mint ?? "")?.mint;
-  const permanentDelegate = mint && getPermanentDelegate(mint)?.delegate.toBase58();
-  return !!alsoControls?.has(address) || [permanentDelegate, ...Object.values(authoritiesOf(before))].includes(wallet);
-}
-
-/**
- * The net SOL change of the wallet's other accounts: stake, nonces, rent in token accounts. Moves among them cancel
- * out, but only under one lock-up, so there is an entry for each. Its owner is whoever can lift it.
- */
-function solElsewhere(others: Transition[], setting: Setting): BalanceChange[] {
-  const isOurs = (transition: Transition): boolean =>
-    transition.after && plainGain(transition) > 0n
-      ? keeperOf(transition.after, setting.rentPerByte) === setting.wallet
-      : controls(transition, setting);
-  const byLockup = new Map<string, BalanceChange>();
-  for (const transition of others.filter(isOurs)) {
-    const account = plainGain(transition) > 0n ? transition.after : transition.before;
-    const { custodian } = authoritiesOf(account);
-    const lockup = lockupOf(account) && `${lockupOf(account)} ${custodian}`;
-    const owner = lockup ? (custodian ?? transition.address) : setting.wallet;
-    byLockup.set(lockup, { owner, token: SOL, units: (byLockup.get(lockup)?.units ?? 0n) + plainGain(transition) });
-  }
-  return [...byLockup.values()];
-}
-
-/** Tokens that the wallet moves without owning them: as a delegate, or by minting. */
-function movedByAuthority(others: Transition[], changes: BalanceChange[], setting: Setting): BalanceChange[] {
-  const { wallet } = setting;
-  const delegated = others
-    .filter((transition) => controls(transition, setting))
-    .flatMap(tokenChanges)
-    .filter(({ owner, units }) => owner !== wallet && units < 0n);
-  const minted = others
-    .filter(({ before, after }) => authoritiesOf(asMint(before) ? before : after)["mint authority"] === wallet)
-    .map(({ address }) => {
-      const created = sum(changes.filter(({ token }) => token === address).map(({ units }) => units));
-      return { owner: wallet, token: address, units: -max(0n, created) };
-    });
-  return [...delegated, ...minted];
-}
-
-function othersRent({ before, after }: Transition, { wallet, rentPerByte }: Setting): bigint {
-  if (before || !after?.data.length || keeperOf(after, rentPerByte) === wallet) return 0n;
-  return plainLamports(after) <= rentOf(after, rentPerByte) ? plainLamports(after) : 0n;
+/** Who a gain goes to, the first being the one it is shown as paid to. */
+function recipientsOf(gain: Movement, setting: Setting): string[] {
+  const payees = payeesOf(gain.asset, setting.wallet);
+  // Rent is a deposit. It pays only those who could get it back, and a mint or a lock is nobody.
+  if (isRent(gain, setting)) return payees.filter((payee) => !asMint(gain.after) || payee !== gain.address);
+  return payees.length === 0 && gain.asset.lock ? [gain.address] : payees;
 }
 
 /** Lamports are only ever moved, so whatever is missing is the fee. */
@@ -129,45 +85,61 @@ export function feeOf(transitions: Transition[]): bigint {
   return sum(transitions.map(({ before, after }) => (before?.lamports ?? 0n) - (after?.lamports ?? 0n)));
 }
 
-export function effectsOf(transitions: Transition[], setting: Setting): Effects {
-  const { wallet, feePayer, rentPerByte } = setting;
-  const changes = netChanges([
-    { owner: feePayer, token: SOL, units: feeOf(transitions) },
-    ...transitions.map(({ address, before, after }) => ({
-      owner: address,
-      token: SOL,
-      units: (after?.lamports ?? 0n) - (before?.lamports ?? 0n),
-    })),
-    ...transitions.flatMap(tokenChanges),
-  ]);
-  const others = transitions.filter(({ address }) => address !== wallet);
+function withoutFee(transitions: Transition[], feePayer: string): Transition[] {
+  const fee = feeOf(transitions);
+  return transitions.map(({ address, before, after }) => ({
+    address,
+    before: before && address === feePayer ? { ...before, lamports: before.lamports - fee } : before,
+    after,
+  }));
+}
 
-  const credited = netChanges(transitions.flatMap((transition) => creditedChanges(transition, setting)));
-  const elsewhere = solElsewhere(others, setting);
+const lamportChange = ({ address, before, after }: Transition): BalanceChange => ({
+  owner: address,
+  token: SOL,
+  units: (after?.lamports ?? 0n) - (before?.lamports ?? 0n),
+});
 
-  const ours = [
-    ...[...changes.filter(({ token }) => token === SOL), ...credited].filter(({ owner }) => owner === wallet),
-    ...movedByAuthority(others, changes, setting),
+export function effectsOf(simulated: Transition[], setting: Setting): Effects {
+  const { wallet } = setting;
+  const transitions = withoutFee(simulated, setting.feePayer);
+  const lamports = transitions.map(lamportChange);
+  const movements = transitions.filter(({ address }) => address !== wallet).flatMap(movementsOf);
+  const isOurs = (movement: Movement): boolean =>
+    movement.units < 0n ? isWalletsLoss(movement, setting) : isWalletsGain(movement, transitions, setting);
+  const ours = movements.filter(isOurs);
+  const gains = movements.filter((movement) => movement.units > 0n && !ours.includes(movement));
+
+  const solElsewhere = sum(ours.filter(({ asset }) => asset.token === SOL).map(({ units }) => units));
+  const outflows = spending(
+    [SOL, -(lamports.find(({ owner }) => owner === wallet)?.units ?? 0n)],
     // A deposit into another of its accounts does not make up for SOL that left the wallet itself.
-    ...elsewhere.filter(({ units }) => units < 0n),
-  ];
-  const outflows = netChanges(
-    ours.map(({ token, units }) => ({ owner: wallet, token: asSpent(token), units: -units })),
+    [SOL, -min(0n, solElsewhere)],
+    ...ours.flatMap(({ asset: { token }, units }): [string, bigint][] => (token === SOL ? [] : [[token, -units]])),
+    ...transitions.flatMap((transition) => minted(transition, wallet)),
   );
 
-  const solGains = others.flatMap((transition) => {
-    const units = plainGain(transition) + (transition.address === feePayer ? feeOf(transitions) : 0n);
-    const owner = units > 0n && transition.after && keeperOf(transition.after, rentPerByte);
-    return owner ? { owner, token: SOL, units } : [];
-  });
-  const gains = [...solGains, ...elsewhere, ...credited].filter(({ units }) => units > 0n);
+  const paid = (these: Movement[]): BalanceChange[] =>
+    netChanges(
+      these.flatMap((gain) => {
+        const [owner] = recipientsOf(gain, setting);
+        return owner ? { owner, token: asSpent(gain.asset.token), units: gain.units } : [];
+      }),
+    );
+  const isInWalletsName = ({ asset, after }: Movement): boolean =>
+    asMint(after) ? partiesTo(asset).includes(wallet) : asset.owner === wallet;
+  const isOthersRent = (gain: Movement): boolean =>
+    !gain.before && isRent(gain, setting) && gain.asset.owner !== wallet;
   return {
-    changes,
-    outflows: Object.fromEntries(outflows.map(({ token, units }) => [token, units])),
-    payments: netChanges(
-      gains.filter(({ owner }) => owner !== wallet).map((gain) => ({ ...gain, token: asSpent(gain.token) })),
-    ),
+    changes: netChanges([
+      ...lamports,
+      ...movements.flatMap(({ asset: { owner, token }, units }) => (token === SOL ? [] : { owner, token, units })),
+    ]),
+    outflows: Object.fromEntries(Object.entries(outflows).filter(([, units]) => units !== 0n)),
+    payments: paid(gains),
+    shared: paid(gains.filter(isInWalletsName)),
+    payees: [...new Set(gains.flatMap((gain) => recipientsOf(gain, setting)))],
     authorityChanges: authorityChanges(transitions, wallet),
-    othersRent: sum(others.map((transition) => othersRent(transition, setting))),
+    othersRent: sum(gains.filter(isOthersRent).map(({ units }) => units)),
   };
 }

@@ -10,7 +10,10 @@ import type { Instruction, PlainTransaction } from "../../tools/solana/history/d
 import { programName } from "../../tools/solana/history/programs.ts";
 import { readStep } from "../../tools/solana/history/read-step.ts";
 import type { Scene, Step } from "../../tools/solana/history/step.ts";
-import type { Effects } from "../effects/effects.ts";
+import { associatedAddress } from "../../tools/solana/token-accounts.ts";
+import { isUnshared } from "../effects/control.ts";
+import type { Examination } from "../effects/examine.ts";
+import { decodedAssets } from "../effects/movements.ts";
 
 /** What simulation cannot vouch for. */
 export interface Doubts {
@@ -38,13 +41,27 @@ export function seededAccounts({ instructions }: PlainTransaction, wallet: strin
   return new Set(instructions.filter(spends).flatMap(({ accounts }) => accounts[0] ?? []));
 }
 
+/** Whether nobody else can change what an account holds, or who gets it, before the transaction lands. */
+function isPrivate(address: string, { holdings }: Scene, wallet: string, { transitions }: Examination): boolean {
+  const before = transitions.find((transition) => transition.address === address)?.before ?? null;
+  const assets = decodedAssets(before);
+  if (assets || address === wallet) return (assets ?? []).every((asset) => isUnshared(asset, wallet));
+  const { owner, mint = "" } = holdings.get(address) ?? {};
+  if (owner !== wallet) return false;
+  return !before || TOKEN_PROGRAMS.some((program) => address === associatedAddress(wallet, mint, program));
+}
+
 function concernOf(
   { program, accounts }: Instruction,
   step: Step,
+  scene: Scene,
   wallet: string,
-  effects: Effects,
+  examination: Examination,
 ): string | undefined {
-  const { actor, verb, object, weight } = step;
+  const { actor, verb, object, weight, sweep } = step;
+  const { effects } = examination;
+  if (sweep && ![sweep.from, sweep.to].every((address) => isPrivate(address, scene, wallet, examination)))
+    return `It moves whatever ${sweep.from} holds when it lands into ${sweep.to}, which may not be what it holds now.`;
   // A multisig's signers follow it. What it holds is not the wallet's, so no limit would count it.
   if (
     TOKEN_PROGRAMS.includes(program) &&
@@ -65,7 +82,7 @@ export function doubtsOf(
   { instructions, inner }: PlainTransaction,
   scene: Scene,
   wallet: string,
-  effects: Effects,
+  examination: Examination,
 ): Doubts {
   const outer = instructions
     .filter(({ program }) => !HARMLESS.includes(program))
@@ -79,6 +96,8 @@ export function doubtsOf(
   ];
   return {
     unreadPrograms: [...new Set(unread)],
-    concerns: outer.flatMap(({ instruction, step }) => (step && concernOf(instruction, step, wallet, effects)) ?? []),
+    concerns: outer.flatMap(
+      ({ instruction, step }) => (step && concernOf(instruction, step, scene, wallet, examination)) ?? [],
+    ),
   };
 }

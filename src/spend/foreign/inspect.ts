@@ -27,7 +27,7 @@ export async function inspect(
   wait: Wait,
 ): Promise<Inspection> {
   const alsoControls = seededAccounts(plain, wallet);
-  const examination = await examine(chain, trial, { wallet, alsoControls, isForeign: true }, wait);
+  const examination = await examine(chain, trial, { wallet, alsoControls }, wait);
   const { transitions, effects, display } = examination;
   const transaction = toPlain(decoded, {
     loadedAddresses,
@@ -52,7 +52,7 @@ export async function inspect(
   const [payer = wallet, fee] = [transaction.signers[0], feeOf(transitions)];
   const changes: BalanceChange[] = netChanges([{ owner: payer, token: SOL, units: -fee }, ...effects.changes]);
   const happening = { transaction, changes, fee, holdings };
-  const doubts = doubtsOf(transaction, { payer, holdings, words }, wallet, effects);
+  const doubts = doubtsOf(transaction, { payer, holdings, words }, wallet, examination);
   const warnings = [
     ...effects.authorityChanges.map(({ description }) => `${description}.`),
     ...doubts.concerns,

@@ -32,10 +32,10 @@ function* limitReasons(policy: Policy, proposal: Proposal, spent: Spent): Genera
   }
 }
 
-function* recipientReasons(policy: Policy, { payments, plan, network }: Proposal): Generator<string> {
+function* recipientReasons(policy: Policy, { steps, plan, network }: Proposal): Generator<string> {
   const listed = new Set(policy.recipients);
   const unlisted = policy.recipients
-    ? [...new Set(payments.map(({ owner }) => owner))].filter((owner) => !listed.has(owner))
+    ? [...new Set(steps.flatMap(({ payees }) => payees))].filter((owner) => !listed.has(owner))
     : [];
   if (unlisted.length > 0) yield `It pays ${some(unlisted)}, not among the policy's recipients.`;
   const named = holdsRealMoney(network) ? (plan.named ?? []).filter((address) => !listed.has(address)) : [];

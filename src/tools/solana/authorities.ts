@@ -15,8 +15,9 @@ import {
   type Mint,
 } from "@solana/spl-token";
 import { PublicKey } from "@solana/web3.js";
-import { STAKE_PROGRAM, SYSTEM_PROGRAM } from "../../core/programs.ts";
+import { SYSTEM_PROGRAM } from "../../core/programs.ts";
 import type { Account } from "./accounts.ts";
+import { asStakeAccount } from "./stake-accounts.ts";
 import { asMint, asTokenAccount } from "./token-accounts.ts";
 
 export const NONCE_SIZE = 80;
@@ -56,10 +57,11 @@ function holdersOf(account: Account): Holders {
   const mint = asMint(account);
   if (mint) return mintHolders(mint);
   const { owner, data } = account;
-  if (owner === STAKE_PROGRAM)
+  // An emptied stake or nonce account keeps its old authorities' bytes, which then mean nothing.
+  if (asStakeAccount(account))
     return { staker: keyAt(data, 12), withdrawer: keyAt(data, 44), custodian: keyAt(data, 92) };
-  if (owner === SYSTEM_PROGRAM && data.length === NONCE_SIZE) return { "nonce authority": keyAt(data, 8) };
-  return {};
+  const isNonce = owner === SYSTEM_PROGRAM && data.length === NONCE_SIZE && data.readUInt32LE(4) === 1;
+  return isNonce ? { "nonce authority": keyAt(data, 8) } : {};
 }
 
 function held(holders: Holders): Authorities {

@@ -101,7 +101,12 @@ function stakeStep({ accounts, data }: Instruction, { payer, words }: Scene): St
     case STAKE.lockup:
       return { actor: at(1), verb: "change", object: `the lockup of ${stake}`, weight: "power" };
     case STAKE.merge:
-      return { actor: accounts.at(-1) ?? payer, verb: "merge", object: `${at(1)} into ${stake}` };
+      return {
+        actor: accounts.at(-1) ?? payer,
+        verb: "merge",
+        object: `${at(1)} into ${stake}`,
+        sweep: { from: at(1), to: at(0) },
+      };
     default:
       return undefined;
   }

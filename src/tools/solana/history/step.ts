@@ -23,6 +23,8 @@ export interface Step {
   /** What to call several of these: "token accounts". */
   plural?: string;
   transfer?: Transfer;
+  /** It moves whatever one account holds when it runs into another, and names no amount. */
+  sweep?: { from: string; to: string };
 }
 
 /** What is known about a transaction beyond the instruction in hand. */

@@ -71,7 +71,8 @@ function movingStep({ accounts, data }: Instruction, scene: Scene): Step | undef
     }
     case TokenInstruction.CloseAccount: {
       const rest = second === third ? "" : `, paying the SOL inside to ${second}`;
-      return { actor: third, verb: "close", object: `token account ${first}${rest}`, plural: `token accounts${rest}` };
+      const [object, plural] = [`token account ${first}${rest}`, `token accounts${rest}`];
+      return { actor: third, verb: "close", object, plural, sweep: { from: first, to: second } };
     }
     default:
       return undefined;

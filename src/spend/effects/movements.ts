@@ -1,0 +1,36 @@
+import { SOL } from "../../core/known-tokens.ts";
+import type { Account } from "../../tools/solana/accounts.ts";
+import { type Asset, assetsOf } from "../../tools/solana/assets.ts";
+import type { Transition } from "./simulate.ts";
+
+/** A gain or a loss of one asset in one account. */
+export interface Movement extends Transition {
+  /** As it stands after a gain, and as it stood before a loss. */
+  asset: Asset;
+  units: bigint;
+  /** What the account held before. Undefined if it was missing or blank, so that this transaction sets its control. */
+  earlier?: Asset[];
+}
+
+export const decodedAssets = (account: Account | null): Asset[] | undefined =>
+  account ? assetsOf(account) : undefined;
+
+/** An account that names no authority is its own key's. */
+const plainAssets = (account: Account | null): Asset[] =>
+  account ? [{ token: SOL, units: account.lamports, owner: account.address }] : [];
+
+/** An asset that changes owner is lost whole by one and gained whole by the other. */
+export function movementsOf(transition: Transition): Movement[] {
+  const earlier = decodedAssets(transition.before);
+  const before = earlier ?? plainAssets(transition.before);
+  const after = decodedAssets(transition.after) ?? plainAssets(transition.after);
+  const move = (asset: Asset | undefined, units: bigint): Movement[] =>
+    asset && units !== 0n ? [{ ...transition, asset, units, earlier }] : [];
+
+  return [...new Set([...before, ...after].map(({ token }) => token))].flatMap((token) => {
+    const [old, now] = [before, after].map((assets) => assets.find((asset) => asset.token === token));
+    const [had, has] = [old?.units ?? 0n, now?.units ?? 0n];
+    if (earlier && old?.owner !== now?.owner) return [...move(old, -had), ...move(now, has)];
+    return move(has > had ? now : old, has - had);
+  });
+}

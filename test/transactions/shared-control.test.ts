@@ -1,0 +1,119 @@
+import * as spl from "@solana/spl-token";
+import { Authorized, Keypair, PublicKey, StakeProgram, SystemProgram } from "@solana/web3.js";
+import { describe, expect, test } from "vitest";
+import { createMint } from "../support/mints.ts";
+import { NODES, newAddress, openNode, SOL } from "../support/nodes.ts";
+import { build, pay } from "./foreign.ts";
+
+describe.each(NODES)("accounts that a stranger can also take from, on %s", async (name) => {
+  const node = await openNode(name);
+  const [wallet, stranger] = [node.newWallet(), node.newWallet()];
+  const [me, other, friend] = [wallet.publicKey, stranger.publicKey, new PublicKey(newAddress())];
+  const [held, issued] = [await createMint(node, stranger), await createMint(node, wallet)];
+  const mine = await held.give(me, 1000_000_000n);
+  const rent = await node.rent(spl.ACCOUNT_SIZE);
+  const purser = await node.start({}, { wallet });
+  const limit = { perOperation: "0.1", perDay: "0.1" };
+  const limits = { SOL: limit, [held.address]: limit, [issued.address]: limit };
+
+  /** A token account at an address of the stranger's own, so that they can close it and open it again. */
+  async function plant(mint, { closer, owner, wrapped = 0n } = {}) {
+    const account = Keypair.generate();
+    const { publicKey } = account;
+    const hand = (type, to) => (to ? [spl.createSetAuthorityInstruction(publicKey, other, type, to)] : []);
+    const instructions = [
+      SystemProgram.createAccount({
+        fromPubkey: other,
+        newAccountPubkey: publicKey,
+        lamports: Number(rent + wrapped),
+        space: spl.ACCOUNT_SIZE,
+        programId: spl.TOKEN_PROGRAM_ID,
+      }),
+      spl.createInitializeAccount3Instruction(publicKey, mint, other),
+      ...hand(spl.AuthorityType.CloseAccount, closer),
+      ...hand(spl.AuthorityType.AccountOwner, owner),
+    ];
+    await node.send(instructions, [stranger, account]);
+    return publicKey;
+  }
+
+  async function openStake(payer, lamports, staker) {
+    const stake = Keypair.generate();
+    const order = { fromPubkey: payer.publicKey, stakePubkey: stake.publicKey, lamports };
+    const { instructions } = StakeProgram.createAccount({ ...order, authorized: new Authorized(staker, me) });
+    await node.send(instructions, [payer, stake]);
+    return stake.publicKey;
+  }
+  const stakePubkey = await openStake(wallet, 50e9, me);
+  const withdrawTo = (toPubkey) =>
+    StakeProgram.withdraw({ stakePubkey, authorizedPubkey: me, toPubkey, lamports: 49e9 }).instructions;
+
+  async function refusal(instructions, policy, signers = []) {
+    purser.setPolicy({ ...policy, overLimit: "refuse" });
+    const before = await node.lamports(me);
+    const text = await purser.refusal("send_transaction", {
+      transaction: await build(node, me, instructions, { signers }),
+    });
+    expect(await node.lamports(me)).toBe(before);
+    return text;
+  }
+
+  const closable = (mint) => plant(mint, { closer: me });
+  test.each([
+    [
+      "wrapped SOL, where the wallet is only the close authority",
+      async () => {
+        const account = await closable(spl.NATIVE_MINT);
+        return [pay(me, account, 40n * SOL), spl.createSyncNativeInstruction(account)];
+      },
+      "40.000005 SOL",
+    ],
+    ["SOL that is not yet wrapped", async () => [pay(me, await closable(spl.NATIVE_MINT), 40n * SOL)], "40.000005 SOL"],
+    [
+      "tokens",
+      async () => [spl.createTransferInstruction(mine, await closable(held.key), me, 1000_000_000n)],
+      "1000 t",
+    ],
+    ["stake", async () => withdrawTo(await closable(spl.NATIVE_MINT)), "49.000005 SOL"],
+    ["new tokens", async () => [spl.createMintToInstruction(issued.key, await closable(issued.key), me, 7e6)], "7 t"],
+    ["stake under another's staker", async () => withdrawTo(await openStake(stranger, 1e7, other)), "49.000005 SOL"],
+  ])("%s: counted, and a payment to the stranger", async (_, instructions, amount) => {
+    const text = await refusal(await instructions(), { limits, recipients: [String(friend)] });
+    expect(text).toContain(`It takes ${amount}`);
+    expect(text).toContain(`It pays ${other}`);
+  });
+
+  test("a listed recipient's name on the account does not hide who else can take from it", async () => {
+    const account = await plant(held.key, { closer: other, owner: friend });
+    const instructions = [spl.createTransferInstruction(mine, account, me, 1n)];
+    expect(await refusal(instructions, { limits, recipients: [String(friend)] })).toContain(`It pays ${other}`);
+  });
+
+  test("SOL in the wallet's account of a token that a stranger can freeze is counted", async () => {
+    expect(await refusal(withdrawTo(mine), { limits })).toContain("It takes 49.000005 SOL");
+  });
+
+  // The stranger can empty their account between the simulation and the landing, and the rest still runs.
+  test("an account that is handed to the wallet does not make up for what leaves", async () => {
+    const account = await plant(spl.NATIVE_MINT, { wrapped: 20n * SOL });
+    const handOver = spl.createSetAuthorityInstruction(account, other, spl.AuthorityType.AccountOwner, me);
+    const text = await refusal([handOver, pay(me, other, 20n * SOL)], { limits }, [stranger]);
+    expect(text).toContain("It takes 20.00001 SOL");
+  });
+
+  test("nor does an account that is closed into the wallet", async () => {
+    const account = await plant(spl.NATIVE_MINT, { wrapped: 20n * SOL });
+    const instructions = [spl.createCloseAccountInstruction(account, me, other), pay(me, other, 20n * SOL)];
+    expect(await refusal(instructions, { limits }, [stranger])).toContain(`whatever ${account} holds`);
+  });
+
+  test("the wallet's own tools still work on an account that it shares with a delegate", async () => {
+    const account = await issued.give(me, 0n);
+    await node.send([spl.createApproveInstruction(account, other, me, 5_000_000n)], [wallet]);
+    purser.setPolicy({ limits: { SOL: limit, [issued.address]: { perDay: "3" } } });
+    const mint = (amount) => purser.call("mint_tokens", { token: issued.address, amount });
+    expect(await mint("2")).toMatchObject({ status: "confirmed" });
+    expect(await node.tokens(me, issued.key)).toBe(2_000_000n);
+    expect(await mint("1.5")).toMatchObject({ status: "needs_approval" });
+  });
+});
