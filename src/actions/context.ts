@@ -1,10 +1,10 @@
+import type { Chain } from "../chain/rpc/connection.ts";
 import type { Wait } from "../core/deadline.ts";
 import type { Services } from "../core/services.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Progress } from "../spend/caller.ts";
 import type { SpendingView } from "../spend/outcome.ts";
 import type { Planning } from "../spend/plan.ts";
-import type { Chain } from "../tools/solana/rpc/connection.ts";
 
 /** Everything that a handler may use during one call. The key is not in it. */
 export interface Context extends Wait {

@@ -8,4 +8,4 @@ export { PurserError } from "../core/errors.ts";
 export { resolveToken } from "../core/known-tokens.ts";
 export { cleanText } from "../core/untrusted.ts";
 export { getMarket as askCoinGecko, getOnchain as askCoinGeckoOnchain } from "../tools/coingecko/client.ts";
-export { resolveAddress } from "../tools/solana/names.ts";
+export { resolveAddress } from "../tools/names/resolve-address.ts";

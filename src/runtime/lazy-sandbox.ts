@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Endpoint } from "../chain/rpc/endpoint.ts";
 import type { Wait } from "../core/deadline.ts";
 import type { HttpReply } from "../core/http.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import type { Endpoint } from "../tools/solana/rpc/endpoint.ts";
 
 /** The sandbox as one more RPC endpoint, loaded on first use. */
 export class LazySandbox implements Endpoint {

@@ -1,4 +1,6 @@
 import type { Context } from "../actions/context.ts";
+import { type Chain, Connection } from "../chain/rpc/connection.ts";
+import { httpEndpoint } from "../chain/rpc/endpoint.ts";
 import type { ApprovalPage } from "../console/approval-page.ts";
 import { cancelled, type Wait, within, withWait } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
@@ -15,8 +17,6 @@ import type { SpendRequest } from "../spend/request.ts";
 import type { Signer } from "../spend/signer.ts";
 import { Spender, type SpendMeans } from "../spend/spender.ts";
 import { reportLimits, reportOperations } from "../spend/view.ts";
-import { type Chain, Connection } from "../tools/solana/rpc/connection.ts";
-import { httpEndpoint } from "../tools/solana/rpc/endpoint.ts";
 import { LazySandbox } from "./lazy-sandbox.ts";
 import { Wallet } from "./wallet.ts";
 

@@ -6,8 +6,8 @@ import {
   type VersionedMessage,
   VersionedTransaction,
 } from "@solana/web3.js";
+import { LAMPORTS_PER_SIGNATURE } from "../chain/fees.ts";
 import { PurserError } from "../core/errors.ts";
-import { LAMPORTS_PER_SIGNATURE } from "../tools/solana/fees.ts";
 import type { Trial } from "./effects/simulate.ts";
 import type { Step } from "./plan.ts";
 import { type Sign, signerFromSeed } from "./signer.ts";

@@ -1,12 +1,12 @@
 import { randomInt } from "node:crypto";
 import pLimit from "p-limit";
+import { type BalanceChange, netChanges } from "../chain/balance-changes.ts";
+import { getPriorityPrice } from "../chain/fees.ts";
+import type { Chain } from "../chain/rpc/connection.ts";
 import { formatSol, max, min, sum } from "../core/amounts.ts";
 import { type Wait, within, withWait } from "../core/deadline.ts";
 import { type ErrorCode, PurserError } from "../core/errors.ts";
 import { SOL } from "../core/known-tokens.ts";
-import { type BalanceChange, netChanges } from "../tools/solana/balance-changes.ts";
-import { getPriorityPrice } from "../tools/solana/fees.ts";
-import type { Chain } from "../tools/solana/rpc/connection.ts";
 import type { Progress } from "./caller.ts";
 import { type Budget, MAX_COMPUTE_UNITS, seal, trialOf } from "./compile.ts";
 import { checkIntent } from "./effects/check-intent.ts";

@@ -1,7 +1,7 @@
+import { type BalanceChange, netChanges } from "../chain/balance-changes.ts";
 import { formatSol, max, sum } from "../core/amounts.ts";
 import { SOL } from "../core/known-tokens.ts";
 import type { Network } from "../core/networks.ts";
-import { type BalanceChange, netChanges } from "../tools/solana/balance-changes.ts";
 import { showChanges, showUnits } from "./effects/display.ts";
 import type { Change } from "./outcome.ts";
 import type { Plan, Units } from "./plan.ts";

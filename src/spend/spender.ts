@@ -1,9 +1,9 @@
+import type { Chain, Cluster } from "../chain/rpc/connection.ts";
 import { type Wait, whileRunning, within } from "../core/deadline.ts";
 import { messageOf, PurserError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import { traced } from "../core/trace.ts";
 import { cleanText } from "../core/untrusted.ts";
-import type { Chain, Cluster } from "../tools/solana/rpc/connection.ts";
 import { admit, approvedTerms, type Candidate, newId, previewOf, reasonsToAsk, SheetNeeded } from "./admission.ts";
 import { askHost } from "./approval/ask-host.ts";
 import { sheetOf } from "./approval/terms.ts";

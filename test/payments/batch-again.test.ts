@@ -2,7 +2,7 @@ import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { PublicKey } from "@solana/web3.js";
 import { describe, expect, test } from "vitest";
 import { signerFromSeed } from "../../src/spend/signer.ts";
-import { snsAddress } from "../../src/tools/solana/names/sns.ts";
+import { snsAddress } from "../../src/tools/names/sns.ts";
 import { skipAhead } from "../support/clock.ts";
 import { journalSettings } from "../support/journal.ts";
 import { openNode, SOL } from "../support/nodes.ts";

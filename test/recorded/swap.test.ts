@@ -9,7 +9,7 @@ import { getBuild } from "../../src/tools/jupiter/build.ts";
 import { checkBuild } from "../../src/tools/jupiter/check-build.ts";
 import { getQuote } from "../../src/tools/jupiter/quote.ts";
 import { decodeRoute } from "../../src/tools/jupiter/route-instruction.ts";
-import { associatedAddress } from "../../src/tools/solana/token-accounts.ts";
+import { associatedAddress } from "../../src/tools/token/token-accounts.ts";
 import { serveLoopback } from "../support/loopback.ts";
 import { HAS_SURFPOOL, SOL } from "../support/nodes.ts";
 import { testEnv } from "../support/purser.ts";

@@ -9,7 +9,7 @@ import jsQR from "jsqr";
 import { PNG } from "pngjs";
 import { describe, expect, test } from "vitest";
 import { EXAMPLE } from "../../src/actions/examples.ts";
-import { encodeLink, parseLink } from "../../src/tools/solana/pay/link.ts";
+import { encodeLink, parseLink } from "../../src/tools/solana-pay/link.ts";
 import { createMint } from "../support/mints.ts";
 import { NODES, newAddress, openNode, SOL } from "../support/nodes.ts";
 import { runExamples } from "../support/purser.ts";

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { PublicQueue } from "../../src/tools/solana/rpc/public-queue.ts";
+import { PublicQueue } from "../../src/chain/rpc/public-queue.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
 import { startRelay } from "../support/relay.ts";
 

@@ -1,7 +1,7 @@
 import { ExtensionType, getMintLen } from "@solana/spl-token";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { extensionSizes, sizeWith } from "../../src/tools/solana/extensions.ts";
+import { extensionSizes, sizeWith } from "../../src/tools/token/extensions.ts";
 
 const entry = (type, size) => Buffer.concat([Buffer.from(Uint16Array.of(type, size).buffer), Buffer.alloc(size, 7)]);
 

@@ -8,10 +8,10 @@ import {
 import { compileTransaction, getTransactionEncoder } from "@solana/transactions";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeRpcTransaction, decodeWire, toPlain } from "../../src/tools/solana/history/decode-transaction.ts";
-import { describeTransaction } from "../../src/tools/solana/history/describe-transaction.ts";
-import { openedHoldings } from "../../src/tools/solana/history/read-step.ts";
-import { asMetaplexMetadata, METAPLEX_PROGRAM } from "../../src/tools/solana/token-metadata.ts";
+import { decodeRpcTransaction, decodeWire, toPlain } from "../../src/chain/history/decode-transaction.ts";
+import { describeTransaction } from "../../src/chain/history/describe-transaction.ts";
+import { openedHoldings } from "../../src/chain/history/read-step.ts";
+import { asMetaplexMetadata, METAPLEX_PROGRAM } from "../../src/tools/metaplex/token-metadata.ts";
 import { metaplexBytes } from "./fixtures.ts";
 
 const SEEDED = { seed: 5, numRuns: 150 };

@@ -1,7 +1,7 @@
 import { Authorized, Keypair, PublicKey, StakeProgram, SystemProgram } from "@solana/web3.js";
 import { describe, expect, test } from "vitest";
 import { EXAMPLE } from "../../src/actions/examples.ts";
-import { stakeStateAt } from "../../src/tools/solana/stake-accounts.ts";
+import { stakeStateAt } from "../../src/tools/stake/stake-accounts.ts";
 import { createMint } from "../support/mints.ts";
 import { NODES, newAddress, openNode, SOL } from "../support/nodes.ts";
 import { runExamples } from "../support/purser.ts";

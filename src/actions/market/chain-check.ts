@@ -1,10 +1,10 @@
+import { type Chain, Connection } from "../../chain/rpc/connection.ts";
+import { httpEndpoint } from "../../chain/rpc/endpoint.ts";
 import { PurserError } from "../../core/errors.ts";
 import { type Network, PUBLIC_RPC_URLS } from "../../core/networks.ts";
 import type { ServiceCall, Services } from "../../core/services.ts";
-import { type Chain, Connection } from "../../tools/solana/rpc/connection.ts";
-import { httpEndpoint } from "../../tools/solana/rpc/endpoint.ts";
-import { getTokenMetadata, type TokenMetadata } from "../../tools/solana/token-metadata.ts";
-import { getToken, type Token } from "../../tools/solana/tokens.ts";
+import { getTokenMetadata, type TokenMetadata } from "../../tools/metaplex/token-metadata.ts";
+import { getToken, type Token } from "../../tools/token/tokens.ts";
 import type { Context } from "../context.ts";
 import { type Attempt, attempt } from "./attempt.ts";
 

@@ -1,3 +1,4 @@
+import { chunk } from "../../chain/accounts.ts";
 import type { PurserError } from "../../core/errors.ts";
 import { roundPercent, roundUsd } from "../../core/figures.ts";
 import type { Fetched, Freshness, ServiceCall } from "../../core/services.ts";
@@ -5,7 +6,6 @@ import { onchainService } from "../../tools/coingecko/client.ts";
 import { COINGECKO_PRICE_BATCH, getCoinGeckoPrices } from "../../tools/coingecko/prices.ts";
 import { getJupiterPrices, JUPITER_PRICE_BATCH } from "../../tools/jupiter/prices.ts";
 import type { Quotation } from "../../tools/quotation.ts";
-import { chunk } from "../../tools/solana/accounts.ts";
 import { attempt } from "./attempt.ts";
 import { tradedMint } from "./shared.ts";
 

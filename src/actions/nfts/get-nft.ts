@@ -1,11 +1,11 @@
 import { getTokenGroupState } from "@solana/spl-token";
 import { z } from "zod";
 import { PurserError } from "../../core/errors.ts";
-import { type Asset, getAsset, type Indexed } from "../../tools/solana/nfts/das.ts";
-import { findHolder } from "../../tools/solana/nfts/holdings.ts";
-import { isNftMint, type Nft, nftOf } from "../../tools/solana/nfts/nft.ts";
-import { getTokenMetadata } from "../../tools/solana/token-metadata.ts";
-import { getTokens, type Token } from "../../tools/solana/tokens.ts";
+import { type Asset, getAsset, type Indexed } from "../../tools/metaplex/das.ts";
+import { findHolder } from "../../tools/metaplex/holdings.ts";
+import { isNftMint, type Nft, nftOf } from "../../tools/metaplex/nft.ts";
+import { getTokenMetadata } from "../../tools/metaplex/token-metadata.ts";
+import { getTokens, type Token } from "../../tools/token/tokens.ts";
 import type { Context } from "../context.ts";
 import { defineRead, type Parsed } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";

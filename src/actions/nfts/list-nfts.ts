@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { resolveAddress } from "../../tools/solana/names.ts";
-import { getAssetsByOwner, MOST_ASSETS } from "../../tools/solana/nfts/das.ts";
-import { getHeldNfts } from "../../tools/solana/nfts/holdings.ts";
-import type { Nft } from "../../tools/solana/nfts/nft.ts";
+import { getAssetsByOwner, MOST_ASSETS } from "../../tools/metaplex/das.ts";
+import { getHeldNfts } from "../../tools/metaplex/holdings.ts";
+import type { Nft } from "../../tools/metaplex/nft.ts";
+import { resolveAddress } from "../../tools/names/resolve-address.ts";
 import { defineRead } from "../define.ts";
 import * as fields from "../fields.ts";
 import { notShown, summaryFields } from "./shared.ts";

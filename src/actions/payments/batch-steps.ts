@@ -1,12 +1,12 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
+import { getAccount } from "../../chain/accounts.ts";
+import { LAMPORTS_PER_SIGNATURE } from "../../chain/fees.ts";
 import { formatSol, sum } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { fitsInTransaction } from "../../spend/compile.ts";
 import { type Step, spending } from "../../spend/plan.ts";
 import type { Paying, Payment } from "../../tools/payouts/payments.ts";
-import { getAccount } from "../../tools/solana/accounts.ts";
-import { LAMPORTS_PER_SIGNATURE } from "../../tools/solana/fees.ts";
 import type { BatchRow } from "./batch-rows.ts";
 
 /** A transaction may run 64 instructions, inner ones included, and the compute budget takes two. */

@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { wordsFor } from "../../chain/history/landed.ts";
+import { memosOf } from "../../chain/history/programs.ts";
 import { parseAmount, sum } from "../../core/amounts.ts";
 import { SOL } from "../../core/known-tokens.ts";
-import { wordsFor } from "../../tools/solana/history/landed.ts";
-import { memosOf } from "../../tools/solana/history/programs.ts";
-import { getAsset } from "../../tools/solana/pay/asset.ts";
-import { getCandidates, judge, MOST_EXAMINED } from "../../tools/solana/pay/find-payments.ts";
-import { parseLink } from "../../tools/solana/pay/link.ts";
+import { getAsset } from "../../tools/solana-pay/asset.ts";
+import { getCandidates, judge, MOST_EXAMINED } from "../../tools/solana-pay/find-payments.ts";
+import { parseLink } from "../../tools/solana-pay/link.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 

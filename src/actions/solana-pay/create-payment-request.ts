@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { base58 } from "@scure/base";
 import { z } from "zod";
+import { getAccount } from "../../chain/accounts.ts";
 import { formatSol } from "../../core/amounts.ts";
 import { resolveToken, SOL } from "../../core/known-tokens.ts";
-import { getAccount } from "../../tools/solana/accounts.ts";
-import { resolveAddress } from "../../tools/solana/names.ts";
-import { getAsset } from "../../tools/solana/pay/asset.ts";
-import { encodeLink } from "../../tools/solana/pay/link.ts";
-import { assertCanHold } from "../../tools/solana/recipients.ts";
+import { resolveAddress } from "../../tools/names/resolve-address.ts";
+import { getAsset } from "../../tools/solana-pay/asset.ts";
+import { encodeLink } from "../../tools/solana-pay/link.ts";
+import { assertCanHold } from "../../tools/token/recipients.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";

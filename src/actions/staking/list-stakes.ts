@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { formatSol, sum } from "../../core/amounts.ts";
-import { resolveAddress } from "../../tools/solana/names.ts";
-import { getNextEpoch, type NextEpoch } from "../../tools/solana/staking/next-epoch.ts";
-import { getPositions, type Position } from "../../tools/solana/staking/positions.ts";
+import { resolveAddress } from "../../tools/names/resolve-address.ts";
+import { getNextEpoch, type NextEpoch } from "../../tools/stake/next-epoch.ts";
+import { getPositions, type Position } from "../../tools/stake/positions.ts";
 import { defineRead } from "../define.ts";
 import * as fields from "../fields.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { formatSol, SOL_DECIMALS, sum } from "../../core/amounts.ts";
-import { getMinimumDelegation, getValidators, type Validator } from "../../tools/solana/staking/validators.ts";
+import { getMinimumDelegation, getValidators, type Validator } from "../../tools/stake/validators.ts";
 import { defineRead } from "../define.ts";
 import * as fields from "../fields.ts";
 

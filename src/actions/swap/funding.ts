@@ -1,11 +1,11 @@
+import { getAccount } from "../../chain/accounts.ts";
+import { LAMPORTS_PER_SIGNATURE } from "../../chain/fees.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { type Amount, formatSol, min, sum } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
-import { getAccount } from "../../tools/solana/accounts.ts";
-import { LAMPORTS_PER_SIGNATURE } from "../../tools/solana/fees.ts";
-import type { Chain } from "../../tools/solana/rpc/connection.ts";
-import { associatedAddress, getTokenAccounts } from "../../tools/solana/token-accounts.ts";
-import { type Draw, drawFrom } from "../../tools/solana/token-transfer.ts";
+import { associatedAddress, getTokenAccounts } from "../../tools/token/token-accounts.ts";
+import { type Draw, drawFrom } from "../../tools/token/token-transfer.ts";
 import { type Side, unitsToSell } from "./pair.ts";
 
 /** A wallet with no SOL could never sell or send what it bought. */

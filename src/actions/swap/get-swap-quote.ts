@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { getQuote, minimumOf } from "../../tools/jupiter/quote.ts";
-import type { Token } from "../../tools/solana/tokens.ts";
+import type { Token } from "../../tools/token/tokens.ts";
 import type { Context } from "../context.ts";
 import { defineRead } from "../define.ts";
 import * as fields from "../fields.ts";

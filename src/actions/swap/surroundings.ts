@@ -1,14 +1,14 @@
 import { createCloseAccountInstruction } from "@solana/spl-token";
 import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
+import { getAccounts } from "../../chain/accounts.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { max, sum } from "../../core/amounts.ts";
 import { SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
-import { getAccounts } from "../../tools/solana/accounts.ts";
-import { openTokenAccount, tokenAccountRent } from "../../tools/solana/open-token-account.ts";
-import type { Chain } from "../../tools/solana/rpc/connection.ts";
-import { associatedAddress, asTokenAccount, type TokenAccount } from "../../tools/solana/token-accounts.ts";
-import { wrap } from "../../tools/solana/token-admin/wrapped-sol.ts";
-import { tokenTransfer } from "../../tools/solana/token-transfer.ts";
-import { getToken, type Token } from "../../tools/solana/tokens.ts";
+import { wrap } from "../../tools/token/admin/wrapped-sol.ts";
+import { openTokenAccount, tokenAccountRent } from "../../tools/token/open-token-account.ts";
+import { associatedAddress, asTokenAccount, type TokenAccount } from "../../tools/token/token-accounts.ts";
+import { tokenTransfer } from "../../tools/token/token-transfer.ts";
+import { getToken, type Token } from "../../tools/token/tokens.ts";
 import type { Funding } from "./funding.ts";
 import type { Pair, Side } from "./pair.ts";
 

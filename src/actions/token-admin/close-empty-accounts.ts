@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { formatSol, sum } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
@@ -6,11 +7,10 @@ import { fitsInTransaction } from "../../spend/compile.ts";
 import type { Outcome } from "../../spend/outcome.ts";
 import type { Step } from "../../spend/plan.ts";
 import { formatQuantity, toQuantity } from "../../spend/policy/quantity.ts";
-import type { Chain } from "../../tools/solana/rpc/connection.ts";
-import { getAllTokenAccounts, type TokenAccount } from "../../tools/solana/token-accounts.ts";
-import { resolveMint } from "../../tools/solana/token-admin/administer.ts";
-import { closeAccount, obstacleToClosing } from "../../tools/solana/token-admin/close-accounts.ts";
-import { getTokens, opensFrozen } from "../../tools/solana/tokens.ts";
+import { resolveMint } from "../../tools/token/admin/administer.ts";
+import { closeAccount, obstacleToClosing } from "../../tools/token/admin/close-accounts.ts";
+import { getAllTokenAccounts, type TokenAccount } from "../../tools/token/token-accounts.ts";
+import { getTokens, opensFrozen } from "../../tools/token/tokens.ts";
 import { defineWrite } from "../define.ts";
 import * as fields from "../fields.ts";
 

@@ -1,16 +1,16 @@
 import { z } from "zod";
+import { getAccount } from "../../chain/accounts.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { PurserError } from "../../core/errors.ts";
-import { getAccount } from "../../tools/solana/accounts.ts";
-import type { Chain } from "../../tools/solana/rpc/connection.ts";
-import { assertHolds, readMintAccount, resolveMint } from "../../tools/solana/token-admin/administer.ts";
+import { assertHolds, readMintAccount, resolveMint } from "../../tools/token/admin/administer.ts";
 import {
   AUTHORITY_KINDS,
   type AuthorityKind,
   assertCanSign,
   powerOf,
   setAuthority,
-} from "../../tools/solana/token-admin/set-authority.ts";
-import { ownMetadata } from "../../tools/solana/token-admin/update-metadata.ts";
+} from "../../tools/token/admin/set-authority.ts";
+import { ownMetadata } from "../../tools/token/admin/update-metadata.ts";
 import { defineWrite } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";

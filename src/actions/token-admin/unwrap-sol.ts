@@ -3,12 +3,12 @@ import { z } from "zod";
 import { type Amount, formatSol, SOL_DECIMALS, sum, toBaseUnits } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
-import { tokenAccountRent } from "../../tools/solana/open-token-account.ts";
-import { getTokenAccounts, type TokenAccount } from "../../tools/solana/token-accounts.ts";
-import { closeAccount, obstacleToClosing } from "../../tools/solana/token-admin/close-accounts.ts";
-import { unwrapPart } from "../../tools/solana/token-admin/wrapped-sol.ts";
-import { drawFrom } from "../../tools/solana/token-transfer.ts";
-import { withToken } from "../../tools/solana/tokens.ts";
+import { closeAccount, obstacleToClosing } from "../../tools/token/admin/close-accounts.ts";
+import { unwrapPart } from "../../tools/token/admin/wrapped-sol.ts";
+import { tokenAccountRent } from "../../tools/token/open-token-account.ts";
+import { getTokenAccounts, type TokenAccount } from "../../tools/token/token-accounts.ts";
+import { drawFrom } from "../../tools/token/token-transfer.ts";
+import { withToken } from "../../tools/token/tokens.ts";
 import { defineWrite } from "../define.ts";
 import * as fields from "../fields.ts";
 

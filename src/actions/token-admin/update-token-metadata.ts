@@ -1,16 +1,16 @@
 import { z } from "zod";
+import { authoritiesOf } from "../../chain/authorities.ts";
 import { formatSol } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { quoteStranger } from "../../core/untrusted.ts";
-import { authoritiesOf } from "../../tools/solana/authorities.ts";
-import { assertHolds, readMintAccount, resolveMint } from "../../tools/solana/token-admin/administer.ts";
+import { assertHolds, readMintAccount, resolveMint } from "../../tools/token/admin/administer.ts";
 import {
   METADATA_FIELDS,
   type MetadataEdit,
   ownMetadata,
   updateMetadata,
-} from "../../tools/solana/token-admin/update-metadata.ts";
+} from "../../tools/token/admin/update-metadata.ts";
 import { defineWrite } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { formatSol, SOL_DECIMALS, toBaseUnits } from "../../core/amounts.ts";
 import { SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
-import { tokenAccountRent } from "../../tools/solana/open-token-account.ts";
-import { setAside } from "../../tools/solana/set-aside.ts";
-import { assertUnshared, wrap } from "../../tools/solana/token-admin/wrapped-sol.ts";
-import { readTokenParties } from "../../tools/solana/token-parties.ts";
+import { setAside } from "../../tools/system/set-aside.ts";
+import { assertUnshared, wrap } from "../../tools/token/admin/wrapped-sol.ts";
+import { tokenAccountRent } from "../../tools/token/open-token-account.ts";
+import { readTokenParties } from "../../tools/token/token-parties.ts";
 import { defineWrite } from "../define.ts";
 import * as fields from "../fields.ts";
 

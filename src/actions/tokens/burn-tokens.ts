@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { sum } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
-import { getTokenAccounts } from "../../tools/solana/token-accounts.ts";
-import { assertNotPaused, resolveMint } from "../../tools/solana/token-admin/administer.ts";
-import { burnFrom } from "../../tools/solana/token-admin/supply.ts";
-import { drawFrom } from "../../tools/solana/token-transfer.ts";
-import { formatTokens, tokenLabel, toTokenUnits, withToken } from "../../tools/solana/tokens.ts";
+import { assertNotPaused, resolveMint } from "../../tools/token/admin/administer.ts";
+import { burnFrom } from "../../tools/token/admin/supply.ts";
+import { getTokenAccounts } from "../../tools/token/token-accounts.ts";
+import { drawFrom } from "../../tools/token/token-transfer.ts";
+import { formatTokens, tokenLabel, toTokenUnits, withToken } from "../../tools/token/tokens.ts";
 import { defineWrite } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";

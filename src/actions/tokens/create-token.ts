@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { getAccount } from "../../chain/accounts.ts";
 import { formatAmount, formatSol, toBaseUnits } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { quoteStranger } from "../../core/untrusted.ts";
-import { getAccount } from "../../tools/solana/accounts.ts";
-import { createMint } from "../../tools/solana/create-mint.ts";
-import { assertCanPayRent } from "../../tools/solana/sol-transfer.ts";
+import { assertCanPayRent } from "../../tools/system/sol-transfer.ts";
+import { createMint } from "../../tools/token/create-mint.ts";
 import { defineWrite } from "../define.ts";
 import * as fields from "../fields.ts";
 import * as metadata from "./metadata-fields.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { decodeWire } from "../../chain/history/decode-transaction.ts";
 import { PurserError } from "../../core/errors.ts";
-import { decodeWire } from "../../tools/solana/history/decode-transaction.ts";
 
 /** The largest transaction, 4,096 bytes, with room for line breaks. */
 const LONGEST_TEXT = 6000;

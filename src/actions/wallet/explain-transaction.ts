@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { explain, imitationsIn } from "../../chain/history/explain.ts";
+import { getLanded, wordsFor } from "../../chain/history/landed.ts";
+import { findBait } from "../../chain/history/misleading.ts";
 import { PurserError } from "../../core/errors.ts";
 import { explorerUrl } from "../../core/networks.ts";
-import { explain, imitationsIn } from "../../tools/solana/history/explain.ts";
-import { getLanded, wordsFor } from "../../tools/solana/history/landed.ts";
-import { findBait } from "../../tools/solana/history/misleading.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { getActivity as readActivity } from "../../tools/solana/history/get-activity.ts";
-import { resolveAddress } from "../../tools/solana/names.ts";
+import { getActivity as readActivity } from "../../chain/history/get-activity.ts";
+import { resolveAddress } from "../../tools/names/resolve-address.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";

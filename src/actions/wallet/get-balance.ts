@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { resolveToken } from "../../core/known-tokens.ts";
-import { getBalance as readBalance } from "../../tools/solana/get-balance.ts";
-import { resolveAddress } from "../../tools/solana/names.ts";
+import { resolveAddress } from "../../tools/names/resolve-address.ts";
+import { getBalance as readBalance } from "../../tools/token/get-balance.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";

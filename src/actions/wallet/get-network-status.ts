@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { LAMPORTS_PER_SIGNATURE } from "../../chain/fees.ts";
+import { FEE_LEVELS, getFeeLevel, getHealth, getPace, HEALTHS } from "../../chain/network-status.ts";
 import { formatSol } from "../../core/amounts.ts";
 import { roundPercent } from "../../core/figures.ts";
-import { LAMPORTS_PER_SIGNATURE } from "../../tools/solana/fees.ts";
-import { FEE_LEVELS, getFeeLevel, getHealth, getPace, HEALTHS } from "../../tools/solana/network-status.ts";
 import { defineRead } from "../define.ts";
 import { OptionalReads } from "./optional-reads.ts";
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { type Clock, getAccountsAndClock } from "../../chain/accounts.ts";
 import { formatSol, sum } from "../../core/amounts.ts";
 import { knownSymbol, SOL } from "../../core/known-tokens.ts";
-import { type Clock, getAccountsAndClock } from "../../tools/solana/accounts.ts";
-import { closableAccounts, getTokenHoldings, solHolding } from "../../tools/solana/holdings.ts";
-import { resolveAddress } from "../../tools/solana/names.ts";
-import { getStakeAccounts, isLockedUp, type StakeAccount } from "../../tools/solana/stake-accounts.ts";
-import { getAllTokenAccounts, type TokenAccount } from "../../tools/solana/token-accounts.ts";
-import { getTokenMetadata } from "../../tools/solana/token-metadata.ts";
+import { getTokenMetadata } from "../../tools/metaplex/token-metadata.ts";
+import { resolveAddress } from "../../tools/names/resolve-address.ts";
+import { getStakeAccounts, isLockedUp, type StakeAccount } from "../../tools/stake/stake-accounts.ts";
+import { closableAccounts, getTokenHoldings, solHolding } from "../../tools/token/holdings.ts";
+import { getAllTokenAccounts, type TokenAccount } from "../../tools/token/token-accounts.ts";
 import type { Context } from "../context.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";

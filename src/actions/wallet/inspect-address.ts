@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { ADDRESS_KINDS, inspectAddress as inspect } from "../../tools/solana/inspect-address.ts";
-import { resolveAddress } from "../../tools/solana/names.ts";
+import { ADDRESS_KINDS, inspectAddress as inspect } from "../../chain/inspect-address.ts";
+import { resolveAddress } from "../../tools/names/resolve-address.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";

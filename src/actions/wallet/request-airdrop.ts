@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { requestAirdrop as askFaucet } from "../../chain/request-airdrop.ts";
 import { formatSol, parseAmount, SOL_DECIMALS, toBaseUnits } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { explorerUrl, holdsRealMoney } from "../../core/networks.ts";
-import { requestAirdrop as askFaucet } from "../../tools/solana/request-airdrop.ts";
 import { defineRead } from "../define.ts";
 import * as fields from "../fields.ts";
 

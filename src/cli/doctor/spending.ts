@@ -1,4 +1,5 @@
 import type { Context } from "../../actions/context.ts";
+import { getAccount } from "../../chain/accounts.ts";
 import { formatSol } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
@@ -7,7 +8,6 @@ import type { Runtime } from "../../runtime/runtime.ts";
 import { loadNative } from "../../sandbox/native.ts";
 import { journalPath } from "../../spend/journal/sqlite-database.ts";
 import { loadPolicy, policyPath } from "../../spend/policy/load-policy.ts";
-import { getAccount } from "../../tools/solana/accounts.ts";
 import { type Add, type Finding, fail, findingOf, ok, warn } from "./finding.ts";
 
 function assertSandboxRuns(): void {

@@ -1,7 +1,7 @@
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { formatSol } from "../../core/amounts.ts";
 import { knownSymbol } from "../../core/known-tokens.ts";
-import { getBalance } from "../../tools/solana/get-balance.ts";
-import type { Chain } from "../../tools/solana/rpc/connection.ts";
+import { getBalance } from "../../tools/token/get-balance.ts";
 import { showChanges, showUnits } from "../effects/display.ts";
 import type { Sheet, Terms } from "../journal/records.ts";
 import type { Units } from "../plan.ts";

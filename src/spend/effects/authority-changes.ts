@@ -1,7 +1,7 @@
+import type { Account } from "../../chain/accounts.ts";
+import { authoritiesOf } from "../../chain/authorities.ts";
 import { STAKE_PROGRAM, SYSTEM_PROGRAM } from "../../core/programs.ts";
-import type { Account } from "../../tools/solana/accounts.ts";
-import { authoritiesOf } from "../../tools/solana/authorities.ts";
-import { asTokenAccount } from "../../tools/solana/token-accounts.ts";
+import { asTokenAccount } from "../../tools/token/token-accounts.ts";
 import type { Transition } from "./simulate.ts";
 
 export interface AuthorityChange {

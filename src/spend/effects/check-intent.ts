@@ -1,7 +1,7 @@
+import { type BalanceChange, netChanges } from "../../chain/balance-changes.ts";
 import { min } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
-import { type BalanceChange, netChanges } from "../../tools/solana/balance-changes.ts";
 import { type Intent, spending } from "../plan.ts";
 import { type Display, showUnits } from "./display.ts";
 import type { Effects } from "./effects.ts";

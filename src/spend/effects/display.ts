@@ -1,7 +1,7 @@
+import type { BalanceChange } from "../../chain/balance-changes.ts";
 import { formatAmount, SOL_DECIMALS } from "../../core/amounts.ts";
 import { SOL } from "../../core/known-tokens.ts";
-import type { BalanceChange } from "../../tools/solana/balance-changes.ts";
-import { formatTokens } from "../../tools/solana/tokens.ts";
+import { formatTokens } from "../../tools/token/tokens.ts";
 import type { Change } from "../outcome.ts";
 
 /** How wallets show each mint. Plain JSON, because the journal keeps it. */

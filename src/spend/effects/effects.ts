@@ -1,10 +1,10 @@
 import { getPermanentDelegate } from "@solana/spl-token";
+import { authoritiesOf } from "../../chain/authorities.ts";
+import { type BalanceChange, netChanges } from "../../chain/balance-changes.ts";
 import { max, min, sum } from "../../core/amounts.ts";
 import { asSpent, SOL } from "../../core/known-tokens.ts";
-import { authoritiesOf } from "../../tools/solana/authorities.ts";
-import { type BalanceChange, netChanges } from "../../tools/solana/balance-changes.ts";
-import { asMint } from "../../tools/solana/token-accounts.ts";
-import type { Token } from "../../tools/solana/tokens.ts";
+import { asMint } from "../../tools/token/token-accounts.ts";
+import type { Token } from "../../tools/token/tokens.ts";
 import { spending, type Units } from "../plan.ts";
 import { type AuthorityChange, authorityChanges } from "./authority-changes.ts";
 import { haveSameControl, isUnshared, isWalletsAlone, partiesTo, payeesOf } from "./control.ts";

@@ -1,7 +1,7 @@
+import type { Chain } from "../../chain/rpc/connection.ts";
 import type { Wait } from "../../core/deadline.ts";
-import type { Chain } from "../../tools/solana/rpc/connection.ts";
-import { asMint, asTokenAccount } from "../../tools/solana/token-accounts.ts";
-import { getTokens, plainToken } from "../../tools/solana/tokens.ts";
+import { asMint, asTokenAccount } from "../../tools/token/token-accounts.ts";
+import { getTokens, plainToken } from "../../tools/token/tokens.ts";
 import type { Display } from "./display.ts";
 import { type Effects, effectsOf, type Setting } from "./effects.ts";
 import { type Simulation, simulate, type Trial } from "./simulate.ts";

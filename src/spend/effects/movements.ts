@@ -1,6 +1,6 @@
+import type { Account } from "../../chain/accounts.ts";
+import { type Asset, assetsOf } from "../../chain/assets.ts";
 import { SOL } from "../../core/known-tokens.ts";
-import type { Account } from "../../tools/solana/accounts.ts";
-import { type Asset, assetsOf } from "../../tools/solana/assets.ts";
 import type { Transition } from "./simulate.ts";
 
 /** A gain or a loss of one asset in one account. */

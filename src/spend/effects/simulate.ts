@@ -1,13 +1,13 @@
 import { getTransferFeeAmount } from "@solana/spl-token";
 import type { Base64EncodedWireTransaction } from "@solana/transactions";
+import { type Account, decodeAccount, getAccounts, rpcAddress } from "../../chain/accounts.ts";
+import { type Balances, netChanges } from "../../chain/balance-changes.ts";
+import { describeFailure, type Failure } from "../../chain/failure.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { sum } from "../../core/amounts.ts";
 import { pause, type Wait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
-import { type Account, decodeAccount, getAccounts, rpcAddress } from "../../tools/solana/accounts.ts";
-import { type Balances, netChanges } from "../../tools/solana/balance-changes.ts";
-import { describeFailure, type Failure } from "../../tools/solana/failure.ts";
-import type { Chain } from "../../tools/solana/rpc/connection.ts";
-import { asMint, asTokenAccount } from "../../tools/solana/token-accounts.ts";
+import { asMint, asTokenAccount } from "../../tools/token/token-accounts.ts";
 
 const TOKEN_AMOUNT_OFFSET = 64;
 

@@ -1,3 +1,7 @@
+import type { Instruction, PlainTransaction } from "../../chain/history/decode-transaction.ts";
+import { programName } from "../../chain/history/programs.ts";
+import { readStep } from "../../chain/history/read-step.ts";
+import type { Scene, Step } from "../../chain/history/step.ts";
 import {
   ASSOCIATED_TOKEN_PROGRAM,
   COMPUTE_BUDGET_PROGRAM,
@@ -6,11 +10,7 @@ import {
   SYSTEM_PROGRAM,
   TOKEN_PROGRAMS,
 } from "../../core/programs.ts";
-import type { Instruction, PlainTransaction } from "../../tools/solana/history/decode-transaction.ts";
-import { programName } from "../../tools/solana/history/programs.ts";
-import { readStep } from "../../tools/solana/history/read-step.ts";
-import type { Scene, Step } from "../../tools/solana/history/step.ts";
-import { associatedAddress } from "../../tools/solana/token-accounts.ts";
+import { associatedAddress } from "../../tools/token/token-accounts.ts";
 import { isUnshared } from "../effects/control.ts";
 import type { Examination } from "../effects/examine.ts";
 import { decodedAssets } from "../effects/movements.ts";

@@ -1,14 +1,14 @@
-import { PurserError } from "../../core/errors.ts";
-import { SYSTEM_PROGRAM } from "../../core/programs.ts";
 import {
   decodeWire,
   type Execution,
   type PlainTransaction,
   toPlain,
   type WireTransaction,
-} from "../../tools/solana/history/decode-transaction.ts";
-import { getLookupTables } from "../../tools/solana/lookup-tables.ts";
-import type { Chain } from "../../tools/solana/rpc/connection.ts";
+} from "../../chain/history/decode-transaction.ts";
+import { getLookupTables } from "../../chain/lookup-tables.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
+import { PurserError } from "../../core/errors.ts";
+import { SYSTEM_PROGRAM } from "../../core/programs.ts";
 import type { Trial } from "../effects/simulate.ts";
 
 const ADVANCE_NONCE = 4;

@@ -1,4 +1,4 @@
-import type { Chain } from "../../tools/solana/rpc/connection.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { type FreshLifetime, getLifetime, getNonce, type Lifetime } from "../landing/lifetime.ts";
 import type { Foreign } from "./trial.ts";
 

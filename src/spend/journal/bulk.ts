@@ -1,5 +1,5 @@
+import { chunk } from "../../chain/accounts.ts";
 import type { SqlValue } from "../../core/sqlite.ts";
-import { chunk } from "../../tools/solana/accounts.ts";
 import type { Query } from "./database.ts";
 
 // Every statement of a write is a round trip made while all other processes wait, so rows go many at a time.

@@ -1,4 +1,4 @@
-import { chunk } from "../../tools/solana/accounts.ts";
+import { chunk } from "../../chain/accounts.ts";
 import { insertRows } from "./bulk.ts";
 import type { Query } from "./database.ts";
 

@@ -1,9 +1,9 @@
 import { getSignatureFromTransaction, getTransactionDecoder } from "@solana/transactions";
 import pLimit from "p-limit";
+import type { Connection } from "../../chain/rpc/connection.ts";
 import { cancelled, pause, withWait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
 import { traced } from "../../core/trace.ts";
-import type { Connection } from "../../tools/solana/rpc/connection.ts";
 import { type Entry, type Journal, LEASE_MS } from "../journal/journal.ts";
 import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
 import type { Prepared, PreparedStep } from "../prepare.ts";

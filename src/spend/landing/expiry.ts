@@ -1,6 +1,6 @@
 import type { Signature } from "@solana/keys";
-import { rpcAddress } from "../../tools/solana/accounts.ts";
-import type { Chain } from "../../tools/solana/rpc/connection.ts";
+import { rpcAddress } from "../../chain/accounts.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import type { PendingTransaction } from "../journal/records.ts";
 import { getNonce } from "./lifetime.ts";
 import { lookUp } from "./verdicts.ts";

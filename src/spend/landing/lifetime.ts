@@ -1,8 +1,8 @@
 import { base58 } from "@scure/base";
+import { decodeAccount, rpcAddress } from "../../chain/accounts.ts";
+import { NONCE_SIZE } from "../../chain/authorities.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { SYSTEM_PROGRAM } from "../../core/programs.ts";
-import { decodeAccount, rpcAddress } from "../../tools/solana/accounts.ts";
-import { NONCE_SIZE } from "../../tools/solana/authorities.ts";
-import type { Chain } from "../../tools/solana/rpc/connection.ts";
 
 /** Until when a transaction can land. Plain JSON, because the journal keeps it. */
 export interface Lifetime {

@@ -1,10 +1,10 @@
 import type { Signature } from "@solana/keys";
+import { changesOfLanded } from "../../chain/balance-changes.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { formatSol, max, sum } from "../../core/amounts.ts";
 import { pause, type Wait } from "../../core/deadline.ts";
 import { asSpent } from "../../core/known-tokens.ts";
-import { changesOfLanded } from "../../tools/solana/balance-changes.ts";
-import type { Chain } from "../../tools/solana/rpc/connection.ts";
-import { plainToken } from "../../tools/solana/tokens.ts";
+import { plainToken } from "../../tools/token/tokens.ts";
 import { showChanges } from "../effects/display.ts";
 import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
 import { formatQuantity, tally, toQuantity } from "../policy/quantity.ts";

@@ -1,8 +1,8 @@
 import type { Signature } from "@solana/keys";
+import { chunk } from "../../chain/accounts.ts";
+import { describeFailure } from "../../chain/failure.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { SOL } from "../../core/known-tokens.ts";
-import { chunk } from "../../tools/solana/accounts.ts";
-import { describeFailure } from "../../tools/solana/failure.ts";
-import type { Chain } from "../../tools/solana/rpc/connection.ts";
 import type { PendingTransaction } from "../journal/records.ts";
 
 export const SIGNATURES_PER_REQUEST = 256;

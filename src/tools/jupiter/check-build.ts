@@ -9,13 +9,13 @@ import {
   PublicKey,
   type TransactionInstruction,
 } from "@solana/web3.js";
+import { getLookupTables } from "../../chain/lookup-tables.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { WRAPPED_SOL } from "../../core/known-tokens.ts";
 import { TOKEN_PROGRAM, TOKEN_PROGRAMS } from "../../core/programs.ts";
-import { getLookupTables } from "../solana/lookup-tables.ts";
-import { openTokenAccount } from "../solana/open-token-account.ts";
-import type { Chain } from "../solana/rpc/connection.ts";
-import { solTransfer } from "../solana/sol-transfer.ts";
-import { associatedAddress } from "../solana/token-accounts.ts";
+import { solTransfer } from "../system/sol-transfer.ts";
+import { openTokenAccount } from "../token/open-token-account.ts";
+import { associatedAddress } from "../token/token-accounts.ts";
 import type { Build } from "./build.ts";
 import { refuseReply, type SwapOrder } from "./quote.ts";
 import { decodeRoute } from "./route-instruction.ts";

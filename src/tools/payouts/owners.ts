@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
+import { ACCOUNTS_PER_REQUEST, chunk, getAccounts } from "../../chain/accounts.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { isName } from "../../core/address.ts";
 import { SOL } from "../../core/known-tokens.ts";
-import { ACCOUNTS_PER_REQUEST, chunk, getAccounts } from "../solana/accounts.ts";
-import { resolveAddress } from "../solana/names.ts";
-import type { Chain } from "../solana/rpc/connection.ts";
-import { asTokenAccount } from "../solana/token-accounts.ts";
+import { resolveAddress } from "../names/resolve-address.ts";
+import { asTokenAccount } from "../token/token-accounts.ts";
 import { isFaultOfRow } from "./bad-rows.ts";
 import { PAGES_AT_ONCE } from "./payments.ts";
 import type { Payout } from "./payout-list.ts";

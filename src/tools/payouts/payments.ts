@@ -1,19 +1,19 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import type { TransactionInstruction } from "@solana/web3.js";
 import pLimit from "p-limit";
+import { chunk, getAccounts } from "../../chain/accounts.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { Amount, formatSol, min, SOL_DECIMALS, sum, toBaseUnits } from "../../core/amounts.ts";
 import type { Wait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
-import { chunk, getAccounts } from "../solana/accounts.ts";
-import { resolveAddress } from "../solana/names.ts";
-import { tokenAccountRent } from "../solana/open-token-account.ts";
-import { assertCanHold, destinationOf } from "../solana/recipients.ts";
-import type { Chain } from "../solana/rpc/connection.ts";
-import { assertReachesRent, solTransfer } from "../solana/sol-transfer.ts";
-import { associatedAddress, getTokenAccounts } from "../solana/token-accounts.ts";
-import { assertTransferable, type Draw, drawFrom, tokenTransfer, transferFee } from "../solana/token-transfer.ts";
-import { formatTokens, type Token, tokenLabel, toTokenUnits, transferHookOf, withToken } from "../solana/tokens.ts";
+import { resolveAddress } from "../names/resolve-address.ts";
+import { assertReachesRent, solTransfer } from "../system/sol-transfer.ts";
+import { tokenAccountRent } from "../token/open-token-account.ts";
+import { assertCanHold, destinationOf } from "../token/recipients.ts";
+import { associatedAddress, getTokenAccounts } from "../token/token-accounts.ts";
+import { assertTransferable, type Draw, drawFrom, tokenTransfer, transferFee } from "../token/token-transfer.ts";
+import { formatTokens, type Token, tokenLabel, toTokenUnits, transferHookOf, withToken } from "../token/tokens.ts";
 import { BadRows } from "./bad-rows.ts";
 import type { Payout } from "./payout-list.ts";
 

@@ -1,0 +1,70 @@
+import type { Network } from "../../core/networks.ts";
+import { describeFailure } from "../failure.ts";
+import type { Chain } from "../rpc/connection.ts";
+import { type Explanation, explain, imitationsIn } from "./explain.ts";
+import { getAllLanded, type Landed, timeOf, wordsFor } from "./landed.ts";
+import { familiarAddresses, findBait } from "./misleading.ts";
+import { getSignaturePage, type Mention } from "./signatures.ts";
+import type { TokenWords } from "./token-words.ts";
+
+export interface ActivityRow
+  extends Pick<Explanation, "signature" | "time" | "status" | "summary">,
+    Partial<Pick<Explanation, "error" | "fee" | "memo" | "programs">> {
+  /** The address's own balance changes, with the fee if it paid it. */
+  net?: { token: string; amount: string }[];
+  warning?: string;
+}
+
+export interface Activity {
+  transactions: ActivityRow[];
+  nextBefore?: string;
+  note?: string;
+}
+
+function unreadRow({ signature, blockTime, err }: Mention): ActivityRow {
+  return {
+    signature,
+    time: timeOf(blockTime),
+    status: err ? "failed" : "confirmed",
+    summary: "The node did not give this transaction's details. Try explain_transaction.",
+    error: err ? describeFailure(err).reason : undefined,
+  };
+}
+
+function rowOf(
+  landed: Landed,
+  address: string,
+  page: { familiar: string[]; network: Network; words: TokenWords },
+): ActivityRow {
+  const { words } = page;
+  // A token account's history is told as its owner's.
+  const owner = landed.holdings.get(address)?.owner ?? address;
+  const row = explain(landed, words, owner);
+  const bait = findBait(landed, owner, page);
+  const own = landed.changes.filter((change) => change.owner === owner);
+  return {
+    ...row,
+    summary: (bait?.addresses ?? []).reduce(
+      (text, planted) => text.replaceAll(planted, "(address withheld)"),
+      row.summary,
+    ),
+    net: own.map(({ token, units }) => ({ token, amount: words.amount(units, token) })),
+    warning: [bait?.warning ?? [], imitationsIn({ ...landed, changes: own }, words)].flat().join(" ") || undefined,
+  };
+}
+
+/** One page of an address's history, newest first. A transaction that cannot be read keeps its row. */
+export async function getActivity(chain: Chain, address: string, limit: number, before?: string): Promise<Activity> {
+  const { mentions, hasMore, gap } = await getSignaturePage(chain, address, limit, before);
+  const read = await getAllLanded(chain, mentions);
+  const landed = read.filter((one) => one !== undefined);
+  const [words, { network }] = await Promise.all([wordsFor(chain, landed), chain.cluster()]);
+  const page = { words, network, familiar: familiarAddresses(landed, address, words) };
+  return {
+    transactions: mentions.map((mention, index) =>
+      read[index] ? rowOf(read[index], address, page) : unreadRow(mention),
+    ),
+    nextBefore: hasMore ? mentions.at(-1)?.signature : undefined,
+    note: gap,
+  };
+}

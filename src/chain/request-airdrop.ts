@@ -1,0 +1,40 @@
+import type { Signature } from "@solana/keys";
+import { pause, type Wait } from "../core/deadline.ts";
+import { PurserError } from "../core/errors.ts";
+import { describeFailure } from "./failure.ts";
+import type { Chain } from "./rpc/connection.ts";
+
+const POLL_MS = 400;
+const OTHER_FAUCET = "Ask for less, try later, or use https://faucet.solana.com.";
+
+export interface Airdrop {
+  status: "confirmed" | "pending";
+  signature: string;
+}
+
+async function waitForLanding(chain: Chain, signature: Signature, wait: Wait): Promise<{ err: unknown }> {
+  for (; ; await pause(POLL_MS, wait)) {
+    const [status] = (await chain.rpc.getSignatureStatuses([signature]).send()).value;
+    if (status && status.confirmationStatus !== "processed") return status;
+  }
+}
+
+export async function requestAirdrop(chain: Chain, owner: string, lamports: bigint, wait: Wait): Promise<Airdrop> {
+  const signature = (await chain.request("requestAirdrop", [owner, lamports]).catch((error: unknown) => {
+    if (!(error instanceof PurserError)) throw error;
+    const isLimited = error.code === "RATE_LIMITED";
+    throw new PurserError(
+      error.code,
+      isLimited ? "The faucet is empty, or its daily limit is reached." : error.message,
+      OTHER_FAUCET,
+    );
+  })) as Signature;
+  const landed = await waitForLanding(chain, signature, wait).catch(() => undefined);
+  if (landed?.err)
+    throw new PurserError(
+      "UPSTREAM_UNAVAILABLE",
+      `The airdrop failed: ${describeFailure(landed.err).reason}.`,
+      OTHER_FAUCET,
+    );
+  return { status: landed ? "confirmed" : "pending", signature };
+}

@@ -1,0 +1,104 @@
+import {
+  ExtensionType,
+  getExtensionData,
+  getMetadataPointerState,
+  getTokenGroupMemberState,
+  type Mint,
+} from "@solana/spl-token";
+import { unpack } from "@solana/spl-token-metadata";
+import { PublicKey } from "@solana/web3.js";
+import { type Account, getAccounts } from "../../chain/accounts.ts";
+import { deriveAddress } from "../../chain/derive-address.ts";
+import type { Chain } from "../../chain/rpc/connection.ts";
+import { getTokens } from "../token/tokens.ts";
+
+export const METAPLEX_PROGRAM = "metaqbxxUerdq28cj1RbAWkYQm3ybzjb6a8bt518x1s";
+const METADATA_TAG = 4;
+const CREATOR_SIZE = 34;
+
+/** Every text is exactly as the token's creator wrote it: clean it before showing it, and never fetch the URI. */
+export interface TokenMetadata {
+  standard: "token-2022" | "metaplex";
+  mint: string;
+  name: string;
+  symbol: string;
+  uri: string;
+  updateAuthority: string | null;
+  mutable: boolean;
+  /** Anyone can claim a collection; `verified` means that its authority signed. */
+  collection?: { address: string; verified: boolean };
+  /** Token-2022's extra key and value pairs. */
+  fields: (readonly [string, string])[];
+}
+
+export function metaplexAddress(mint: string): string {
+  return deriveAddress(METAPLEX_PROGRAM, ["metadata", new PublicKey(METAPLEX_PROGRAM), new PublicKey(mint)]);
+}
+
+/** The metadata inside a Token-2022 mint. Wallets ignore it when the mint's pointer names another account. */
+export function embeddedMetadata(mint: Mint): TokenMetadata | undefined {
+  const data = getExtensionData(ExtensionType.TokenMetadata, mint.tlvData);
+  if (!data || !getMetadataPointerState(mint)?.metadataAddress?.equals(mint.address)) return undefined;
+  const { name, symbol, uri, updateAuthority, additionalMetadata } = unpack(data);
+  const group = getTokenGroupMemberState(mint)?.group;
+  return {
+    standard: "token-2022",
+    mint: mint.address.toBase58(),
+    name,
+    symbol,
+    uri,
+    updateAuthority: updateAuthority?.toBase58() ?? null,
+    mutable: updateAuthority !== undefined,
+    // The token program admits no member without the group authority's signature.
+    collection: group && { address: group.toBase58(), verified: true },
+    fields: additionalMetadata,
+  };
+}
+
+function decodeMetaplex(data: Buffer): TokenMetadata {
+  let offset = 1;
+  const take = (length: number): Buffer => {
+    if (offset + length > data.length) throw new RangeError("the metadata ends early");
+    offset += length;
+    return data.subarray(offset - length, offset);
+  };
+  const key = (): string => new PublicKey(take(32)).toBase58();
+  const text = (): string => take(take(4).readUInt32LE()).toString().replaceAll("\0", "");
+  const flag = (): boolean => take(1)[0] === 1;
+  // Accounts from before a field was added end where it would begin.
+  const isPresent = (): boolean => offset < data.length && flag();
+
+  const [updateAuthority, mint, name, symbol, uri, _royalty] = [key(), key(), text(), text(), text(), take(2)];
+  if (flag()) take(take(4).readUInt32LE() * CREATOR_SIZE);
+  const [_primarySaleHappened, mutable] = [flag(), flag()];
+  for (const _field of ["edition nonce", "token standard"]) if (isPresent()) take(1);
+  const collection = isPresent() ? { verified: flag(), address: key() } : undefined;
+  return { standard: "metaplex", mint, name, symbol, uri, updateAuthority, mutable, collection, fields: [] };
+}
+
+/** Undefined for any other account, and for one that is cut short. */
+export function asMetaplexMetadata(account: Account | null): TokenMetadata | undefined {
+  if (account?.owner !== METAPLEX_PROGRAM || account.data[0] !== METADATA_TAG) return undefined;
+  try {
+    return decodeMetaplex(account.data);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The metadata of any number of mints in one round trip, by mint. One that has none is left out.
+ * This reads the mints too, so `getTokens` afterwards costs nothing.
+ */
+export async function getTokenMetadata(chain: Chain, mints: readonly string[]): Promise<Map<string, TokenMetadata>> {
+  const unique = [...new Set(mints)];
+  const [tokens, accounts] = await Promise.all([
+    getTokens(chain, unique),
+    getAccounts(chain, unique.map(metaplexAddress)),
+  ]);
+  const found = unique.flatMap((address, index) => {
+    const mint = tokens.get(address)?.mint;
+    return (mint && embeddedMetadata(mint)) ?? asMetaplexMetadata(accounts[index] ?? null) ?? [];
+  });
+  return new Map(found.map((metadata) => [metadata.mint, metadata]));
+}
