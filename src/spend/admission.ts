@@ -11,6 +11,8 @@ import type { Survey } from "./journal/siblings.ts";
 import { judge } from "./policy/judge.ts";
 import type { Policy } from "./policy/load-policy.ts";
 import { type Quantities, tally } from "./policy/quantity.ts";
+import { areAmong, type Reason } from "./policy/reasons.ts";
+import { wordReason, wordReasons } from "./policy/word-reason.ts";
 import { costsOf, type Proposal } from "./proposal.ts";
 import { brief } from "./report.ts";
 
@@ -28,7 +30,7 @@ export function approvedTerms(operation: Operation): Terms | undefined {
   return operation.state === "approved" && awaitsUse(operation) ? operation.approval?.terms : undefined;
 }
 
-export function reasonsToAsk({ policy, proposal, transactions }: Candidate, today: Quantities): string[] {
+export function reasonsToAsk({ policy, proposal, transactions }: Candidate, today: Quantities): Reason[] {
   return judge(policy, proposal, { today, earlier: tally(transactions.flatMap(({ costs }) => Object.entries(costs))) });
 }
 
@@ -58,6 +60,7 @@ function reserve({ operation, transactions, proposal }: Candidate): Entry {
   );
   const approval = operation.approval && {
     ...operation.approval,
+    grounds: undefined,
     terms: undefined,
     sheet: undefined,
     tickets: undefined,
@@ -75,14 +78,10 @@ export class SheetNeeded extends PurserError {
   }
 }
 
-/** An approval answers only the reasons that it showed. Their figures may drift, because the terms bound those. */
-function sawReasons({ operation, proposal }: Candidate, reasons: string[]): boolean {
-  const shown = operation.approval?.reasons ?? [];
-  const kindOf = (reason: string): string => reason.replace(/\b\d+(\.\d+)?\b/g, "");
-  const kinds = new Set(shown.map(kindOf));
-  return reasons.every((reason) =>
-    proposal.plan.doubts?.includes(reason) ? shown.includes(reason) : kinds.has(kindOf(reason)),
-  );
+/** An approval from an earlier release kept only its sentences, so it answers the reasons that read the same. */
+function wasShown({ approval, network }: Operation, reasons: Reason[]): boolean {
+  const unseen = reasons.filter((reason) => !approval?.reasons.includes(wordReason(reason, network)));
+  return areAmong(unseen, approval?.grounds ?? []);
 }
 
 /** Runs inside the journal's lock: the operation goes ahead with its budget reserved, waits for the owner, or is refused. */
@@ -92,16 +91,23 @@ export function admit(candidate: Candidate, today: Quantities, sheet: Sheet | un
   if (reasons.length > 0 && policy.overLimit === "refuse") {
     throw new PurserError(
       "POLICY_REFUSED",
-      reasons.join(" "),
+      wordReasons(reasons, operation.network).join(" "),
       "Only the owner can change policy.json; do not split the payment to get round it.",
     );
   }
   if (reasons.length === 0) return reserve(candidate);
   const [terms, approved] = [termsOf(proposal), approvedTerms(operation)];
-  if (approved && sawReasons(candidate, reasons) && isWithin(terms, approved)) return reserve(candidate);
+  if (approved && wasShown(operation, reasons) && isWithin(terms, approved)) return reserve(candidate);
 
   if (!sheet) throw new SheetNeeded();
-  if (approved) reasons.unshift("What it would do, or why you are asked, has changed since the last approval.");
-  const approval = { id: newId(), reasons, terms, sheet, expiresAt: Date.now() + APPROVAL_LIFE_MS };
+  if (approved) reasons.unshift({ kind: "changed-since-approval" });
+  const approval = {
+    id: newId(),
+    reasons: wordReasons(reasons, operation.network),
+    grounds: reasons,
+    terms,
+    sheet,
+    expiresAt: Date.now() + APPROVAL_LIFE_MS,
+  };
   return { operation: { ...operation, state: "awaiting", approval, preview: previewOf(proposal) }, transactions: [] };
 }

@@ -13,9 +13,9 @@ import { checkIntent } from "./effects/check-intent.ts";
 import type { Display } from "./effects/display.ts";
 import { type Effects, feeOf } from "./effects/effects.ts";
 import { type Examination, examine } from "./effects/examine.ts";
-import type { Doubts } from "./foreign/doubts.ts";
 import { type FreshLifetime, getLifetime, type Lifetime } from "./landing/lifetime.ts";
 import type { Step, Units } from "./plan.ts";
+import type { Reason } from "./policy/reasons.ts";
 import type { Sign } from "./signer.ts";
 
 const SIMULATIONS_AT_ONCE = 16;
@@ -33,7 +33,8 @@ export interface PreparedStep extends Effects {
   receives: Units;
   /** Whether what lands can differ from the simulation, and so is worth reading back. */
   mayDiffer: boolean;
-  doubts?: Doubts;
+  /** What its instructions do that simulation cannot vouch for. */
+  risks: Reason[];
   /** Of a foreign transaction that keeps its own blockhash or nonce. */
   fixedLifetime?: Lifetime;
   seal(lifetime: Lifetime, sign: Sign): Promise<Uint8Array>;
@@ -142,6 +143,7 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
       ...effects,
       changes: netChanges([feeChange, ...effects.changes]),
       ...(isMarket && { payments: effects.shared, payees: effects.shared.map(({ owner }) => owner) }),
+      risks: [],
       items: step.items ?? [],
       programs: step.instructions.map(({ programId }) => programId.toBase58()),
       fee,

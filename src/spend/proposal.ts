@@ -2,6 +2,7 @@ import { type BalanceChange, netChanges } from "../chain/balance-changes.ts";
 import { formatSol, max, sum } from "../core/amounts.ts";
 import { SOL } from "../core/known-tokens.ts";
 import type { Network } from "../core/networks.ts";
+import type { AuthorityChange } from "./effects/authority-changes.ts";
 import { showChanges, showUnits } from "./effects/display.ts";
 import type { Change } from "./outcome.ts";
 import type { Plan, Units } from "./plan.ts";
@@ -18,7 +19,7 @@ export interface Proposal extends Prepared {
   outflows: Units;
   receives: Units;
   payments: BalanceChange[];
-  authorityChanges: string[];
+  authorityChanges: AuthorityChange[];
 }
 
 function positiveTotals(all: Units[]): Units {
@@ -40,7 +41,7 @@ export function proposalOf(plan: Plan, prepared: Prepared, network: Network, wal
     outflows: positiveTotals(steps.map(({ outflows }) => outflows)),
     receives: positiveTotals(steps.map(({ receives }) => receives)),
     payments: netChanges(steps.flatMap(({ payments }) => payments)),
-    authorityChanges: steps.flatMap(({ authorityChanges }) => authorityChanges.map(({ description }) => description)),
+    authorityChanges: steps.flatMap(({ authorityChanges }) => authorityChanges),
   };
 }
 

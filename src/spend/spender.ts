@@ -18,6 +18,7 @@ import { watch, watchOwn } from "./landing/watch.ts";
 import type { Outcome } from "./outcome.ts";
 import { assertResumable, planningOf, StartAfresh } from "./planning.ts";
 import { loadPolicy } from "./policy/load-policy.ts";
+import { wordReasons } from "./policy/word-reason.ts";
 import { prepare } from "./prepare.ts";
 import { proposalOf } from "./proposal.ts";
 import { reportOf } from "./report.ts";
@@ -232,7 +233,7 @@ export class Spender {
     const isRepeat = earlier.repeated && answers(earlier.repeated, this.call);
     const candidate = await this.propose(isRepeat ? {} : earlier);
     const { id, summary, details, warnings } = candidate.operation;
-    const reasons = reasonsToAsk(candidate, await journal.spentToday(this.call));
+    const reasons = wordReasons(reasonsToAsk(candidate, await journal.spentToday(this.call)), this.cluster.network);
     const verdict = candidate.policy.overLimit === "ask" ? "need the owner's approval" : "be refused";
     const notes = [
       ...(isRepeat ? [`The real call would only repeat operation ${earlier.repeated?.id}.`] : []),

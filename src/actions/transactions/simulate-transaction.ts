@@ -11,7 +11,8 @@ import { WouldFail } from "../../spend/effects/simulate.ts";
 import { inspect } from "../../spend/foreign/inspect.ts";
 import { signatureFaults } from "../../spend/foreign/signatures.ts";
 import { type Foreign, readForeign } from "../../spend/foreign/trial.ts";
-import { DURABLE_NONCE, validityOf } from "../../spend/foreign/validity.ts";
+import { validityOf, validityRisks } from "../../spend/foreign/validity.ts";
+import { wordReasons } from "../../spend/policy/word-reason.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
@@ -32,10 +33,10 @@ async function describeAttempt(chain: Chain, plain: PlainTransaction): Promise<s
 }
 
 async function sendingWarnings(chain: Chain, foreign: Foreign, viewer: string): Promise<string[]> {
-  const { own } = await validityOf(chain, foreign);
+  const validity = await validityOf(chain, foreign);
   return [
-    ...(own ? [] : ["Its blockhash or nonce is no longer valid here."]),
-    ...(own?.nonceAccount ? [DURABLE_NONCE] : []),
+    ...(validity.own ? [] : ["Its blockhash or nonce is no longer valid here."]),
+    ...wordReasons(validityRisks(validity), (await chain.cluster()).network),
     ...signatureFaults(foreign, viewer),
   ];
 }

@@ -6,6 +6,7 @@ import { showChanges, showUnits } from "../effects/display.ts";
 import type { Sheet, Terms } from "../journal/records.ts";
 import type { Units } from "../plan.ts";
 import { toQuantity } from "../policy/quantity.ts";
+import { wordAuthorityChange } from "../policy/word-reason.ts";
 import type { Proposal } from "../proposal.ts";
 
 const asText = (units: Units): Record<string, string> =>
@@ -21,7 +22,7 @@ export function termsOf(proposal: Proposal): Terms {
     payments: Object.fromEntries(
       proposal.payments.map(({ owner, token, units }) => [`${owner} ${token}`, String(units)]),
     ),
-    authorityChanges: proposal.authorityChanges,
+    authorityChanges: proposal.authorityChanges.map((change) => JSON.stringify(change)),
     fee: String(proposal.fee),
   };
 }
@@ -58,7 +59,7 @@ export async function sheetOf(chain: Chain, proposal: Proposal): Promise<Sheet> 
     outflows: await Promise.all(outflows),
     receives: lines(proposal.receives),
     payments: showChanges(display, proposal.payments),
-    authorityChanges: proposal.authorityChanges,
+    authorityChanges: proposal.authorityChanges.map(wordAuthorityChange),
     fee: formatSol(proposal.fee),
   };
 }

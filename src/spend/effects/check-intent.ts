@@ -3,6 +3,7 @@ import { min } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { type Intent, spending } from "../plan.ts";
+import { wordAuthorityChange } from "../policy/word-reason.ts";
 import { type Display, showUnits } from "./display.ts";
 import type { Effects } from "./effects.ts";
 
@@ -27,8 +28,8 @@ function* surprises(effects: Effects, intent: Intent, display: Display): Generat
     for (const { owner, token, units } of netChanges([...effects.payments, ...effects.shared.map(negated)]))
       if (!intended.has(owner)) yield `${owner} would get ${show(token, units)}`;
   }
-  for (const { account, description } of effects.authorityChanges)
-    if (!intent.authorities?.includes(account)) yield description;
+  for (const change of effects.authorityChanges)
+    if (!intent.authorities?.includes(change.account)) yield wordAuthorityChange(change);
 }
 
 /** Throws if the simulation shows anything that the plan did not intend. */

@@ -14,25 +14,13 @@ import { associatedAddress } from "../../tools/token/token-accounts.ts";
 import { isUnshared } from "../effects/control.ts";
 import type { Examination } from "../effects/examine.ts";
 import { decodedAssets } from "../effects/movements.ts";
-
-/** What simulation cannot vouch for. */
-export interface Doubts {
-  /** Programs, outer or inner, whose instructions we cannot decode. The policy may trust them. */
-  unreadPrograms: string[];
-  /** Sentences. Each follows the policy's `overLimit`. */
-  concerns: string[];
-}
+import type { Reason } from "../policy/reasons.ts";
 
 const TRANSFER_WITH_SEED = 11;
 const HARMLESS = [COMPUTE_BUDGET_PROGRAM, ...MEMO_PROGRAMS];
 const DECODED = [SYSTEM_PROGRAM, STAKE_PROGRAM, ASSOCIATED_TOKEN_PROGRAM, ...TOKEN_PROGRAMS];
 /** Uses of the wallet's authorities that move nothing, and so meet no limit. */
 const GOVERNING = ["freeze", "thaw", "update", "add", "delegate", "deactivate"];
-
-export function unreadWarning(program: string): string {
-  const name = programName(program);
-  return `It calls program ${program}${name ? ` (${name})` : ""} in a way that cannot be decoded, so it may act differently once sent.`;
-}
 
 /** Accounts made from the wallet and a seed, which its signature can spend from though nothing in them says so. */
 export function seededAccounts({ instructions }: PlainTransaction, wallet: string): Set<string> {
@@ -57,11 +45,11 @@ function concernOf(
   scene: Scene,
   wallet: string,
   examination: Examination,
-): string | undefined {
+): Reason | undefined {
   const { actor, verb, object, weight, sweep } = step;
   const { effects } = examination;
   if (sweep && ![sweep.from, sweep.to].every((address) => isPrivate(address, scene, wallet, examination)))
-    return `It moves whatever ${sweep.from} holds when it lands into ${sweep.to}, which may not be what it holds now.`;
+    return { kind: "sweep", ...sweep };
   // A multisig's signers follow it. What it holds is not the wallet's, so no limit would count it.
   if (
     TOKEN_PROGRAMS.includes(program) &&
@@ -69,21 +57,22 @@ function concernOf(
     accounts.includes(actor) &&
     accounts.lastIndexOf(wallet) > accounts.indexOf(actor)
   ) {
-    return `The wallet signs for multisig ${actor}, to ${verb} ${object}.`;
+    return { kind: "multisig-signature", multisig: actor, act: `${verb} ${object}` };
   }
   // Granting a power that is already granted changes nothing now, but renews it if it is used up before this lands.
   const isUnseen =
     weight === "power" && actor === wallet && !effects.authorityChanges.some(({ account }) => account === accounts[0]);
   const governs = GOVERNING.includes(verb) && accounts.includes(wallet);
-  return isUnseen || governs ? `It would ${verb} ${object}.` : undefined;
+  return isUnseen || governs ? { kind: "authority-use", act: `${verb} ${object}` } : undefined;
 }
 
-export function doubtsOf(
+/** What simulation cannot vouch for. */
+export function risksOf(
   { instructions, inner }: PlainTransaction,
   scene: Scene,
   wallet: string,
   examination: Examination,
-): Doubts {
+): Reason[] {
   const outer = instructions
     .filter(({ program }) => !HARMLESS.includes(program))
     .map((instruction) => ({ instruction, step: readStep(instruction, scene) }));
@@ -94,10 +83,12 @@ export function doubtsOf(
       .map(({ program }) => program)
       .filter((program) => !DECODED.includes(program) && !HARMLESS.includes(program)),
   ];
-  return {
-    unreadPrograms: [...new Set(unread)],
-    concerns: outer.flatMap(
+  return [
+    ...outer.flatMap(
       ({ instruction, step }) => (step && concernOf(instruction, step, scene, wallet, examination)) ?? [],
     ),
-  };
+    ...[...new Set(unread)].map(
+      (program): Reason => ({ kind: "unknown-program", program, name: programName(program) }),
+    ),
+  ];
 }

@@ -10,12 +10,14 @@ import { SOL } from "../../core/known-tokens.ts";
 import { asTokenAccount } from "../../tools/token/token-accounts.ts";
 import { feeOf } from "../effects/effects.ts";
 import { type Examination, examine } from "../effects/examine.ts";
-import { type Doubts, doubtsOf, seededAccounts, unreadWarning } from "./doubts.ts";
+import type { Reason } from "../policy/reasons.ts";
+import { wordAuthorityChange, wordReasons } from "../policy/word-reason.ts";
+import { risksOf, seededAccounts } from "./doubts.ts";
 import type { Foreign } from "./trial.ts";
 
 /** What a foreign transaction would do to one wallet, in figures and in words. */
 export interface Inspection extends Examination, Happening {
-  doubts: Doubts;
+  risks: Reason[];
   summary: string;
   warnings: string[];
 }
@@ -52,17 +54,16 @@ export async function inspect(
   const [payer = wallet, fee] = [transaction.signers[0], feeOf(transitions)];
   const changes: BalanceChange[] = netChanges([{ owner: payer, token: SOL, units: -fee }, ...effects.changes]);
   const happening = { transaction, changes, fee, holdings };
-  const doubts = doubtsOf(transaction, { payer, holdings, words }, wallet, examination);
+  const risks = risksOf(transaction, { payer, holdings, words }, wallet, examination);
   const warnings = [
-    ...effects.authorityChanges.map(({ description }) => `${description}.`),
-    ...doubts.concerns,
-    ...doubts.unreadPrograms.map(unreadWarning),
+    ...effects.authorityChanges.map((change) => `${wordAuthorityChange(change)}.`),
+    ...wordReasons(risks, (await chain.cluster()).network),
     ...new Set(changes.flatMap(({ token }) => words.imitation(token) ?? [])),
   ];
   return {
     ...examination,
     ...happening,
-    doubts,
+    risks,
     warnings,
     summary: describeTransaction(happening, { words, tense: "would", viewer: wallet }),
   };

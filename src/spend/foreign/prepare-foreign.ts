@@ -1,9 +1,10 @@
 import { PurserError } from "../../core/errors.ts";
+import { wordReasons } from "../policy/word-reason.ts";
 import type { Prepared, PreparedStep, Preparing } from "../prepare.ts";
 import { inspect } from "./inspect.ts";
 import { countersign, signatureFaults } from "./signatures.ts";
 import { type Foreign, readForeign } from "./trial.ts";
-import { DURABLE_NONCE, type Validity, validityOf } from "./validity.ts";
+import { type Validity, validityOf, validityRisks } from "./validity.ts";
 
 const RENEWED = "Its blockhash had expired and nobody had signed it, so it gets a new one.";
 
@@ -42,14 +43,14 @@ export async function prepareForeign(wire: Uint8Array, preparing: Preparing): Pr
   assertSignable(foreign, wallet);
   const validity = await validityOf(chain, foreign);
   assertLive(foreign, validity);
-  const { effects, changes, fee, display, transaction, doubts, summary, ...found } = await inspect(
+  const { effects, changes, fee, display, transaction, risks, summary, ...found } = await inspect(
     chain,
     foreign,
     wallet,
     preparing,
   );
 
-  const durable = validity.own?.nonceAccount ? [DURABLE_NONCE] : [];
+  const durable = validityRisks(validity);
   const step: PreparedStep = {
     ...effects,
     changes: [...changes],
@@ -59,11 +60,15 @@ export async function prepareForeign(wire: Uint8Array, preparing: Preparing): Pr
     programs: transaction.instructions.map(({ program }) => program),
     receives: Object.fromEntries(Object.entries(effects.outflows).map(([token, units]) => [token, -units])),
     mayDiffer: true,
-    doubts: { ...doubts, concerns: [...doubts.concerns, ...durable] },
+    risks: [...risks, ...durable],
     fixedLifetime: validity.own,
     seal: ({ blockhash }, sign) => countersign(wire, wallet, blockhash, sign),
   };
-  const warnings = [...found.warnings, ...durable, ...(validity.own ? [] : [RENEWED])];
+  const warnings = [
+    ...found.warnings,
+    ...wordReasons(durable, (await chain.cluster()).network),
+    ...(validity.own ? [] : [RENEWED]),
+  ];
   return {
     steps: [step],
     display,

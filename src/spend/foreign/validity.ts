@@ -1,14 +1,15 @@
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { type FreshLifetime, getLifetime, getNonce, type Lifetime } from "../landing/lifetime.ts";
+import type { Reason } from "../policy/reasons.ts";
 import type { Foreign } from "./trial.ts";
-
-export const DURABLE_NONCE = "It uses a durable nonce, so once signed it can land at any time, however much later.";
 
 export interface Validity {
   /** How long the transaction can land as it stands; absent if it no longer can. */
   own?: Lifetime;
   latest: FreshLifetime;
 }
+
+export const validityRisks = ({ own }: Validity): Reason[] => (own?.nonceAccount ? [{ kind: "durable-nonce" }] : []);
 
 export async function validityOf(chain: Chain, { decoded, nonceAccount }: Foreign): Promise<Validity> {
   const { blockhash } = decoded;

@@ -2,6 +2,7 @@ import type { Network } from "../../core/networks.ts";
 import type { Display } from "../effects/display.ts";
 import type { Lifetime } from "../landing/lifetime.ts";
 import type { Change, TransactionState } from "../outcome.ts";
+import type { Reason } from "../policy/reasons.ts";
 
 // These are stored as JSON. Later releases may add optional fields, and must migrate for anything else.
 
@@ -46,7 +47,10 @@ export interface Sheet {
 export interface Approval {
   /** Differs for each request, so that a decision cannot land on terms that the owner never saw. */
   id: string;
+  /** Why the owner is asked, in words. */
   reasons: string[];
+  /** The same as data. Formats 1 and 2 lack it. */
+  grounds?: Reason[];
   expiresAt: number;
   /** Dropped once the approval is used. */
   terms?: Terms;

@@ -1,10 +1,9 @@
 import { formatSol } from "../../core/amounts.ts";
-import { knownSymbol, SOL } from "../../core/known-tokens.ts";
 import { holdsRealMoney } from "../../core/networks.ts";
-import { unreadWarning } from "../foreign/doubts.ts";
 import { costsOf, type Proposal } from "../proposal.ts";
 import type { Policy } from "./load-policy.ts";
 import { formatQuantity, type Quantities, tally, toQuantity } from "./quantity.ts";
+import { concern, type Reason } from "./reasons.ts";
 
 /** What has already been counted. */
 export interface Spent {
@@ -14,72 +13,66 @@ export interface Spent {
   earlier: Quantities;
 }
 
-function* limitReasons(policy: Policy, proposal: Proposal, spent: Spent): Generator<string> {
-  const { steps, network } = proposal;
-  for (const [token, cost] of tally(steps.flatMap((step) => Object.entries(costsOf(step, proposal))))) {
+function* limitReasons(policy: Policy, proposal: Proposal, spent: Spent): Generator<Reason> {
+  if (policy.mode !== "file") return yield { kind: "no-policy" };
+  for (const [token, cost] of tally(proposal.steps.flatMap((step) => Object.entries(costsOf(step, proposal))))) {
     if (cost === 0n) continue;
-    const name = knownSymbol(network, token) ?? `token ${token}`;
     const limit = policy.limits.get(token);
-    if (!limit) yield `The policy sets no limit for ${name}${token === SOL ? ", which also pays fees and rent" : ""}.`;
+    if (!limit) yield { kind: "no-limit", token };
     const whole = cost + (spent.earlier.get(token) ?? 0n);
-    if (limit?.perOperation && whole > toQuantity(limit.perOperation)) {
-      yield `It takes ${formatQuantity(whole)} ${name}, over the limit of ${limit.perOperation} an operation.`;
-    }
+    if (limit?.perOperation && whole > toQuantity(limit.perOperation))
+      yield {
+        kind: "over-operation-limit",
+        token,
+        figures: { amount: formatQuantity(whole), limit: limit.perOperation },
+      };
     const today = cost + (spent.today.get(token) ?? 0n);
-    if (limit?.perDay && today > toQuantity(limit.perDay)) {
-      yield `It brings the last 24 hours to ${formatQuantity(today)} ${name}, over the limit of ${limit.perDay} a day.`;
-    }
+    if (limit?.perDay && today > toQuantity(limit.perDay))
+      yield { kind: "over-daily-limit", token, figures: { amount: formatQuantity(today), limit: limit.perDay } };
   }
 }
 
-function* recipientReasons(policy: Policy, { steps, plan, network }: Proposal): Generator<string> {
-  const listed = new Set(policy.recipients);
-  const unlisted = policy.recipients
-    ? [...new Set(steps.flatMap(({ payees }) => payees))].filter((owner) => !listed.has(owner))
-    : [];
-  if (unlisted.length > 0) yield `It pays ${some(unlisted)}, not among the policy's recipients.`;
-  const named = holdsRealMoney(network) ? (plan.named ?? []).filter((address) => !listed.has(address)) : [];
-  if (named.length > 0) yield `It pays ${some(named)}, found by name and not among the policy's recipients.`;
+function* recipientReasons({ recipients }: Policy, { steps, plan, network }: Proposal): Generator<Reason> {
+  const listed = new Set(recipients);
+  const notListed = (addresses: string[]): string[] => [...new Set(addresses)].filter((one) => !listed.has(one));
+  const unlisted = recipients ? notListed(steps.flatMap(({ payees }) => payees)) : [];
+  if (unlisted.length > 0) yield { kind: "unlisted-recipients", addresses: unlisted };
+  const named = holdsRealMoney(network) ? notListed(plan.named ?? []) : [];
+  if (named.length > 0) yield { kind: "named-recipients", addresses: named };
 }
 
-function* exchangeReasons({ maxSlippageBps, maxPriceImpactPercent }: Policy, { plan }: Proposal): Generator<string> {
+function* exchangeReasons({ maxSlippageBps, maxPriceImpactPercent }: Policy, { plan }: Proposal): Generator<Reason> {
   if (!plan.exchange) return;
-  const { slippageBps, priceImpactPercent: impact } = plan.exchange;
-  if (slippageBps > maxSlippageBps)
-    yield `Its slippage of ${slippageBps} bps is over the maximum of ${maxSlippageBps}.`;
-  if (impact === null) yield "Its price impact is not known.";
-  else if (impact > maxPriceImpactPercent)
-    yield `Its price impact of ${impact}% is over the maximum of ${maxPriceImpactPercent}%.`;
+  const { slippageBps: bps, priceImpactPercent: percent } = plan.exchange;
+  if (bps > maxSlippageBps) yield { kind: "over-slippage", figures: { bps, limit: maxSlippageBps } };
+  if (percent === null) yield { kind: "unknown-price-impact" };
+  else if (percent > maxPriceImpactPercent)
+    yield { kind: "over-price-impact", figures: { percent, limit: maxPriceImpactPercent } };
 }
 
-function* doubtReasons({ trustedPrograms }: Policy, { steps }: Proposal): Generator<string> {
-  for (const { concerns, unreadPrograms } of steps.flatMap(({ doubts }) => doubts ?? [])) {
-    yield* concerns;
-    yield* unreadPrograms.filter((program) => !trustedPrograms.includes(program)).map(unreadWarning);
-  }
+function* inspectionReasons({ trustedPrograms }: Policy, { steps, authorityChanges }: Proposal): Generator<Reason> {
+  for (const risk of steps.flatMap(({ risks }) => risks))
+    if (risk.kind !== "unknown-program" || !trustedPrograms.includes(risk.program)) yield risk;
+  for (const change of authorityChanges) yield { kind: "authority-change", change };
 }
 
-function some(addresses: string[]): string {
-  return addresses.slice(0, 3).join(", ") + (addresses.length > 3 ? ` and ${addresses.length - 3} more` : "");
+function* feeReasons({ maxFee }: Policy, { steps }: Proposal): Generator<Reason> {
+  const dear = steps.find(({ fee }) => fee > maxFee);
+  if (dear) yield { kind: "over-fee", figures: { fee: formatSol(dear.fee), limit: formatSol(maxFee) } };
 }
 
 /** Why the operation may not go ahead unasked. None means that it may. */
-export function judge(policy: Policy, proposal: Proposal, spent: Spent): string[] {
-  const { doubts = [] } = proposal.plan;
-  if (policy.mode === "unlimited") return [...doubts];
-  const dear = proposal.steps.find(({ fee }) => fee > policy.maxFee);
+export function judge(policy: Policy, proposal: Proposal, spent: Spent): Reason[] {
+  const { doubts = [], concerns = [] } = proposal.plan;
+  const evenUnlimited = doubts.map((text): Reason => ({ kind: "doubt", text }));
+  if (policy.mode === "unlimited") return evenUnlimited;
   return [
-    ...doubts,
-    ...(policy.mode === "file"
-      ? limitReasons(policy, proposal, spent)
-      : ["There is no policy.json, so every operation with real money needs approval."]),
+    ...evenUnlimited,
+    ...limitReasons(policy, proposal, spent),
     ...recipientReasons(policy, proposal),
     ...exchangeReasons(policy, proposal),
-    ...doubtReasons(policy, proposal),
-    ...proposal.authorityChanges.map((description) => `${description}.`),
-    ...(dear
-      ? [`Its network fee of ${formatSol(dear.fee)} SOL is over the maximum of ${formatSol(policy.maxFee)}.`]
-      : []),
-    ...(proposal.plan.concerns ?? []),
+    ...inspectionReasons(policy, proposal),
+    ...feeReasons(policy, proposal),
+    ...concerns.map(concern),
   ];
 }

@@ -1,0 +1,43 @@
+import type { AuthorityChange } from "../effects/authority-changes.ts";
+
+/**
+ * Why an operation may not go ahead unasked. Plain JSON, because the journal keeps it. `figures` may drift between
+ * an approval and its use, since the approved terms bound them; a change in anything else makes it another reason.
+ */
+export type Reason =
+  | { kind: "no-policy" }
+  | { kind: "no-limit"; token: string }
+  | { kind: "over-operation-limit"; token: string; figures: { amount: string; limit: string } }
+  | { kind: "over-daily-limit"; token: string; figures: { amount: string; limit: string } }
+  | { kind: "over-fee"; figures: { fee: string; limit: string } }
+  | { kind: "unlisted-recipients"; addresses: string[] }
+  | { kind: "named-recipients"; addresses: string[] }
+  | { kind: "over-slippage"; figures: { bps: number; limit: number } }
+  | { kind: "over-price-impact"; figures: { percent: number; limit: number } }
+  | { kind: "unknown-price-impact" }
+  | { kind: "unknown-program"; program: string; name?: string }
+  | { kind: "authority-change"; change: AuthorityChange }
+  /** `act` is the decoded instruction in words, without its subject: "freeze token account …". */
+  | { kind: "authority-use"; act: string }
+  | { kind: "multisig-signature"; multisig: string; act: string }
+  | { kind: "sweep"; from: string; to: string }
+  | { kind: "durable-nonce" }
+  /** A plan's own `concerns` and `doubts`, in its author's words. */
+  | { kind: "concern"; topic: string; figures: { text: string } }
+  | { kind: "doubt"; text: string }
+  | { kind: "changed-since-approval" };
+
+/** Only its author can tell the figures in a plan's concern from the rest, so every number is taken for one. */
+export const concern = (text: string): Reason => ({
+  kind: "concern",
+  topic: text.replace(/\b\d+(\.\d+)?\b/g, "#"),
+  figures: { text },
+});
+
+const withoutFigures = (reason: Reason): string => JSON.stringify({ ...reason, figures: undefined });
+
+/** An approval answers only the reasons that it showed. */
+export function areAmong(reasons: Reason[], shown: Reason[]): boolean {
+  const known = new Set(shown.map(withoutFigures));
+  return reasons.every((reason) => known.has(withoutFigures(reason)));
+}

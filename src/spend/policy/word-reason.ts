@@ -1,0 +1,75 @@
+import { knownSymbol, SOL } from "../../core/known-tokens.ts";
+import type { Network } from "../../core/networks.ts";
+import type { AuthorityChange } from "../effects/authority-changes.ts";
+import type { Reason } from "./reasons.ts";
+
+function some(addresses: string[]): string {
+  return addresses.slice(0, 3).join(", ") + (addresses.length > 3 ? ` and ${addresses.length - 3} more` : "");
+}
+
+/** A sentence without its full stop, with whole addresses. */
+export function wordAuthorityChange(change: AuthorityChange): string {
+  const { account } = change;
+  switch (change.kind) {
+    case "granted":
+      return `The ${change.power} of ${account} becomes ${change.holder}`;
+    case "given-up":
+      return `The ${change.power} of ${account} is given up for ever`;
+    case "allowance":
+      return `Delegate ${change.holder} may take up to ${change.units} base units from ${account}`;
+    case "locked":
+      return `The stake in ${account} is locked up`;
+    case "wallet-assigned":
+      return `The wallet itself is handed to program ${change.program}`;
+    case "wallet-given-data":
+      return "The wallet is given data, after which it cannot pay fees";
+  }
+}
+
+/** The one place where a reason becomes a sentence, for the owner and the model alike. */
+export function wordReason(reason: Reason, network: Network): string {
+  const name = (token: string): string => knownSymbol(network, token) ?? `token ${token}`;
+  switch (reason.kind) {
+    case "no-policy":
+      return "There is no policy.json, so every operation with real money needs approval.";
+    case "no-limit":
+      return `The policy sets no limit for ${name(reason.token)}${reason.token === SOL ? ", which also pays fees and rent" : ""}.`;
+    case "over-operation-limit":
+      return `It takes ${reason.figures.amount} ${name(reason.token)}, over the limit of ${reason.figures.limit} an operation.`;
+    case "over-daily-limit":
+      return `It brings the last 24 hours to ${reason.figures.amount} ${name(reason.token)}, over the limit of ${reason.figures.limit} a day.`;
+    case "over-fee":
+      return `Its network fee of ${reason.figures.fee} SOL is over the maximum of ${reason.figures.limit}.`;
+    case "unlisted-recipients":
+      return `It pays ${some(reason.addresses)}, not among the policy's recipients.`;
+    case "named-recipients":
+      return `It pays ${some(reason.addresses)}, found by name and not among the policy's recipients.`;
+    case "over-slippage":
+      return `Its slippage of ${reason.figures.bps} bps is over the maximum of ${reason.figures.limit}.`;
+    case "over-price-impact":
+      return `Its price impact of ${reason.figures.percent}% is over the maximum of ${reason.figures.limit}%.`;
+    case "unknown-price-impact":
+      return "Its price impact is not known.";
+    case "unknown-program":
+      return `It calls program ${reason.program}${reason.name ? ` (${reason.name})` : ""} in a way that cannot be decoded, so it may act differently once sent.`;
+    case "authority-change":
+      return `${wordAuthorityChange(reason.change)}.`;
+    case "authority-use":
+      return `It would ${reason.act}.`;
+    case "multisig-signature":
+      return `The wallet signs for multisig ${reason.multisig}, to ${reason.act}.`;
+    case "sweep":
+      return `It moves whatever ${reason.from} holds when it lands into ${reason.to}, which may not be what it holds now.`;
+    case "durable-nonce":
+      return "It uses a durable nonce, so once signed it can land at any time, however much later.";
+    case "concern":
+      return reason.figures.text;
+    case "doubt":
+      return reason.text;
+    case "changed-since-approval":
+      return "What it would do, or why you are asked, has changed since the last approval.";
+  }
+}
+
+export const wordReasons = (reasons: Reason[], network: Network): string[] =>
+  reasons.map((reason) => wordReason(reason, network));
