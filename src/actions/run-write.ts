@@ -4,6 +4,7 @@ import { findToken } from "../core/known-tokens.ts";
 import type { Network } from "../core/networks.ts";
 import type { Outcome } from "../spend/outcome.ts";
 import type { SpendRequest } from "../spend/request.ts";
+import { validatePlan } from "../spend/validate-plan.ts";
 import { describeAsked } from "./asked.ts";
 import type { Context } from "./context.ts";
 import type { WriteAction } from "./define.ts";
@@ -55,6 +56,7 @@ export async function runWrite(
     dryRun: dryRun ?? false,
     async plan(planning) {
       const plan = await action.plan(input, { ...context, ...planning });
+      validatePlan(action.name, plan);
       return { ...plan, details: z.object(action.output).parse(plan.details) };
     },
   });

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { PurserError } from "../core/errors.ts";
+import { cleanText } from "../core/untrusted.ts";
+import type { Intent, Plan, Step } from "./plan.ts";
+
+/** The type checker fails here when a field is added to the type and not to its schema. */
+type Fields<T> = Record<keyof T, z.ZodType>;
+
+const texts = z.array(z.string()).optional();
+const amount = z.bigint().nonnegative();
+const units = z.record(z.string(), z.bigint()).optional();
+/** Not by class, since a plugin may bring its own copy of web3.js. */
+const having = (...names: string[]): z.ZodType =>
+  z.custom((value) => names.every((name) => name in Object(value)), `Expected an object with ${names.join(", ")}`);
+
+const intent = z.strictObject({
+  spends: units,
+  othersRent: amount.optional(),
+  receives: units,
+  recipients: z.union([z.array(z.string()), z.literal("market")]).optional(),
+  authorities: texts,
+} satisfies Fields<Intent>);
+
+const step = z.strictObject({
+  instructions: z.array(having("programId", "keys", "data")),
+  intent,
+  signers: z.array(having("publicKey", "secretKey")).optional(),
+  lookupTables: z.array(having("key", "state")).optional(),
+  upFront: amount.optional(),
+  items: texts,
+  paidTo: z.record(z.string(), z.string()).optional(),
+} satisfies Fields<Step>);
+
+const plan = z
+  .strictObject({
+    summary: z.string(),
+    steps: z.array(step),
+    transaction: z.instanceof(Uint8Array).optional(),
+    details: z.unknown(),
+    warnings: texts,
+    concerns: texts,
+    doubts: texts,
+    named: texts,
+    exchange: z.strictObject({ slippageBps: z.number(), priceImpactPercent: z.number().nullable() }).optional(),
+  } satisfies Fields<Plan>)
+  .refine(({ steps, transaction }) => !transaction || steps.length === 0, "Give steps or a transaction, not both");
+
+/** A plugin's plan has met no type checker, and a field that is passed over may be the one that should stop it. */
+export function validatePlan(tool: string, candidate: unknown): void {
+  const [issue] = plan.safeParse(candidate).error?.issues ?? [];
+  if (!issue) return;
+  const place = ["plan", ...issue.path].join(".");
+  const problem = `${tool} made a plan that Purser does not understand, at ${cleanText(place, 100)}: ${cleanText(issue.message, 200)}.`;
+  throw new PurserError("INTERNAL", problem, "Correct the action; docs/plugins.md lists a plan's fields.");
+}
