@@ -10,6 +10,7 @@ import { log } from "../core/log.ts";
 import { redactValues } from "../core/secrets.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { type Caller, QuestionRaised } from "../spend/caller.ts";
+import type { Shown } from "../spend/journal/unheard.ts";
 import { ERROR_STATUSES } from "../spend/outcome.ts";
 import { applyGuardrails, type GuardedCall, type Guardrail } from "./guardrails/guardrail.ts";
 import { renderResult } from "./render.ts";
@@ -61,6 +62,12 @@ function present(action: Action, result: Fields, images: Uint8Array[]): CallTool
   };
 }
 
+/** Only what the finished result shows counts. Looking at another caller's operation tells that caller nothing. */
+function noteDelivery({ delivery }: Runtime, action: Action, result: Fields, caller: Caller): void {
+  if (action.kind === "write") delivery.handOver([result as unknown as Shown]);
+  else if (action.name === "get_operations") delivery.handOver(result.operations as Shown[], caller);
+}
+
 /** The one wrapper around every call: it parses, runs, formats and words errors. Only `QuestionRaised` escapes. */
 export async function callTool(
   runtime: Runtime,
@@ -77,7 +84,10 @@ export async function callTool(
       const context = runtime.context(wait, caller, (png) => images.push(png));
       return run(runtime, action, input, context, caller);
     });
-    return present(action, await finish(guardrails, action, fields, call), images);
+    const result = await finish(guardrails, action, fields, call);
+    const presented = present(action, result, images);
+    if (!caller.signal?.aborted) noteDelivery(runtime, action, result, caller);
+    return presented;
   } catch (error) {
     if (error instanceof QuestionRaised) throw error;
     if (!(error instanceof PurserError))

@@ -7,6 +7,7 @@ import { PurserError } from "../core/errors.ts";
 import { Services } from "../core/services.ts";
 import type { Configuration, Settings } from "../core/settings.ts";
 import type { Caller } from "../spend/caller.ts";
+import { Delivery } from "../spend/delivery.ts";
 import { Journal } from "../spend/journal/journal.ts";
 import { openDatabase } from "../spend/journal/open-database.ts";
 import type { Operation } from "../spend/journal/records.ts";
@@ -15,7 +16,8 @@ import { Tracker } from "../spend/landing/tracker.ts";
 import type { Outcome, SpendingView } from "../spend/outcome.ts";
 import type { SpendRequest } from "../spend/request.ts";
 import type { Signer } from "../spend/signer.ts";
-import { Spender, type SpendMeans } from "../spend/spender.ts";
+import type { SpendServices } from "../spend/spend-call.ts";
+import { spend } from "../spend/spender.ts";
 import { reportLimits, reportOperations } from "../spend/view.ts";
 import { LazySandbox } from "./lazy-sandbox.ts";
 import { Wallet } from "./wallet.ts";
@@ -28,6 +30,7 @@ export class Runtime {
   readonly settings: Settings;
   readonly connection: Connection;
   readonly journal: Journal;
+  readonly delivery: Delivery;
   private readonly services: Services;
   private readonly sandbox: LazySandbox | undefined;
   private readonly wallet: Wallet;
@@ -45,6 +48,7 @@ export class Runtime {
     );
     this.wallet = new Wallet(key, options.signer, this.sandbox);
     this.journal = new Journal(() => openDatabase(settings));
+    this.delivery = new Delivery(this.journal);
     this.tracker = new Tracker(this.journal, this.connection);
   }
 
@@ -67,8 +71,9 @@ export class Runtime {
   async spend(request: SpendRequest, { chain, signal, deadline }: Context, caller: Caller): Promise<Outcome> {
     if (this.settings.readOnly)
       throw new PurserError("FORBIDDEN", "This server is read-only.", "Unset PURSER_READ_ONLY.");
-    const { journal, connection, tracker, settings } = this;
-    const means: SpendMeans = {
+    const { journal, connection, tracker, settings, delivery } = this;
+    const services: SpendServices = {
+      delivery,
       journal,
       connection,
       tracker,
@@ -80,7 +85,7 @@ export class Runtime {
         void dispatch.finished.then(() => this.dispatches.delete(dispatch));
       },
     };
-    return new Spender(means, request, { chain, signal, deadline, caller }, await chain.cluster()).run();
+    return spend(services, request, { chain, signal, deadline, caller }, await chain.cluster());
   }
 
   /** Picks up operations that an earlier process left unsettled. */
@@ -92,7 +97,7 @@ export class Runtime {
     for (const dispatch of this.dispatches) dispatch.stop(cancelled());
     const finished = Promise.all([...this.dispatches].map(({ finished }) => finished));
     await withWait(CLOSING_MS, undefined, (wait) => within(finished, wait)).catch(() => {});
-    await this.tracker.stop();
+    await Promise.all([this.tracker.stop(), this.delivery.flush()]);
     await this.page?.then((page) => page.close()).catch(() => {});
     await Promise.all([this.journal.close(), this.sandbox?.close()]);
   }

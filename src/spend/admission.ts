@@ -4,13 +4,15 @@ import { PurserError } from "../core/errors.ts";
 import { APPROVAL_LIFE_MS } from "./approval/decide.ts";
 import { isWithin, termsOf } from "./approval/terms.ts";
 import { showChanges } from "./effects/display.ts";
-import type { Entry } from "./journal/journal.ts";
+import type { Entry, History } from "./journal/journal.ts";
 import type { Operation, Sheet, Terms, TransactionRecord } from "./journal/records.ts";
 import { awaitsUse } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
+import type { Attempt } from "./journal/unheard.ts";
+import { paymentsOf } from "./payments.ts";
 import { judge } from "./policy/judge.ts";
 import type { Policy } from "./policy/load-policy.ts";
-import { type Quantities, tally } from "./policy/quantity.ts";
+import { tally } from "./policy/quantity.ts";
 import { areAmong, type Reason } from "./policy/reasons.ts";
 import { wordReason, wordReasons } from "./policy/word-reason.ts";
 import { costsOf, type Proposal } from "./proposal.ts";
@@ -30,8 +32,19 @@ export function approvedTerms(operation: Operation): Terms | undefined {
   return operation.state === "approved" && awaitsUse(operation) ? operation.approval?.terms : undefined;
 }
 
-export function reasonsToAsk({ policy, proposal, transactions }: Candidate, today: Quantities): Reason[] {
-  return judge(policy, proposal, { today, earlier: tally(transactions.flatMap(({ costs }) => Object.entries(costs))) });
+export function attemptOf({ operation, proposal }: Candidate): Attempt {
+  const { id, cluster, wallet, fingerprint } = operation;
+  const payees = [...new Set(proposal.steps.flatMap((step) => step.payees))];
+  return { id, cluster, wallet, fingerprint, payments: paymentsOf(proposal), payees };
+}
+
+/** A possible retry and an earlier "no" are reasons under every policy, and where there is none. */
+export function reasonsToAsk({ policy, proposal, transactions }: Candidate, history: History): Reason[] {
+  const { today, unheard, declined } = history;
+  const earlier = tally(transactions.flatMap(({ costs }) => Object.entries(costs)));
+  const reasons = unheard.map((operationId): Reason => ({ kind: "possible-retry", operationId }));
+  if (declined.length > 0) reasons.push({ kind: "declined-recipients", addresses: declined });
+  return [...reasons, ...judge(policy, proposal, { today, earlier })];
 }
 
 export function previewOf({ fee, changes, wallet }: Proposal): NonNullable<Operation["preview"]> {
@@ -66,7 +79,14 @@ function reserve({ operation, transactions, proposal }: Candidate): Entry {
     tickets: undefined,
   };
   return {
-    operation: { ...operation, state: "active", runStart: transactions.length, preview: undefined, approval },
+    operation: {
+      ...operation,
+      state: "active",
+      unheard: true,
+      runStart: transactions.length,
+      preview: undefined,
+      approval,
+    },
     transactions: reserved,
   };
 }
@@ -85,9 +105,9 @@ function wasShown({ approval, network }: Operation, reasons: Reason[]): boolean 
 }
 
 /** Runs inside the journal's lock: the operation goes ahead with its budget reserved, waits for the owner, or is refused. */
-export function admit(candidate: Candidate, today: Quantities, sheet: Sheet | undefined): Entry {
+export function admit(candidate: Candidate, history: History, sheet: Sheet | undefined): Entry {
   const { operation, proposal, policy } = candidate;
-  const reasons = reasonsToAsk(candidate, today);
+  const reasons = reasonsToAsk(candidate, history);
   if (reasons.length > 0 && policy.overLimit === "refuse") {
     throw new PurserError(
       "POLICY_REFUSED",

@@ -1,5 +1,6 @@
 import type { AddressLookupTableAccount, Keypair, TransactionInstruction } from "@solana/web3.js";
 import { asSpent } from "../core/known-tokens.ts";
+import type { TransactionState } from "./outcome.ts";
 
 /** Base units by token: `SOL` or a mint. Wrapped SOL counts as `SOL`. */
 export type Units = Record<string, bigint>;
@@ -25,6 +26,38 @@ export interface Intent {
   authorities?: string[];
 }
 
+/** One payment, as retries are matched and the journal is searched. */
+export interface Payment {
+  /** The wallet that gains. Absent where tokens go to nobody, as in a swap, a stake or a burn. */
+  to?: string;
+  /** The recipient as the caller gave it, where that is a name or a token account. */
+  writtenAs?: string;
+  /** `SOL` or a mint. */
+  token: string;
+  /** What is sent, in whole tokens, with no spare zeros. */
+  amount: string;
+}
+
+export interface PastPayment extends Payment {
+  operationId: string;
+  tool: string;
+  /** When it was admitted. */
+  time: number;
+  status: TransactionState;
+  signature?: string;
+}
+
+/** Each field narrows the search. */
+export interface PaymentSearch {
+  operationId?: string;
+  /** Wallets, or recipients as they were written. */
+  to?: string[];
+  token?: string;
+  amount?: string;
+  since?: number;
+  limit?: number;
+}
+
 /** One unsigned transaction. The spend path adds the fee payer, compute budget and blockhash. */
 export interface Step {
   instructions: TransactionInstruction[];
@@ -36,6 +69,8 @@ export interface Step {
   upFront?: bigint;
   /** In a plan of several steps: stable names for the parts that this one settles, such as row numbers. */
   items?: string[];
+  /** What it pays, where simulation cannot tell: rows that it adds up, or an amount apart from its rent. */
+  payments?: Payment[];
   /** The wallet that an item pays, where its name does not say. Kept for later operations to see. */
   paidTo?: Record<string, string>;
 }
@@ -78,8 +113,8 @@ export interface Sibling {
   /** It was asked for with the same arguments as this one. */
   isEqual: boolean;
   /**
-   * The last sign that this call may be a second try at it: it ended after its own call had answered, or this call was
-   * turned away on its account.
+   * When a retry of it was last suspected: its outcome has reached no caller, or this call was turned away on its
+   * account.
    */
   unclearAt?: number;
   details: Record<string, unknown>;

@@ -3,7 +3,7 @@ import { approvedTerms } from "./admission.ts";
 import { asUnits } from "./approval/terms.ts";
 import type { Entry, Journal } from "./journal/journal.ts";
 import { hasActed, type Operation, type TransactionRecord } from "./journal/records.ts";
-import type { Call } from "./journal/repeats.ts";
+import type { CallIdentity } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
 import type { Plan, Planning, SettledItem, Sibling } from "./plan.ts";
 
@@ -28,9 +28,8 @@ function wasHeldBack(attempt: Operation, sibling: Operation): boolean {
 }
 
 function unclearAt(sibling: Operation, attempts: Operation[]): number | undefined {
-  const { updatedAt, answerBy = updatedAt } = sibling;
   const times = attempts.filter((attempt) => wasHeldBack(attempt, sibling)).map((attempt) => attempt.updatedAt);
-  if (updatedAt > answerBy) times.push(updatedAt);
+  if (sibling.unheard) times.push(sibling.updatedAt);
   return times.length > 0 ? Math.max(...times) : undefined;
 }
 
@@ -58,7 +57,7 @@ function siblingsOf(journal: Journal, own: Operation, { operations }: Survey): S
 export function planningOf(
   journal: Journal,
   { operation, transactions }: Entry,
-  call: Call,
+  call: CallIdentity,
   surveys: Survey[],
 ): Planning {
   const approved = approvedTerms(operation);

@@ -1,7 +1,7 @@
 import { explorerUrl } from "../core/networks.ts";
 import type { Entry } from "./journal/journal.ts";
 import { hasLapsed, type Operation, type OperationState, type TransactionRecord } from "./journal/records.ts";
-import type { Change, OperationReport } from "./outcome.ts";
+import type { Change, OperationReport, Outcome } from "./outcome.ts";
 import { formatQuantity, tally } from "./policy/quantity.ts";
 
 /** Past this, only the wallet's own changes are listed: a payout's thousands would flood the model. */
@@ -111,4 +111,11 @@ export function reportOf({ operation, transactions }: Entry): OperationReport {
       othersRent,
     })),
   };
+}
+
+/** A journal entry as a signing tool answers with it. */
+export function outcomeOf(entry: Entry): Outcome {
+  const report = reportOf(entry);
+  // Stopped before signing is as certain never to land as an expiry.
+  return { ...report, status: report.status === "not_sent" ? "expired" : (report.status as Outcome["status"]) };
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { PurserError } from "../core/errors.ts";
 import { cleanText } from "../core/untrusted.ts";
-import type { Intent, Plan, Step } from "./plan.ts";
+import type { Intent, Payment, Plan, Step } from "./plan.ts";
 
 /** The type checker fails here when a field is added to the type and not to its schema. */
 type Fields<T> = Record<keyof T, z.ZodType>;
@@ -21,6 +21,13 @@ const intent = z.strictObject({
   authorities: texts,
 } satisfies Fields<Intent>);
 
+const payment = z.strictObject({
+  to: z.string().optional(),
+  writtenAs: z.string().optional(),
+  token: z.string(),
+  amount: z.string().regex(/^(0|[1-9]\d*)(\.\d*[1-9])?$/, "Expected decimal text with no spare zeros"),
+} satisfies Fields<Payment>);
+
 const step = z.strictObject({
   instructions: z.array(having("programId", "keys", "data")),
   intent,
@@ -28,6 +35,7 @@ const step = z.strictObject({
   lookupTables: z.array(having("key", "state")).optional(),
   upFront: amount.optional(),
   items: texts,
+  payments: z.array(payment).optional(),
   paidTo: z.record(z.string(), z.string()).optional(),
 } satisfies Fields<Step>);
 

@@ -1,5 +1,6 @@
 import type { Journal } from "./journal/journal.ts";
-import type { Operation, Scope } from "./journal/records.ts";
+import type { Operation } from "./journal/records.ts";
+import { paymentsOf } from "./payments.ts";
 import type { Proposal } from "./proposal.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -11,17 +12,31 @@ function aboutEqual(equal: Operation | undefined): string[] {
   return [`An equal operation was confirmed at ${new Date(equal.updatedAt).toISOString()}.`];
 }
 
+/** For a single payment. A plan of named items, such as a list, words its own overlaps. */
+async function aboutSamePayment(journal: Journal, own: Operation, proposal: Proposal): Promise<string[]> {
+  const [payment, ...more] = paymentsOf(proposal).flat();
+  if (!payment?.to || more.length > 0 || proposal.steps[0]?.items.length) return [];
+  const { to, token, amount } = payment;
+  const last = (await journal.findPayments(own, { to: [to], token, amount, since: Date.now() - DAY_MS })).at(-1);
+  if (!last) return [];
+  const verb = last.status === "confirmed" ? "paid" : "is still paying";
+  return [
+    `Operation ${last.operationId} of ${new Date(last.time).toISOString()} ${verb} this recipient the same amount.`,
+  ];
+}
+
 /** The plan's own warnings, and those that only the journal can give. */
 export async function warningsFor(
   journal: Journal,
-  scope: Scope,
+  operation: Operation,
   proposal: Proposal,
   equal: Operation | undefined,
 ): Promise<string[]> {
   const lookAlikes = await journal.findLookAlikes(
-    scope,
+    operation,
     proposal.payments.map(({ owner }) => owner),
   );
+  const equals = aboutEqual(equal);
   return [
     ...(proposal.plan.warnings ?? []),
     ...(proposal.told?.warnings ?? []),
@@ -31,6 +46,6 @@ export async function warningsFor(
         ({ address, paidBefore }) =>
           `${address} resembles ${paidBefore}, which was paid before, but is another address. Scammers plant such look-alikes.`,
       ),
-    ...aboutEqual(equal),
+    ...(equals.length > 0 ? equals : await aboutSamePayment(journal, operation, proposal)),
   ];
 }

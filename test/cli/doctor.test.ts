@@ -61,6 +61,12 @@ test("a sound set-up has no warning, and shows the address and no secret", async
   expect(devnet.count("sendTransaction")).toBe(0);
 });
 
+test("a limit with no perDay is warned of", async () => {
+  const { doctor, home } = userWith();
+  writeFileSync(join(home, "policy.json"), '{ "limits": { "SOL": { "perOperation": "2" } } }');
+  expect((await doctor()).text).toMatch(/^warn +policy .*no perDay for SOL/m);
+});
+
 test("a bad setting is named, and its value is not", async () => {
   const { failures, text } = await userWith({ SOLANA_NETWORK: "pasted-secret" }).doctor();
   expect(failures).toEqual(["settings"]);

@@ -35,6 +35,13 @@ test.runIf(HAS_TERMINAL)("a terminal gets the link, until Ctrl+C", async () => {
   expect(await terminal.ended).toBe(0);
 });
 
+test("a limit with no perDay is warned of", async () => {
+  const purser = await (await openNode("sandbox")).start();
+  purser.setPolicy({ limits: { SOL: { perOperation: "1" } } });
+  const { get } = await open(purser.env);
+  for (const page of ["", "limits"]) expect(await get(page)).toMatch(/Many small payments can take all .*SOL/);
+});
+
 test("with no key, or a node that is down, what waits is still shown", async () => {
   const purser = await (await openNode("sandbox")).start();
   purser.setPolicy({});

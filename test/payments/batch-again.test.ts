@@ -6,7 +6,7 @@ import { snsAddress } from "../../src/tools/names/sns.ts";
 import { skipAhead } from "../support/clock.ts";
 import { journalSettings } from "../support/journal.ts";
 import { openNode, SOL } from "../support/nodes.ts";
-import { decideAsOwner } from "../support/owner.ts";
+import { decideAsOwner, withJournal } from "../support/owner.ts";
 import { startRelay } from "../support/relay.ts";
 import { csvOf, each, newRows, timesPaid } from "./batch-support.ts";
 
@@ -180,15 +180,18 @@ describe("the same list again", () => {
     expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
   });
 
-  test("under a new key asks if it ended after its call's time was up", async () => {
-    const [relay, list] = [await startRelay(node), { csv: csvOf(newRows(5)) }];
-    const { call } = await node.start({ RPC_URL: relay.url });
-    relay.fault = ({ method }) => (method === "sendTransaction" ? skipAhead(60_000) : undefined);
-    await call("batch_transfer", list);
-    await expect.poll(() => call("batch_transfer", list), { timeout: 60_000 }).toMatchObject({ status: "confirmed" });
-    expect(await call("batch_transfer", { ...list, idempotencyKey: "retry" })).toMatchObject({
-      status: "needs_approval",
-    });
+  test("under a new key asks until a caller has had its outcome", async () => {
+    const [relay, list, cancel] = [await startRelay(node), { csv: csvOf(newRows(5)) }, new AbortController()];
+    const purser = await node.start({ RPC_URL: relay.url });
+    relay.fault = ({ method }) => void (method === "sendTransaction" && cancel.abort());
+    await expect(purser.call("batch_transfer", list, { signal: cancel.signal })).rejects.toThrow(/abort/i);
+    const state = () => withJournal(purser, async (journal) => (await journal.entries(1))[0].operation.state);
+    await expect.poll(state, { timeout: 60_000 }).toBe("confirmed");
+    skipAhead(20 * HOUR);
+    const again = (idempotencyKey) => purser.call("batch_transfer", { ...list, idempotencyKey });
+    expect(await again("retry")).toMatchObject({ status: "needs_approval" });
+    await purser.call("get_operations");
+    expect(await again("next round")).toMatchObject({ status: "confirmed" });
   });
 
   test("once it is paid, needs a new key or the owner for six days", async () => {

@@ -37,6 +37,9 @@ test.each([1, 2])("a journal of format %d opens whole: entries, totals, keys and
   expect((await purser.call("get_wallet")).limits).toEqual(written.limits);
   const repeat = await purser.call("transfer", { to, amount: "1", memo: "Invoice 17", idempotencyKey: "invoice-17" });
   expect(repeat).toMatchObject({ duplicate: true, signature: written.operations.at(-1).signature });
+  expect((await purser.call("transfer", { to, amount: "0.5", idempotencyKey: "new" })).message).toContain(
+    `operation ${written.operations[0].operationId} has done`,
+  );
   const launch = { name: "Harbour Coin", symbol: "HRB", initialSupply: "1000", idempotencyKey: "launch" };
   expect(await purser.call("create_token", launch)).toMatchObject({ duplicate: true, supply: "1000" });
   if (format >= 2) {
@@ -46,6 +49,28 @@ test.each([1, 2])("a journal of format %d opens whole: entries, totals, keys and
   const before = await node.lamports(to);
   expect(await purser.call("transfer", { to, amount: "4" })).toMatchObject({ status: "confirmed" });
   expect(await node.lamports(to)).toBe(before + 4n * SOL);
+});
+
+test("a format 2 journal's payments are indexed, and its no still covers the recipient", async () => {
+  const home = tempFolder();
+  copyFileSync("test/spend/fixtures/journal-2.db", join(home, "journal.db"));
+  // The later approval would lift the no.
+  const old = new Sqlite(join(home, "journal.db"), migrations("").slice(0, 2), "FULL");
+  old.exec("DELETE FROM operations WHERE state = 'approved'");
+  old.close();
+  skipAhead(JSON.parse(readFileSync("test/spend/fixtures/journal-2.json", "utf8")).writtenAt - Date.now());
+  const journal = new Journal(async () => openSqliteDatabase(home));
+  const [{ operation }] = await journal.entries(1);
+  const payments = await journal.findPayments(operation, { token: "SOL" });
+  const { declined } = await journal.history({ ...operation, payments: [], payees: payments.map(({ to }) => to) });
+  await journal.close();
+  expect(payments.map(({ tool, amount, status }) => `${tool} ${amount} ${status}`)).toEqual([
+    "transfer 1 confirmed",
+    "batch_transfer 0.1 confirmed",
+    "batch_transfer 0.2 confirmed",
+    "transfer 0.5 pending",
+  ]);
+  expect(declined).toEqual([operation.details.to]);
 });
 
 test("operations from format 1 are still found by their tool, before later ones", async () => {

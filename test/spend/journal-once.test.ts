@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { skipAhead } from "../support/clock.ts";
 import { journalSettings } from "../support/journal.ts";
 import { NODES, newAddress, openNode, SOL } from "../support/nodes.ts";
+import { withJournal } from "../support/owner.ts";
 import { startRelay } from "../support/relay.ts";
 
 describe.each(NODES)("paying once on %s", async (name) => {
@@ -83,7 +84,9 @@ describe.each(NODES)("paying once on %s", async (name) => {
     expect(await purser.call("transfer", payment)).toMatchObject({ status: "pending" });
     relay.fault = undefined;
     await expect
-      .poll(async () => (await purser.call("get_operations")).operations[0].status, { timeout: 30_000 })
+      .poll(() => withJournal(purser, async (journal) => (await journal.entries(1))[0].operation.state), {
+        timeout: 30_000,
+      })
       .toBe("confirmed");
     skipAhead(11 * 60 * 60_000);
     expect(await purser.call("transfer", payment)).toMatchObject({ status: "confirmed", duplicate: true });

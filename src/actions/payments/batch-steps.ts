@@ -29,6 +29,12 @@ function stepOf(payments: Payment<BatchRow>[], token: string): Step {
     instructions: payments.flatMap(({ instructions }) => instructions),
     items: payments.map(({ row }) => row.item),
     paidTo: indirect.length > 0 ? Object.fromEntries(indirect.map(({ row, owner }) => [row.item, owner])) : undefined,
+    payments: payments.map(({ row, owner }) => ({
+      to: owner,
+      writtenAs: row.to === owner ? undefined : row.to,
+      token,
+      amount: row.amount.text,
+    })),
     intent: {
       spends: spending([token, sum(payments.map(({ units }) => units))], [SOL, rentOf(payments)]),
       recipients: payments.map(({ owner }) => owner),

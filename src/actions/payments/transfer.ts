@@ -79,6 +79,8 @@ async function payToken(chain: Chain, mint: string, { wallet, to, amount, memo }
   const step = {
     instructions,
     intent: { spends: spending([mint, units], [SOL, rent]), recipients: [destination.owner] },
+    // As asked, because the units of an interest-bearing token differ from one moment to the next.
+    payments: amount.isAll ? undefined : [{ to: destination.owner, token: mint, amount: amount.text }],
   };
   return { step, amount: formatTokens(units, token), received, label: tokenLabel(token), warnings };
 }

@@ -64,7 +64,13 @@ export const stakeSol = defineWrite({
     const { address, instructions } = await delegateNew({ wallet, seed: operationId, rent }, validator, lamports);
     return {
       summary: `Stake ${formatSol(lamports)} SOL with validator ${validator}. It earns from ${next.inWords}.`,
-      steps: [{ instructions, intent: { spends: { [SOL]: lamports + rent } } }],
+      steps: [
+        {
+          instructions,
+          intent: { spends: { [SOL]: lamports + rent } },
+          payments: [{ token: SOL, amount: formatSol(lamports) }],
+        },
+      ],
       details: {
         stakeAccount: address,
         validator,

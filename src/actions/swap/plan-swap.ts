@@ -94,6 +94,7 @@ async function planRoute(request: SwapRequest, context: PlanContext, maxAccounts
     instructions: [...before, withSlippage(build.route, slippageBps), ...after],
     lookupTables,
     upFront,
+    payments: [{ token: from.id, amount: formatTokens(funding.amount, from.token) }],
     intent: {
       spends: spending([from.id, funding.amount], [SOL, rent - rentFromOutput]),
       receives: spending([to.id, minimum - rentFromOutput]),

@@ -2,7 +2,7 @@ import type { Context } from "../../actions/context.ts";
 import { getAccount } from "../../chain/accounts.ts";
 import { formatSol } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
-import { SOL } from "../../core/known-tokens.ts";
+import { knownSymbol, SOL } from "../../core/known-tokens.ts";
 import { holdsRealMoney, type Network } from "../../core/networks.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { loadNative } from "../../sandbox/native.ts";
@@ -61,6 +61,11 @@ export function checkPolicy(home: string, network: Network): Finding {
         `${path} has no limit for SOL, which pays the fees, so every operation ${beyond}.`,
         "Add limits.SOL.",
       );
+    const unbounded = [...limits].filter(([, { perDay }]) => perDay === undefined);
+    if (unbounded.length > 0) {
+      const tokens = unbounded.map(([token]) => knownSymbol(network, token) ?? token).join(", ");
+      return warn(`${path} has no perDay for ${tokens}, so many small payments can take all of it.`, "Add perDay.");
+    }
     return ok(`${path} limits ${limits.size} of the tokens on ${network}. Anything beyond ${beyond}.`);
   } catch (error) {
     return findingOf(error, (text) => fail(text, `Correct ${path}. Nothing can be signed until then.`));

@@ -2,6 +2,7 @@ import { html } from "hono/html";
 import { parsePolicyFile } from "../../spend/policy/load-policy.ts";
 import type { PolicyForm, SingleField } from "../policy-form.ts";
 import type { Html } from "./parts.ts";
+import { noDailyLimit } from "./wallet.ts";
 
 const EMPTY_ROWS = 2;
 
@@ -42,7 +43,7 @@ function fields(form: PolicyForm): Html {
     <section class="card stack">
       <h2>What may leave without asking</h2>
       <p class="quiet">In whole tokens, on every network. Fees and rent count as SOL. A token with no row is outside the rules. Empty a row to remove it; saving adds more.</p>
-      ${limitTable(form)}
+      ${limitTable(form)}${noDailyLimit(form.limits)}
     </section>
     <section class="card stack">
       <h2>Recipients</h2>

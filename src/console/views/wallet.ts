@@ -29,6 +29,15 @@ export function balances(network: Network, { holdings, totalHoldings, stake, una
     ${notes("warn", "Could not be read", unavailable)}`;
 }
 
+export function noDailyLimit(limits: { token: string; perDay?: string }[]): Html | false {
+  const tokens = limits.filter(({ token, perDay }) => token && !perDay).map(({ token }) => token);
+  return notes(
+    "warn",
+    "No daily limit",
+    tokens.map((token) => `Many small payments can take all the wallet's ${token}.`),
+  );
+}
+
 export function budget({ policy, limits, overLimit }: LimitsReport): Html {
   if (limits.length === 0) return html`<p class="quiet">No token has a limit. ${policy}</p>`;
   const rows = limits.map(({ token, perDay, perOperation, spentToday, leftToday }) => {
@@ -40,5 +49,5 @@ export function budget({ policy, limits, overLimit }: LimitsReport): Html {
       <small>${terms.filter(Boolean).join(" · ")}</small>
     </div>`;
   });
-  return html`${rows}<p class="quiet">Anything over a limit ${overLimit === "ask" ? "waits for you" : "is refused"}.</p>`;
+  return html`${rows}${noDailyLimit(limits)}<p class="quiet">Anything over a limit ${overLimit === "ask" ? "waits for you" : "is refused"}.</p>`;
 }

@@ -59,5 +59,27 @@ export function migrations(serialKey: string): string[] {
     // Earlier rows keep a null tool.
     `ALTER TABLE operations ADD COLUMN tool TEXT;
      CREATE INDEX operations_by_tool ON operations (scope, tool, recency);`,
+    `ALTER TABLE operations ADD COLUMN unheard INTEGER;
+     ALTER TABLE operations ADD COLUMN heartbeat BIGINT;
+     CREATE INDEX operations_unheard ON operations (scope, recency) WHERE unheard = 1;
+     CREATE TABLE payments (
+       operation_id TEXT NOT NULL,
+       position INTEGER NOT NULL,
+       line INTEGER NOT NULL,
+       scope TEXT NOT NULL,
+       tool TEXT NOT NULL,
+       recipient TEXT,
+       written TEXT,
+       token TEXT NOT NULL,
+       amount TEXT NOT NULL,
+       time BIGINT NOT NULL,
+       PRIMARY KEY (operation_id, position, line)
+     );
+     CREATE INDEX payments_by_recipient ON payments (scope, recipient, token, time);
+     CREATE INDEX payments_by_written ON payments (scope, written, token, time) WHERE written IS NOT NULL;
+     CREATE INDEX payments_by_token ON payments (scope, token, time);
+     CREATE TABLE declines (scope TEXT NOT NULL, recipient TEXT NOT NULL, time BIGINT NOT NULL, PRIMARY KEY (scope, recipient));
+     CREATE TABLE unindexed (seq BIGINT PRIMARY KEY);
+     INSERT INTO unindexed SELECT seq FROM operations;`,
   ];
 }

@@ -1,9 +1,12 @@
 import { messageOf, PurserError } from "../../core/errors.ts";
 import { cleanText } from "../../core/untrusted.ts";
+import type { PastPayment, PaymentSearch } from "../plan.ts";
 import type { Quantities } from "../policy/quantity.ts";
 import { dropAgedHolds, hold, spentToday } from "./budget.ts";
 import type { Database, Query } from "./database.ts";
+import { findDeclined, noteDecision } from "./declines.ts";
 import { findLookAlikes, type LookAlike } from "./payees.ts";
+import { findPayments, savePayments } from "./payments.ts";
 import {
   hasLapsed,
   type Operation,
@@ -12,10 +15,21 @@ import {
   scopeKey,
   type TransactionRecord,
 } from "./records.ts";
-import { type Call, type Earlier, findEarlier } from "./repeats.ts";
+import { type CallIdentity, type Earlier, findEarlier } from "./repeats.ts";
 import { readOperation, readTransaction, readTransactions, records, saveOperation, saveTransactions } from "./rows.ts";
 import { settle } from "./settle.ts";
 import { isOutdated, type Survey, survey } from "./siblings.ts";
+import {
+  type Attempt,
+  findTwins,
+  markHeard,
+  newlyHeard,
+  renewHeartbeats,
+  type Shown,
+  setHeartbeat,
+  type Unheard,
+} from "./unheard.ts";
+import { indexOldOperations } from "./upgrade.ts";
 
 /** How long unsigned reservations outlive the last sign of life from the process that made them. */
 export const LEASE_MS = 5000;
@@ -32,6 +46,15 @@ export interface Seen {
   surveys: Survey[];
 }
 
+/** What earlier operations mean for an attempt. */
+export interface History {
+  today: Quantities;
+  /** The operations that it would repeat, whose calls ended without an outcome. */
+  unheard: string[];
+  /** Its payees that the owner has lately declined to pay. */
+  declined: string[];
+}
+
 /** The record of every operation, and the one place where processes agree on who pays and how much is left. */
 export class Journal {
   private readonly open: () => Promise<Database>;
@@ -43,12 +66,24 @@ export class Journal {
     this.open = open;
   }
 
-  findEarlier(call: Call): Promise<Earlier> {
+  findEarlier(call: CallIdentity): Promise<Earlier> {
     return this.use("read", (query) => findEarlier(query, call));
   }
 
   spentToday(scope: Scope): Promise<Quantities> {
     return this.use("read", (query) => spentToday(query, scopeKey(scope)));
+  }
+
+  history(attempt: Attempt): Promise<History> {
+    return this.use("read", (query) => historyOf(query, attempt));
+  }
+
+  findPayments(scope: Scope, search: PaymentSearch): Promise<PastPayment[]> {
+    return this.use("read", (query) => findPayments(query, scope, search));
+  }
+
+  findTwins(attempt: Attempt, test: (one: Unheard) => boolean): Promise<Unheard[]> {
+    return this.use("read", (query) => findTwins(query, attempt, test));
   }
 
   findLookAlikes(scope: Scope, addresses: string[]): Promise<LookAlike[]> {
@@ -116,21 +151,29 @@ export class Journal {
   }
 
   /**
-   * Judges and stores in one atomic step: `decide` sees the day's totals, and any transactions that it returns
+   * Judges and stores in one atomic step: `decide` sees the attempt's history, and any transactions that it returns
    * are reserved. Gives undefined, storing nothing, if what the plan has `seen` is out of date.
    */
-  admit(call: Call, seen: Seen, decide: (today: Quantities) => Entry): Promise<Entry | undefined> {
+  admit(
+    call: CallIdentity,
+    seen: Seen,
+    attempt: Attempt,
+    decide: (history: History) => Entry,
+  ): Promise<Entry | undefined> {
     return this.use("write", async (query) => {
       const { repeated } = await findEarlier(query, call);
       if (repeated?.id !== seen.repeated?.id || repeated?.revision !== seen.repeated?.revision) return undefined;
       for (const old of seen.surveys) if (await isOutdated(query, call, old)) return undefined;
       const scope = scopeKey(call);
       await dropAgedHolds(query, scope);
-      const { operation: decided, transactions } = decide(await spentToday(query, scope));
+      const { operation: decided, transactions } = decide(await historyOf(query, attempt));
       const operation = await saveOperation(query, decided);
+      if (transactions.length === 0) return { operation, transactions };
       await saveTransactions(query, call.cluster, transactions);
+      await savePayments(query, operation, operation.runStart, attempt.payments);
+      await setHeartbeat(query, operation.id, Date.now());
       await hold(query, scope, transactions);
-      if (transactions.length > 0) await setLease(query, operation.id, Date.now() + LEASE_MS);
+      await setLease(query, operation.id, Date.now() + LEASE_MS);
       return { operation, transactions };
     });
   }
@@ -148,17 +191,30 @@ export class Journal {
     return this.use("write", async (query) => {
       const operation = await readOperation(query, id);
       const isOpen = operation?.state === "awaiting" && operation.approval?.id === approvalId && !hasLapsed(operation);
-      return isOpen ? saveOperation(query, amend(operation)) : undefined;
+      if (!isOpen) return undefined;
+      const amended = await saveOperation(query, amend(operation));
+      await noteDecision(query, amended);
+      return amended;
     });
   }
 
-  /** Not a new revision: the operation is over, and its time stays that of its confirmation. */
-  markHeard(confirmed: Operation): Promise<void> {
-    const record = JSON.stringify({ ...confirmed, heardAt: Date.now() });
-    return this.use(
-      "write",
-      async (query) => void (await query("UPDATE operations SET record = ? WHERE id = ?", record, confirmed.id)),
-    );
+  /** Records that these outcomes reached a caller. With `onlyOf`, only that caller's own operations count. */
+  async markHeard(shown: Shown[], time: number, onlyOf?: { id?: string }): Promise<void> {
+    const find = async (query: Query): Promise<Operation[]> =>
+      (await newlyHeard(query, shown)).filter(({ caller }) => !onlyOf || caller === onlyOf.id);
+    if ((await this.use("read", find)).length === 0) return;
+    await this.use("write", async (query) => {
+      for (const operation of await find(query)) await markHeard(query, operation, time);
+    });
+  }
+
+  renewHeartbeats(ids: string[]): Promise<void> {
+    return this.use("write", (query) => renewHeartbeats(query, ids));
+  }
+
+  /** Records that the call that began an operation is no longer running. */
+  endCall(id: string): Promise<void> {
+    return this.use("write", (query) => setHeartbeat(query, id, null));
   }
 
   renewLease(id: string): Promise<void> {
@@ -227,10 +283,19 @@ export class Journal {
     this.database = undefined;
   }
 
+  private async openWhole(): Promise<Database> {
+    const database = await this.open();
+    await indexOldOperations(database).catch(async (error: unknown) => {
+      await database.close();
+      throw error;
+    });
+    return database;
+  }
+
   private async use<T>(mode: "read" | "write", work: (query: Query) => Promise<T>): Promise<T> {
     try {
       if (this.closed) throw new Error("the server is shutting down");
-      this.database ??= this.open().catch((error: unknown) => {
+      this.database ??= this.openWhole().catch((error: unknown) => {
         this.database = undefined;
         throw error;
       });
@@ -245,6 +310,15 @@ export class Journal {
       );
     }
   }
+}
+
+async function historyOf(query: Query, attempt: Attempt): Promise<History> {
+  const ended = await findTwins(query, attempt, ({ heartbeat }) => heartbeat === null);
+  return {
+    today: await spentToday(query, scopeKey(attempt)),
+    unheard: ended.map(({ id }) => id).sort(),
+    declined: await findDeclined(query, attempt, attempt.payees),
+  };
 }
 
 async function setLease(query: Query, id: string, until: number | null): Promise<void> {

@@ -74,9 +74,11 @@ export interface Operation extends Scope {
   caller?: string;
   createdAt: number;
   updatedAt: number;
-  /** When the call that began its latest run had to answer. */
+  /** In formats 1 and 2: when the call that began its latest run had to answer. */
   answerBy?: number;
-  /** When a repeat first returned a confirmation that came too late for that call. */
+  /** It was admitted, and no caller has been handed its final outcome since. */
+  unheard?: boolean;
+  /** When a caller was first handed its final outcome. */
   heardAt?: number;
   summary: string;
   details: Record<string, unknown>;

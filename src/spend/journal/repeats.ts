@@ -2,12 +2,12 @@ import { PurserError } from "../../core/errors.ts";
 import type { Query } from "./database.ts";
 import { hasLapsed, type Operation, type Scope, scopeKey } from "./records.ts";
 import { hashKey, records } from "./rows.ts";
+import { UNHEARD_MS } from "./unheard.ts";
 
 const REPEAT_WINDOW_MS = 2 * 60 * 1000;
-/** For an operation that settled after its call had ended: whoever repeats it may not have heard. Short of a daily job. */
-const UNHEARD_WINDOW_MS = 12 * 60 * 60 * 1000;
 
-export interface Call extends Scope {
+/** What tells one call from another. */
+export interface CallIdentity extends Scope {
   fingerprint: string;
   idempotencyKey?: string;
   /** A confirmed operation answers it for ever, whatever its key. */
@@ -21,15 +21,11 @@ export interface Earlier {
   equal?: Operation;
 }
 
-export const isUnheard = ({ updatedAt, answerBy = updatedAt, heardAt }: Operation): boolean =>
-  updatedAt > answerBy && heardAt === undefined;
-
 /** Whether an operation's outcome also answers an equal call made now. */
-export function answers(operation: Operation, call: Call): boolean {
+export function answers(operation: Operation, call: CallIdentity): boolean {
   const keyed = call.idempotencyKey !== undefined;
-  const { state, updatedAt, partlyDone, approval, heardAt = updatedAt, answerBy = 0 } = operation;
-  const isRecent =
-    Date.now() < heardAt + REPEAT_WINDOW_MS || (isUnheard(operation) && Date.now() < answerBy + UNHEARD_WINDOW_MS);
+  const { state, updatedAt, partlyDone, approval, unheard, heardAt = updatedAt } = operation;
+  const isRecent = Date.now() < (unheard ? updatedAt + UNHEARD_MS : heardAt + REPEAT_WINDOW_MS);
   if (state === "confirmed") return keyed || isRecent || !!call.happensOnce;
   // A "no" stands for as long as a "yes" would have, so that the model cannot simply ask again.
   if (state === "declined") return (keyed && !partlyDone) || Date.now() < (approval?.expiresAt ?? 0);
@@ -39,7 +35,7 @@ export function answers(operation: Operation, call: Call): boolean {
 export const awaitsUse = (operation: Operation): boolean =>
   ["awaiting", "approved"].includes(operation.state) && !hasLapsed(operation);
 
-async function findByKey(query: Query, call: Call, key: string): Promise<Operation[]> {
+async function findByKey(query: Query, call: CallIdentity, key: string): Promise<Operation[]> {
   const sql = "SELECT record FROM operations WHERE scope = ? AND idempotency_key = ? ORDER BY seq DESC LIMIT 1";
   const found = await records<Operation>(query, sql, scopeKey(call), hashKey(key));
   const [latest] = found;
@@ -52,7 +48,7 @@ async function findByKey(query: Query, call: Call, key: string): Promise<Operati
   );
 }
 
-export async function findEarlier(query: Query, call: Call): Promise<Earlier> {
+export async function findEarlier(query: Query, call: CallIdentity): Promise<Earlier> {
   const { idempotencyKey, ...keyless } = call;
   const sql = "SELECT record FROM operations WHERE scope = ? AND fingerprint = ? ORDER BY recency DESC LIMIT 50";
   const equals = await records<Operation>(query, sql, scopeKey(call), call.fingerprint);

@@ -44,8 +44,10 @@ export async function saveOperation(query: Query, changed: Operation): Promise<O
   // A refusal is only a line in the log: it claims no key, and nothing can repeat it.
   const isRefusal = state === "refused";
   await query(
-    `INSERT INTO operations (id, cluster, scope, tool, idempotency_key, fingerprint, state, recency, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-     ON CONFLICT (id) DO UPDATE SET state = excluded.state, recency = excluded.recency, record = excluded.record`,
+    `INSERT INTO operations (id, cluster, scope, tool, idempotency_key, fingerprint, state, recency, unheard, record)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+     ON CONFLICT (id) DO UPDATE
+     SET state = excluded.state, recency = excluded.recency, unheard = excluded.unheard, record = excluded.record`,
     id,
     cluster,
     scopeKey(operation),
@@ -54,6 +56,7 @@ export async function saveOperation(query: Query, changed: Operation): Promise<O
     isRefusal ? null : fingerprint,
     state,
     state === "active" ? Number.MAX_SAFE_INTEGER : updatedAt,
+    operation.unheard ? 1 : null,
     toJson(operation),
   );
   return operation;

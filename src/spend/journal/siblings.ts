@@ -10,14 +10,9 @@ export interface Survey {
 }
 
 export async function survey(query: Query, scope: Scope, tool: string, since: number): Promise<Survey> {
-  // Rows from format 1 name their tool only in the record. Plain `seq` would make SQLite scan in that order.
-  const sql = `SELECT record FROM (
-      SELECT seq, record FROM operations WHERE scope = ? AND tool = ? AND recency >= ?
-      UNION ALL SELECT seq, record FROM operations WHERE scope = ? AND tool IS NULL AND recency >= ?
-    ) AS found ORDER BY seq + 0`;
-  const key = scopeKey(scope);
-  const found = await records<Operation>(query, sql, key, tool, since, key, since);
-  return { tool, since, operations: found.filter((operation) => operation.tool === tool) };
+  // Plain `seq` would make SQLite scan in that order.
+  const sql = "SELECT record FROM operations WHERE scope = ? AND tool = ? AND recency >= ? ORDER BY seq + 0";
+  return { tool, since, operations: await records<Operation>(query, sql, scopeKey(scope), tool, since) };
 }
 
 const runsOf = ({ operations }: Survey): string[] =>

@@ -16,7 +16,7 @@ const SENDS_AT_ONCE = 8;
 const BLOCKHASH_FRESH_MS = 5000;
 const BLOCKHASH_WAIT_MS = 20_000;
 
-export interface Means {
+export interface LandingServices {
   journal: Journal;
   connection: Connection;
   tracker: Tracker;
@@ -35,13 +35,13 @@ export class Dispatch {
   readonly finished: Promise<void>;
   /** Why the run stopped early, if it did. */
   error?: unknown;
-  private readonly means: Means;
+  private readonly services: LandingServices;
   private readonly cluster: string;
   private readonly cancel: AbortSignal | undefined;
   private lifetime: Promise<FreshLifetime>;
 
-  constructor(means: Means, reserved: Entry, prepared: Prepared, cancel: AbortSignal | undefined) {
-    this.means = means;
+  constructor(services: LandingServices, reserved: Entry, prepared: Prepared, cancel: AbortSignal | undefined) {
+    this.services = services;
     this.cluster = reserved.operation.cluster;
     this.cancel = cancel;
     this.lifetime = Promise.resolve(prepared.lifetime);
@@ -54,7 +54,7 @@ export class Dispatch {
   }
 
   private async run({ operation, transactions }: Entry, steps: PreparedStep[]): Promise<void> {
-    const { journal, tracker } = this.means;
+    const { journal, tracker } = this.services;
     const heartbeat = setInterval(() => journal.renewLease(operation.id).catch(() => {}), LEASE_MS / 3).unref();
     await pLimit(SENDS_AT_ONCE).map(transactions, (record, index) =>
       this.dispatch(record, steps[index] as PreparedStep).catch((error: unknown) => this.stop(error)),
@@ -72,7 +72,7 @@ export class Dispatch {
   }
 
   private async dispatch(reserved: TransactionRecord, step: PreparedStep): Promise<void> {
-    const { journal, tracker, signer } = this.means;
+    const { journal, tracker, signer } = this.services;
     for (let used: string | undefined; ; ) {
       this.assertWanted();
       const { fetchedAt: _, ...recent } = await this.lifetimeOtherThan(used);
@@ -108,7 +108,7 @@ export class Dispatch {
     if (shared !== this.lifetime) return this.lifetimeOtherThan(used);
     this.lifetime = withWait(BLOCKHASH_WAIT_MS, this.cancel, async (wait) => {
       for (; ; await pause(200, wait)) {
-        const next = await getLifetime(this.means.connection.chain(wait));
+        const next = await getLifetime(this.services.connection.chain(wait));
         if (next.blockhash !== used) return next;
       }
     });

@@ -1,12 +1,12 @@
 import type { Wait } from "../../core/deadline.ts";
 import type { Caller } from "../caller.ts";
 import type { Entry } from "../journal/journal.ts";
-import { type Dispatch, type Means, reservationLost } from "./dispatch.ts";
+import { type Dispatch, type LandingServices, reservationLost } from "./dispatch.ts";
 
 type Watching = Wait & { caller: Caller };
 
 /** An operation as it stands once it has settled, or when the wait ends. */
-export async function watch({ journal, tracker }: Means, id: string, watching: Watching): Promise<Entry> {
+export async function watch({ journal, tracker }: LandingServices, id: string, watching: Watching): Promise<Entry> {
   for (let reported = -1; !watching.signal.aborted; await tracker.nextChange(watching)) {
     const { open, all } = await journal.progress(id);
     if (open === 0) break;
@@ -17,11 +17,16 @@ export async function watch({ journal, tracker }: Means, id: string, watching: W
 }
 
 /** Like `watch`, for a run that this call began. It throws only when that run has sent nothing and never will. */
-export async function watchOwn(means: Means, reserved: Entry, dispatch: Dispatch, watching: Watching): Promise<Entry> {
+export async function watchOwn(
+  services: LandingServices,
+  reserved: Entry,
+  dispatch: Dispatch,
+  watching: Watching,
+): Promise<Entry> {
   const { id, runStart } = reserved.operation;
   let entry: Entry;
   try {
-    entry = await watch(means, id, watching);
+    entry = await watch(services, id, watching);
   } catch (error) {
     dispatch.stop(error);
     if (dispatch.signed.size === 0) throw error;

@@ -22,6 +22,8 @@ export type Reason =
   | { kind: "multisig-signature"; multisig: string; act: string }
   | { kind: "sweep"; from: string; to: string }
   | { kind: "durable-nonce" }
+  | { kind: "possible-retry"; operationId: string }
+  | { kind: "declined-recipients"; addresses: string[] }
   /** A plan's own `concerns` and `doubts`, in its author's words. */
   | { kind: "concern"; topic: string; figures: { text: string } }
   | { kind: "doubt"; text: string }

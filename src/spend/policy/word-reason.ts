@@ -62,6 +62,10 @@ export function wordReason(reason: Reason, network: Network): string {
       return `It moves whatever ${reason.from} holds when it lands into ${reason.to}, which may not be what it holds now.`;
     case "durable-nonce":
       return "It uses a durable nonce, so once signed it can land at any time, however much later.";
+    case "possible-retry":
+      return `It would do again what operation ${reason.operationId} has done or is still doing, whose call ended without an outcome. get_operations shows how that one stands.`;
+    case "declined-recipients":
+      return `It pays ${some(reason.addresses)}, to whom the owner declined a payment in the last 24 hours.`;
     case "concern":
       return reason.figures.text;
     case "doubt":

@@ -1,0 +1,34 @@
+import { attemptOf, previewOf, reasonsToAsk } from "./admission.ts";
+import { answers } from "./journal/repeats.ts";
+import type { Outcome } from "./outcome.ts";
+import { wordReasons } from "./policy/word-reason.ts";
+import { propose } from "./propose.ts";
+import { reportOf } from "./report.ts";
+import type { SpendCall } from "./spend-call.ts";
+
+/** A dry run: the call is planned, simulated and judged, and nothing is stored. */
+export async function preview(call: SpendCall): Promise<Outcome> {
+  const { services, identity, cluster } = call;
+  const earlier = await services.journal.findEarlier(identity);
+  const repeated = earlier.repeated && answers(earlier.repeated, identity) ? earlier.repeated : undefined;
+  const candidate = await propose(call, repeated ? {} : earlier);
+  const { id, summary, details, warnings } = candidate.operation;
+  const history = await services.journal.history({ ...attemptOf(candidate), id: repeated?.id ?? id });
+  const reasons = wordReasons(reasonsToAsk(candidate, history), cluster.network);
+  const verdict = candidate.policy.overLimit === "ask" ? "need the owner's approval" : "be refused";
+  const notes = [
+    ...(repeated ? [`The real call would only repeat operation ${repeated.id}.`] : []),
+    ...(reasons.length > 0 ? [`The real call would ${verdict}. ${reasons.join(" ")}`] : []),
+  ];
+  return {
+    status: "preview",
+    operationId: id,
+    wallet: identity.wallet,
+    summary,
+    message: "Simulated only; nothing was signed.",
+    details,
+    warnings: [...warnings, ...notes],
+    transactions: reportOf(candidate).transactions,
+    ...previewOf(candidate.proposal),
+  };
+}

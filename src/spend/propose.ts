@@ -1,0 +1,71 @@
+import { within } from "../core/deadline.ts";
+import { traced } from "../core/trace.ts";
+import { approvedTerms, type Candidate, newId } from "./admission.ts";
+import { prepareForeign } from "./foreign/prepare-foreign.ts";
+import type { Operation } from "./journal/records.ts";
+import type { Earlier } from "./journal/repeats.ts";
+import type { Survey } from "./journal/siblings.ts";
+import { assertResumable, planningOf, StartAfresh } from "./planning.ts";
+import { loadPolicy } from "./policy/load-policy.ts";
+import { prepare } from "./prepare.ts";
+import { proposalOf } from "./proposal.ts";
+import type { SpendCall } from "./spend-call.ts";
+import { warningsFor } from "./warnings.ts";
+
+export function newOperation({ identity, cluster, request, context, startedAt }: SpendCall): Operation {
+  return {
+    ...identity,
+    id: newId(),
+    network: cluster.network,
+    tool: request.tool,
+    caller: context.caller.id,
+    createdAt: startedAt,
+    updatedAt: startedAt,
+    revision: 0,
+    state: "not_sent",
+    summary: "",
+    details: {},
+    warnings: [],
+    runStart: 0,
+  };
+}
+
+/** Plans and simulates the call: as the rest of the operation that it repeats, or else as a new one. */
+export async function propose(call: SpendCall, earlier: Earlier): Promise<Candidate> {
+  try {
+    return await planAndSimulate(call, earlier);
+  } catch (error) {
+    if (!(error instanceof StartAfresh)) throw error;
+    return planAndSimulate(call, { equal: earlier.equal });
+  }
+}
+
+async function planAndSimulate(call: SpendCall, { repeated, equal }: Earlier): Promise<Candidate> {
+  const { request, context, cluster, identity } = call;
+  const { journal, connection, settings } = call.services;
+  const { wallet } = identity;
+  const { progress = () => {} } = context.caller;
+  const policy = loadPolicy(settings.home, cluster.network);
+  const operation = repeated ?? newOperation(call);
+  const transactions = (repeated && (await journal.entry(repeated.id))?.transactions) ?? [];
+  const surveys: Survey[] = [];
+  const planning = planningOf(journal, { operation, transactions }, identity, surveys);
+  const [plan] = await Promise.all([
+    traced("spend.plan", () => within(request.plan(planning), context)),
+    connection.assertCluster(cluster, context),
+  ]);
+  call.summary = plan.summary;
+  assertResumable(plan, operation, planning.done);
+
+  const approved = approvedTerms(operation);
+  const approvedFee = approved && BigInt(approved.fee);
+  const preparing = { ...context, wallet, progress, maxFee: policy.maxFee, approvedFee };
+  const prepared = await traced("spend.simulate", () =>
+    plan.transaction ? prepareForeign(plan.transaction, preparing) : prepare(plan.steps, preparing),
+  );
+  const proposal = proposalOf(plan, prepared, cluster.network, wallet);
+  call.summary = prepared.told?.summary ?? plan.summary;
+  const warnings = await warningsFor(journal, operation, proposal, equal);
+  const planned = { ...operation, summary: call.summary, details: plan.details, warnings };
+  return { operation: planned, transactions, proposal, policy, surveys };
+}

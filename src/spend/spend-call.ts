@@ -1,0 +1,39 @@
+import type { Chain, Cluster } from "../chain/rpc/connection.ts";
+import type { Wait } from "../core/deadline.ts";
+import type { Settings } from "../core/settings.ts";
+import type { Caller } from "./caller.ts";
+import type { Delivery } from "./delivery.ts";
+import type { Operation } from "./journal/records.ts";
+import type { CallIdentity } from "./journal/repeats.ts";
+import type { Dispatch, LandingServices } from "./landing/dispatch.ts";
+import type { SpendRequest } from "./request.ts";
+
+/** The parts of the process that the spend path uses. */
+export interface SpendServices extends LandingServices {
+  settings: Settings;
+  delivery: Delivery;
+  /** Puts a waiting operation before the owner. Resolves to whether the approval page was opened. */
+  showToOwner(operation: Operation): Promise<boolean>;
+  /** Hands over a run that outlives its call. */
+  adopt(dispatch: Dispatch): void;
+}
+
+/** Who is calling, on which chain, and how long they will wait. */
+export interface CallContext extends Wait {
+  chain: Chain;
+  caller: Caller;
+}
+
+/** One call of a signing tool, as each job of the spend path sees it. */
+export interface SpendCall {
+  readonly services: SpendServices;
+  readonly request: SpendRequest;
+  readonly context: CallContext;
+  readonly cluster: Cluster;
+  readonly identity: CallIdentity;
+  readonly startedAt: number;
+  /** The best description so far, for the journal to keep if the call is refused. */
+  summary: string;
+  /** The request for approval that this call put to the host. */
+  askedAbout?: string;
+}
