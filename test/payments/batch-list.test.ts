@@ -16,7 +16,7 @@ const [A, B, MINT] = [newAddress(), newAddress(), newAddress()];
 
 async function read(text, token = "SOL") {
   const list = await readPayoutList(text);
-  const warnings = [...list.warnings, ...checkListToken(list, token, "mainnet")];
+  const warnings = [...list.warnings, ...(await checkListToken(list, token, "mainnet"))];
   return { paid: list.payouts.map(({ to, amount }) => `${to} ${amount.text}`), warnings, list };
 }
 
@@ -60,10 +60,7 @@ describe("the list", () => {
     [`address,amount,team\n${B},2\n${A},1,500`, /line 3: .*split the amount/],
     [`${A},1,500\n${B},2`, /columns 2 and 3 could each be the amount.*comma/],
     [`${A},1.5E+3\n${B},1e-05`, /lines 1-2: .*scientific/],
-    [
-      `${A},$5\n${B},-1\n${A},0\n${B},all\n${A},`,
-      /1: .*currency.*2: .*negative.*3: .*zero.*4: .*not a number.*5: .*missing/s,
-    ],
+    [`${A},$5\n${B},-1\n${A},0\n${B},all\n${A},`, /1: .*currency.*2: .*negative.*4: .*not a number.*5: .*missing/s],
     [`${A.slice(0, 20)},1\n${B},2`, /line 1: .*not a Solana address/],
     [`design,1\n${B},2`, /line 1: .*not a Solana address/],
     [`0x${"a".repeat(40)},1`, /line 1: .*Ethereum/],
@@ -101,8 +98,9 @@ describe("the list", () => {
     [`address,Amount (€)\n${A},1`, /in €/],
     [`address,amount\n,USD\n${A},1`, /in USD/],
     [`address,amount_lamports\n${A},1`, /in LAMPORTS/],
-    [`${A},1,ACME`, /another token/],
+    [`${A},1,ACME`, /in ACME/],
     [`${A},1 USDC`, /in USDC/],
+    [`USDC bonuses\n${A},1`, /line 1, the amount is in USDC/],
     ["address,amount", /no rows/],
     ["PK\x03\x04\0\0", /workbook/],
   ])("is refused: %#", async (text, message) => {
@@ -113,10 +111,9 @@ describe("the list", () => {
   test.each([
     [`${A},1\nTotal,1`, "SOL", /total, and not paid: line 2/],
     [`name,address,amount\nOps,,\nDesign,${A},1`, "SOL", /Passed over.*line 2/],
-    [`address,amount,memo,paid\n${A},1,x,yes`, "SOL", /memos in column 3 are not sent.*Column 4 looks like a status/],
+    [`address,amount,memo,paid\n${A},1,x,no`, "SOL", /memos in column 3 are not sent/],
     [`${B},soon\naddress,amount\n${A},1`, "SOL", /Above the header, and not paid: line 1/],
     [`address,points\n${A},1`, "SOL", /taken from column 2/],
-    [`USDC bonuses\n${A},1`, "SOL", /title mentions USDC/],
     [`${A},1 ACME`, MINT, /taken to mean/],
   ])("warns: %#", async (text, token, warning) => {
     expect((await read(text, token)).warnings.join()).toMatch(warning);
@@ -128,7 +125,9 @@ describe("the list", () => {
     expect((await read(lines(10_000, () => `"${A}","1"\n"",""`))).paid).toHaveLength(10_000);
     for (const count of [10_001, 30_000])
       await expect(read(lines(count, () => `${A},1`))).rejects.toThrow(/more than 10000 rows/);
-    const { message } = await read(lines(10_000, (index) => `${A},${index % 2 ? 1 : -index}`)).catch((error) => error);
+    const { message } = await read(lines(10_000, (index) => `${A},${index % 2 ? 1 : -index - 1}`)).catch(
+      (error) => error,
+    );
     expect([message.includes("5000 bad rows"), message.length < 1000]).toEqual([true, true]);
   });
 

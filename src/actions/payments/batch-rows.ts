@@ -1,9 +1,13 @@
 import { PurserError } from "../../core/errors.ts";
 import { resolveToken } from "../../core/known-tokens.ts";
+import { getTokenMetadata } from "../../tools/metaplex/token-metadata.ts";
+import type { ListChoices } from "../../tools/payouts/choices.ts";
 import { readListFile } from "../../tools/payouts/list-file.ts";
 import { checkListToken } from "../../tools/payouts/list-token.ts";
 import { type Payout, readPayoutList } from "../../tools/payouts/payout-list.ts";
 import type { Context } from "../context.ts";
+
+const SAMPLE = { first: 3, largest: 2 };
 
 export interface BatchRow extends Payout {
   /** Its name in the journal, whichever line it is on: recipient, token, amount, and which of the equal ones it is. */
@@ -33,8 +37,15 @@ export function partsOf(item: string): { to: string; token: string; amount: stri
   return { to: parts.slice(0, -3).join(" "), token, amount };
 }
 
+/** The first and the largest rows, where a misread column or separator shows soonest. */
+export function sampleOf(rows: Payout[]): { line: number; to: string; amount: string }[] {
+  const largest = rows.toSorted((a, b) => Number(b.amount.text) - Number(a.amount.text)).slice(0, SAMPLE.largest);
+  const shown = rows.filter((row, index) => index < SAMPLE.first || largest.includes(row));
+  return shown.map(({ line, to, amount }) => ({ line, to, amount: amount.text }));
+}
+
 export async function readBatch(
-  input: { csv?: string; file?: string; token: string },
+  input: ListChoices & { csv?: string; file?: string; token: string },
   context: Context,
 ): Promise<Batch> {
   const { csv, file } = input;
@@ -44,7 +55,9 @@ export async function readBatch(
   }
   const { network } = await context.chain.cluster();
   const token = resolveToken(network, input.token);
-  const list = await readPayoutList(csv ?? readListFile(context.settings.filesDir, file ?? ""));
-  const warnings = [...list.warnings, ...checkListToken(list, token, network)];
+  const list = await readPayoutList(csv ?? readListFile(context.settings.filesDir, file ?? ""), input);
+  const ownSymbol = async (): Promise<string | undefined> =>
+    (await getTokenMetadata(context.chain, [token])).get(token)?.symbol;
+  const warnings = [...list.warnings, ...(await checkListToken(list, token, network, ownSymbol))];
   return { token, warnings, rows: named(list.payouts, token) };
 }

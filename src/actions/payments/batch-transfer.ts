@@ -11,7 +11,7 @@ import { defineWrite } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
 import { findOverlap } from "./batch-overlap.ts";
-import { type Batch, type BatchRow, readBatch } from "./batch-rows.ts";
+import { type Batch, type BatchRow, readBatch, sampleOf } from "./batch-rows.ts";
 import { assertAffordable, packSteps } from "./batch-steps.ts";
 
 const MOST_NAMES = 10;
@@ -62,13 +62,18 @@ export const batchTransfer = defineWrite({
   name: "batch_transfer",
   title: "Pay a list",
   description:
-    "Pays up to 10,000 recipients one token from a CSV list, checking all rows first. If interrupted, repeat the same call: only unpaid rows are sent. For one recipient, use transfer.",
+    "Pays up to 10,000 recipients one token from a list, checking all rows first. If interrupted, repeat the same call: only unpaid rows are sent. For one recipient, use transfer.",
   toolset: "payments",
   input: {
     csv: z.string().optional().describe("Lines of address,amount in whole tokens"),
-    file: z.string().trim().optional().describe("Or a CSV file in PURSER_FILES_DIR"),
+    file: z.string().trim().optional().describe("Or a CSV, xlsx or JSON file in PURSER_FILES_DIR"),
     token: fields.tokenOrSol(),
     skipPaidSince: z.string().trim().optional().describe("For an edited list: the earlier operationId"),
+    addressColumn: z.string().trim().optional().describe("Heading or number"),
+    amountColumn: z.string().trim().optional().describe("Likewise"),
+    sheet: z.string().trim().optional().describe("Its name"),
+    skipLines: z.string().optional().describe("Like 3,7-9"),
+    ignoreColumns: z.array(z.string().trim()).optional().describe("If refused"),
   },
   output: {
     token: z.string(),
@@ -82,6 +87,7 @@ export const batchTransfer = defineWrite({
     skipPaidSince: z.string().optional(),
     transactionCount: z.int(),
     names: z.array(z.string()).optional(),
+    sample: z.array(z.object({ line: z.int(), to: z.string(), amount: z.string() })).optional(),
   },
   examples: [
     {
@@ -140,5 +146,8 @@ export const batchTransfer = defineWrite({
       named: [...new Set(named.map(({ owner }) => owner))],
     };
   },
-  report: (outcome, _details, input) => standingOf(outcome, batches.get(input)?.rows ?? []),
+  report(outcome, _details, input) {
+    const rows = batches.get(input)?.rows ?? [];
+    return { ...standingOf(outcome, rows), ...(outcome.status === "preview" && { sample: sampleOf(rows) }) };
+  },
 });

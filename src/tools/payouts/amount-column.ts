@@ -1,6 +1,7 @@
 import { type Amount, parseAmount } from "../../core/amounts.ts";
 import { invalid } from "./bad-rows.ts";
 import { resemblesAmount } from "./cells.ts";
+import type { Row } from "./table.ts";
 
 /** One mark with three digits after it: thousands in some countries, decimals in others. */
 const EITHER_WAY = /^[1-9]\d{0,2}([.,])\d{3}(?![\d.,])/;
@@ -12,14 +13,23 @@ function showsDecimal(mark: "." | ",", cells: string[]): boolean {
 
 const showsGrouping = (mark: "." | ",", cells: string[]): boolean => cells.some((cell) => cell.split(mark).length > 2);
 
-/** Reads the amounts of one column. Its other cells settle what `1,500` means only when that makes it the smaller. */
-export function amountReader(cells: string[], separator: string): (cell: string) => Amount {
+/** As in `1,250.75`, where the first mark can only group. */
+const showsBoth = (grouping: string, decimal: string, cells: string[]): boolean =>
+  cells.some((cell) => new RegExp(`\\d[${grouping}]\\d{3}[${decimal}]\\d`).test(cell));
+
+/** Reads the amounts of one column. Its other cells settle what `1,500` means, if they all agree. */
+export function amountReader(rows: Row[], column: number, separator: string | undefined): (row: Row) => Amount {
+  const isStored = ({ numbers }: Row): boolean => numbers?.includes(column) ?? false;
+  const cells = rows.flatMap((row) => (isStored(row) ? [] : (row.cells[column] ?? []))).filter(resemblesAmount);
   const [hasCommas, hasPoints] = [showsDecimal(",", cells), showsDecimal(".", cells)];
   const commaIsDecimal = hasCommas && !hasPoints && !showsGrouping(",", cells);
+  const commaGroups = (showsBoth(",", ".", cells) || showsGrouping(",", cells)) && !hasCommas;
+  const pointGroups = showsBoth(".", ",", cells) && !hasPoints;
   // Spreadsheets separate with semicolons where the comma is the decimal mark.
   const pointMayGroup = hasCommas || showsGrouping(".", cells) || (separator === ";" && !hasPoints);
 
-  return (cell) => {
+  return (row) => {
+    const cell = row.cells[column] ?? "";
     if (cell === "") invalid("The amount is missing.", "Give a number of tokens.");
     // Only what looks like a number is ever quoted back.
     if (!resemblesAmount(cell)) invalid("The amount is not a number.", 'Write it like "1.5".');
@@ -27,7 +37,8 @@ export function amountReader(cells: string[], separator: string): (cell: string)
       const problem = "The amount is in scientific notation, in which a spreadsheet drops digits.";
       invalid(problem, "Format the column as a number with all its decimals, and save it again.");
     }
-    const mark = EITHER_WAY.exec(cell)?.[1];
+    const mark = isStored(row) ? undefined : EITHER_WAY.exec(cell)?.[1];
+    if (mark && (mark === "," ? commaGroups : pointGroups)) return parseAmount(cell.replace(mark, ""));
     if (mark === "." && pointMayGroup) {
       const problem = `The amount "${cell}" is ambiguous in this list: the point may mark thousands or decimals.`;
       invalid(problem, "Write it without a thousands mark, or with four decimals.");

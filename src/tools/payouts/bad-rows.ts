@@ -1,5 +1,5 @@
 import { type ErrorCode, PurserError } from "../../core/errors.ts";
-import { counted, namedLines } from "./lines.ts";
+import { counted, leaveOut, namedLines } from "./lines.ts";
 
 const MOST_CAUSES = 8;
 /** Any other error is the node's or ours, and says nothing about the row. */
@@ -50,6 +50,10 @@ export class BadRows {
       ...(rest.length > 0 ? [`- also ${namedLines(rest)}.`] : []),
     ];
     const code = faults.every(({ error }) => error.code === first.error.code) ? first.error.code : "INVALID_INPUT";
-    throw new PurserError(code, `${problem.join("\n")}\n`, "Mend or remove them, and send the list again.");
+    throw new PurserError(
+      code,
+      `${problem.join("\n")}\n`,
+      `Correct ${faults.length === 1 ? "it" : "them"}, or ${leaveOut(faults)}.`,
+    );
   }
 }

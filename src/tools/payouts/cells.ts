@@ -4,7 +4,7 @@ import { findToken } from "../../core/known-tokens.ts";
 // What a cell looks like. These choose columns and rows; none of them reads a value that is paid.
 
 export function isRecipient(cell: string): boolean {
-  if (!/^https?:/i.test(cell)) return isAddress(cell) || isName(cell.toLowerCase());
+  if (!/^(?:https?|solana):/i.test(cell)) return isAddress(cell) || isName(cell.toLowerCase());
   try {
     return !!parseAddressOrName(cell);
   } catch {
@@ -24,10 +24,13 @@ export function resemblesAmount(cell: string): boolean {
 
 let currencies: Set<string> | undefined;
 
-/** Money that is not a token, or a token's smallest unit. */
+/** Money that is not a token, or a fraction or multiple of one. */
 export function isForeignUnit(word: string): boolean {
   currencies ??= new Set(Intl.supportedValuesOf("currency"));
-  return (currencies.has(word) && word !== "ALL") || /^(?:\p{Sc}|LAMPORTS?|RAW|CENTS|DOLLARS|EUROS?)$/u.test(word);
+  return (
+    (currencies.has(word) && word !== "ALL") ||
+    /^(?:\p{Sc}|%|LAMPORTS?|RAW|BASE UNITS|ATOMS|WEI|SATOSHIS|THOUSANDS|MILLIONS|CENTS|DOLLARS|EUROS?)$/u.test(word)
+  );
 }
 
 /** A cell that names a token or money, and is not somebody called Sol. */
@@ -35,3 +38,9 @@ export const isUnit = (cell: string): boolean => (cell !== "Sol" && isKnownSymbo
 
 /** On any network: a list that says USDC does not mean SOL on the sandbox either. */
 export const isKnownSymbol = (word: string): boolean => !isAddress(word) && findToken("mainnet", word) !== undefined;
+
+export const resemblesPayment = ({ cells }: { cells: string[] }): boolean =>
+  cells.some(resemblesRecipient) && cells.some(resemblesAmount);
+
+/** Lower case without accents, as the word lists are written. */
+export const plainText = (text: string): string => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();

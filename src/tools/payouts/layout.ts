@@ -1,62 +1,34 @@
 import { invalid } from "./bad-rows.ts";
 import { isForeignUnit, isRecipient, isUnit, resemblesAmount, resemblesRecipient } from "./cells.ts";
+import { columnsNamed, type ListChoices } from "./choices.ts";
 import { isPlain, means, unitIn } from "./headings.ts";
-import { namedLines } from "./lines.ts";
+import { type CellCheck, type Column, checkOf, nameOf } from "./other-columns.ts";
 import type { Row } from "./table.ts";
 
-const SAMPLE_ROWS = 200;
-const NAME_THE_COLUMNS = 'Head the two columns to use "address" and "amount", and no others so.';
+const NAME_THE_AMOUNT = "Name the column to pay with amountColumn, by its heading or number.";
 
-/** Where things are in a table. Columns count from 0. */
+/** What each column of a table is. Columns count from 0. */
 export interface Layout {
   header?: Row;
-  /** Everything below the header, or the whole table. */
-  body: Row[];
   recipient: number;
   amount: number;
   /** Columns that say which token a row is in. */
   tokens: number[];
+  ignored: Set<number>;
+  /** Every other column that has anything in it. */
+  others: { column: Column; check?: CellCheck }[];
   warnings: string[];
 }
 
-interface Column {
-  index: number;
-  heading?: string;
-  /** The filled cells of the rows that have a recipient. */
-  cells: string[];
-}
-
-const isPayment = ({ cells }: Row): boolean => cells.some(resemblesRecipient) && cells.some(resemblesAmount);
 const mostly = ({ cells }: Column, test: (cell: string) => boolean): boolean =>
   cells.filter(test).length * 2 >= Math.max(1, cells.length);
 
-/** The last row of words above the first payment, and one with a word that we know if there is any. */
-function findHeader(rows: Row[]): Row | undefined {
-  const firstPayment = rows.findIndex(isPayment);
-  const candidates = rows
-    .slice(0, firstPayment < 0 ? SAMPLE_ROWS : firstPayment)
-    .filter(({ cells }) => cells.filter(Boolean).length > 1)
-    .filter(({ cells }) => !cells.some(resemblesRecipient));
-  const named = candidates.findLast(({ cells }) =>
-    (["recipient", "amount"] as const).every((meaning) => cells.some((cell) => means(cell, meaning))),
-  );
-  if (named) return named;
-  // A row with a number in it may be a payment to a mistyped address, and so may any row above it.
-  const firstNumber = rows.find(({ cells }) => cells.some(resemblesAmount))?.line ?? Number.POSITIVE_INFINITY;
-  const wordy = candidates.filter(({ cells }) => !cells.some(resemblesAmount));
-  return (
-    wordy.findLast(({ cells }) => cells.some((cell) => means(cell, "recipient") || means(cell, "amount"))) ??
-    wordy.findLast(({ line }) => line < firstNumber)
-  );
-}
-
-function columnsOf(body: Row[], header: Row | undefined): Column[] {
-  const rows = body.filter(({ cells }) => cells.some(resemblesRecipient));
-  const width = Math.max(header?.cells.length ?? 0, ...rows.map(({ cells }) => cells.length));
+function columnsOf(payments: Row[], header: Row | undefined): Column[] {
+  const width = Math.max(header?.cells.length ?? 0, ...payments.map(({ cells }) => cells.length));
   return Array.from({ length: width }, (_, index) => ({
     index,
     heading: header?.cells[index],
-    cells: rows.flatMap(({ cells }) => cells[index] || []),
+    cells: payments.flatMap(({ cells }) => cells[index] || []),
   }));
 }
 
@@ -65,21 +37,22 @@ function choose(what: string, remedy: string, ...groups: Column[][]): Column {
   const [only, ...others] = groups.find((group) => group.length > 0) ?? [];
   if (!only) invalid(`The list has no column of ${what}s.`, remedy);
   if (others.length === 0) return only;
-  const numbers = [only, ...others].slice(0, 6).map(({ index }) => index + 1);
-  return invalid(`The list is ambiguous: columns ${numbers.join(" and ")} could each be the ${what}.`, remedy);
+  const rivals = [only, ...others].slice(0, 6);
+  const numbers = rivals.map(({ index }) => index + 1).join(" and ");
+  const seen = rivals.every(({ heading, cells }) => heading && cells.length > 0) ? rivals.map(nameOf).join(", ") : "";
+  return invalid(`The list is ambiguous: columns ${numbers} could each be the ${what}${seen && ` (${seen})`}.`, remedy);
 }
 
 function recipientColumn(columns: Column[]): Column {
-  const open = columns.filter(({ heading }) => !means(heading, "sender") && !means(heading, "token"));
+  const open = columns.filter(({ heading }) => !means(heading, "sender", "token"));
   const filled = open.filter(({ cells }) => cells.some(isRecipient));
   const named = (group: Column[]): Column[] => group.filter(({ heading }) => means(heading, "recipient"));
   const damaged = open.filter((column) => mostly(column, resemblesRecipient));
-  const remedy = `Give each row a Solana address and an amount. ${NAME_THE_COLUMNS}`;
+  const remedy = "Give each row a Solana address and an amount, and name the column to pay with addressColumn.";
   return choose("recipient", remedy, named(filled), named(damaged), filled, named(open), damaged);
 }
 
-const namesMoney = ({ heading }: Column): boolean =>
-  means(heading, "amount") || means(heading, "figure") || unitIn(heading) !== undefined;
+const namesMoney = ({ heading }: Column): boolean => means(heading, "amount", "figure") || !!unitIn(heading);
 
 /** Among several columns of numbers, only a plain heading decides. */
 function amountColumn(columns: Column[], hasHeader: boolean): Column {
@@ -93,61 +66,78 @@ function amountColumn(columns: Column[], hasHeader: boolean): Column {
   // "Amount" beside "SOL" may be dollars and what they came to.
   const rivals = plain.some(isOutright) ? money.filter((column) => isNamed(column) || unitIn(column.heading)) : money;
   const remedy = hasHeader
-    ? NAME_THE_COLUMNS
-    : `If a comma inside an amount split it, write it like 1500.25. Otherwise add a header. ${NAME_THE_COLUMNS}`;
+    ? NAME_THE_AMOUNT
+    : `If a comma inside an amount split it, write it like 1500.25. ${NAME_THE_AMOUNT}`;
   return choose("amount", remedy, plain.length > 0 ? rivals : [], candidates);
 }
 
-/** Where the real amounts cannot be read as numbers, the rows' own numbers are the only ones left. */
-function assertNotRowNumbers(amount: Column, recipient: Column, unused: Column[]): void {
-  const { cells, index } = amount;
+/** The only column of numbers may still be something else: the rows' own numbers, or what was paid before. */
+function assertIsAmount(amount: Column, recipient: Column, unused: Column[]): void {
+  const { cells, index, heading } = amount;
   const countsUp = cells.length > 1 && cells.every((cell, row) => Number(cell) === Number(cells[0]) + row);
   if (countsUp && index < recipient.index && unused.length > 0 && !namesMoney(amount))
-    invalid(`Column ${index + 1} seems to number the rows, and no other holds amounts.`, NAME_THE_COLUMNS);
+    invalid(`Column ${index + 1} seems to number the rows, and no other holds amounts.`, NAME_THE_AMOUNT);
+  if (means(heading, "done", "timing") && !/\bto be\b/i.test(heading ?? ""))
+    invalid(`Column ${nameOf(amount)} holds the only amounts, and they may not be due now.`, NAME_THE_AMOUNT);
 }
 
 /** By its heading, by holding nothing but currencies, or by being one ticker beside every unheaded amount. */
 function namesToken(column: Column, amount: Column): boolean {
   const { heading, cells, index } = column;
+  if (means(heading, "label") && /account|\bata\b/i.test(heading ?? "")) return false;
+  // In the lists of other payout tools, an empty mint means the native coin.
+  if (cells.length === 0) return means(heading, "token") && /address|mint/i.test(heading ?? "");
   if (means(heading, "token") && !mostly(column, resemblesAmount)) return true;
   const isTicker = (cell: string): boolean => /^\$?[A-Z][A-Z\d]{1,9}$/.test(cell) && cell === cells[0];
   if (!heading && index === amount.index + 1 && cells.every(isTicker)) return true;
   return mostly(column, isUnit);
 }
 
-function* cautions(amount: Column, unused: Column[]): Generator<string> {
-  if (amount.heading && !means(amount.heading, "amount") && !unitIn(amount.heading))
+function* cautions(amount: Column, isChosen: boolean, others: Column[]): Generator<string> {
+  if (!isChosen && amount.heading && !means(amount.heading, "amount") && !unitIn(amount.heading))
     yield `No column is headed "amount", so the amounts are taken from column ${amount.index + 1}.`;
-  for (const { heading, index } of unused.filter(({ cells }) => cells.length > 0).slice(0, 20)) {
-    if (means(heading, "memo"))
-      yield `The memos in column ${index + 1} are not sent. Use transfer where one is needed.`;
-    else if (means(heading, "status"))
-      yield `Column ${index + 1} looks like a status, and is not read: every row counts.`;
-  }
+  for (const { index } of others.filter(({ heading }) => means(heading, "memo")).slice(0, 20))
+    yield `The memos in column ${index + 1} are not sent. Use transfer where one is needed.`;
 }
 
-export function findLayout(rows: Row[]): Layout {
-  const header = findHeader(rows);
-  const body = rows.filter(({ line }) => line > (header?.line ?? 0));
-  if (body.length === 0) invalid("The list has no rows to pay.", "Give each row a Solana address and an amount.");
-  const columns = columnsOf(body, header);
-  const recipient = recipientColumn(columns);
-  const amount = amountColumn(
-    columns.filter((column) => column !== recipient),
-    header !== undefined,
-  );
-  const unused = columns.filter((column) => column !== recipient && column !== amount);
-  assertNotRowNumbers(amount, recipient, unused);
-  const above = rows.slice(0, -body.length).filter(({ cells }) => cells.some(resemblesRecipient));
+export function findLayout(body: Row[], header: Row | undefined, choices: ListChoices): Layout {
+  const payments = body.filter(({ cells }) => cells.some(resemblesRecipient));
+  const all = columnsOf(payments, header);
+  const headings = all.map(({ heading }) => heading ?? "");
+  const ignored = new Set(choices.ignoreColumns?.flatMap((name) => columnsNamed("ignoreColumns", name, headings)));
+
+  function chosen(argument: "addressColumn" | "amountColumn"): Column | undefined {
+    const name = choices[argument];
+    const [index = -1, twin] = name === undefined ? [] : columnsNamed(argument, name, headings);
+    if (twin !== undefined) invalid(`${argument}: several columns have that heading.`, "Give the column's number.");
+    if (ignored.has(index)) invalid(`${argument} is also in ignoreColumns.`, "Take it out of one of them.");
+    return all[index];
+  }
+
+  const [givenRecipient, givenAmount] = [chosen("addressColumn"), chosen("amountColumn")];
+  const without = (...used: (Column | undefined)[]): Column[] =>
+    all.filter((column) => !ignored.has(column.index) && !used.includes(column));
+  const recipient = givenRecipient ?? recipientColumn(without(givenAmount));
+  const amount = givenAmount ?? amountColumn(without(recipient), header !== undefined);
+  const unused = without(recipient, amount);
+  if (!givenAmount) assertIsAmount(amount, recipient, unused);
+
+  // Naming a column settles its rivals too.
+  const isRival = (column: Column): boolean =>
+    !!column.heading &&
+    ((!!givenRecipient && mostly(column, isRecipient)) ||
+      (!!givenAmount &&
+        mostly(column, resemblesAmount) &&
+        !means(column.heading, "done", "timing", "permit", "status")));
+  const tokens = unused.filter((column) => namesToken(column, amount));
+  const others = unused.filter((column) => column.cells.length > 0 && !tokens.includes(column) && !isRival(column));
   return {
     header,
-    body,
     recipient: recipient.index,
     amount: amount.index,
-    tokens: unused.filter((column) => namesToken(column, amount)).map(({ index }) => index),
-    warnings: [
-      ...(above.length > 0 ? [`Above the header, and not paid: ${namedLines(above)}.`] : []),
-      ...cautions(amount, unused),
-    ],
+    tokens: tokens.map(({ index }) => index),
+    ignored,
+    others: others.map((column) => ({ column, check: checkOf(column, amount, payments.length) })),
+    warnings: [...cautions(amount, !!givenAmount, others)],
   };
 }

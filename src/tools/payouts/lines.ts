@@ -1,4 +1,5 @@
 const MOST_RANGES = 20;
+const MOST_RANGES_TO_COPY = 200;
 
 /** Line numbers as short text, such as `2-21, 40`. */
 export function lineRanges(lines: readonly number[], mostRanges: number = MOST_RANGES): string {
@@ -21,3 +22,17 @@ export function namedLines(rows: readonly { line: number }[]): string {
 }
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** `C` or `C12` is 2. */
+export const columnOfLetters = (reference: string): number =>
+  [...reference.toUpperCase().replace(/\d/g, "")].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0) - 1;
+
+/** The argument that leaves these lines out, for a remedy. */
+export function leaveOut(rows: readonly { line: number }[]): string {
+  const ranges = lineRanges(
+    rows.map(({ line }) => line),
+    MOST_RANGES_TO_COPY,
+  ).replaceAll(", ", ",");
+  const [shown, more] = ranges.split(" and ");
+  return `leave ${rows.length === 1 ? "it" : "them"} out with skipLines "${shown}"${more ? ` and ${more}` : ""}`;
+}

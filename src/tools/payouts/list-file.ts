@@ -1,7 +1,6 @@
-import { realpathSync, statSync } from "node:fs";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { PurserError } from "../../core/errors.ts";
-import { readTextFile } from "../../core/text-file.ts";
 
 const MOST_MEGABYTES = 8;
 
@@ -38,15 +37,15 @@ function locate(folder: string | undefined, name: string): string {
   return path;
 }
 
-/** The text of a list in the one folder that tools may read. */
-export function readListFile(folder: string | undefined, name: string): string {
+/** The bytes of a list in the one folder that tools may read. */
+export function readListFile(folder: string | undefined, name: string): Buffer {
   const path = locate(folder, name);
   if (statSync(path).size > MOST_MEGABYTES * 1024 * 1024) {
     const remedy = "Split it, or remove the columns that are not needed.";
     throw new PurserError("INVALID_INPUT", `The file is larger than ${MOST_MEGABYTES} MB.`, remedy);
   }
   try {
-    return readTextFile(path);
+    return readFileSync(path);
   } catch (error) {
     const problem = `The file cannot be read (${(error as NodeJS.ErrnoException).code}).`;
     throw new PurserError("INVALID_INPUT", problem, "Check its permissions, and close it in other programs.");

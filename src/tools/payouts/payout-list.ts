@@ -1,175 +1,81 @@
-import { parseAddressOrName } from "../../core/address.ts";
-import { type Amount, formatAmount, sum } from "../../core/amounts.ts";
-import { amountReader } from "./amount-column.ts";
-import { BadRows, invalid } from "./bad-rows.ts";
-import { isRecipient, isUnit, resemblesAmount, resemblesRecipient } from "./cells.ts";
-import { means, symbolsIn, unitIn } from "./headings.ts";
+import { invalid } from "./bad-rows.ts";
+import { type ListChoices, skippedRows } from "./choices.ts";
+import { readTable } from "./formats/index.ts";
+import { findHeader } from "./header.ts";
+import { means, symbolsIn, unitOfAmounts } from "./headings.ts";
 import { findLayout, type Layout } from "./layout.ts";
 import { namedLines } from "./lines.ts";
-import { MOST_ROWS, type Row, readTable, tooManyRows } from "./table.ts";
+import { ListReader } from "./list-reader.ts";
+import { isCommentedOut, type Mention } from "./notes.ts";
+import { nameOf } from "./other-columns.ts";
+import type { Payout } from "./payment-row.ts";
+import { MOST_ROWS, type Row, tooManyRows } from "./table.ts";
+import { addAmounts } from "./totals.ts";
 
-const TOTAL =
-  /^(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|gesamt\p{L}*|somme|suma|итого|合计|合計)(?!\p{L})/iu;
-
-export interface Payout {
-  line: number;
-  /** An address, or a name that is still to be resolved. */
-  to: string;
-  amount: Amount;
-  /** What the row and its headings say the amount is in. */
-  units: string[];
-}
+export type { Payout };
 
 export interface PayoutList {
   payouts: Payout[];
-  /** Built-in symbols that its title mentions. */
-  titleSymbols: string[];
+  /** What the header, titles and notes say is paid. */
+  mentions: Mention[];
   warnings: string[];
 }
 
-function add(...amounts: string[]): string {
-  const parts = amounts.map((amount) => amount.split("."));
-  const decimals = Math.max(...parts.map(([, fraction = ""]) => fraction.length));
-  return formatAmount(
-    sum(parts.map(([whole, fraction = ""]) => BigInt(whole + fraction.padEnd(decimals, "0")))),
-    decimals,
-  );
+export const totalOf = (payouts: readonly Payout[]): string => addAmounts(...payouts.map(({ amount }) => amount.text));
+
+function noRows(): never {
+  invalid("The list has no rows to pay.", "Give each row a Solana address and an amount above zero.");
 }
 
-export const totalOf = (payouts: readonly Payout[]): string => add(...payouts.map(({ amount }) => amount.text));
-
-/** Reads the rows below the header one by one. None is passed over in silence if it could be a payment. */
-class ListReader {
-  private readonly layout: Layout;
-  private readonly separator: string;
-  private readonly readAmount: (cell: string) => Amount;
-  private readonly isRagged: boolean;
-  private headingUnit: string | undefined;
-  private readonly bad = new BadRows();
-  private readonly payouts: Payout[] = [];
-  private readonly notes: Row[] = [];
-  private readonly totals: Row[] = [];
-  /** What the payouts add up to so far: all of them, and those since the last total. */
-  private sums = { all: "0", section: "0" };
-
-  constructor(layout: Layout, separator: string) {
-    const { body, amount, header } = layout;
-    const payments = body.filter(({ cells }) => cells.some(resemblesRecipient));
-    this.layout = layout;
-    this.separator = separator;
-    this.readAmount = amountReader(payments.map(({ cells }) => cells[amount] ?? "").filter(resemblesAmount), separator);
-    this.isRagged = new Set([header ?? [], payments].flat().map(({ cells }) => cells.length)).size > 1;
-    this.headingUnit = unitIn(header?.cells[amount]);
-  }
-
-  read(): Omit<PayoutList, "titleSymbols"> {
-    const { payouts, notes, totals, bad, layout } = this;
-    for (const row of layout.body) {
-      try {
-        this.take(row);
-      } catch (error) {
-        bad.add(row.line, error);
-      }
-    }
-    if (payouts.length > MOST_ROWS) tooManyRows();
-    bad.assertNone();
-    if (payouts.length === 0) invalid("The list has no rows to pay.", "Give each row a Solana address and an amount.");
-    const warnings = [
-      ...layout.warnings,
-      ...(totals.length > 0 ? [`Read as a total, and not paid: ${namedLines(totals)}.`] : []),
-      ...(notes.length > 0 ? [`Passed over, with no address and no amount: ${namedLines(notes)}.`] : []),
-    ];
-    return { payouts, warnings };
-  }
-
-  private take(row: Row): void {
-    const { header, recipient, amount } = this.layout;
-    const { cells } = row;
-    const written = cells[amount] ?? "";
-    if (cells.some(resemblesRecipient)) this.pay(row);
-    else if (header && cells.join() === header.cells.join()) return;
-    else if (this.isTotal(row)) this.checkTotal(row);
-    else if (resemblesAmount(written) || (cells[recipient] && written)) this.pay(row);
-    else if (this.payouts.length === 0 && unitIn(written)) this.headingUnit ??= unitIn(written);
-    else if (header || this.payouts.length > 0) this.notes.push(row);
-  }
-
-  private pay(row: Row): void {
-    const payout = this.payoutOf(row);
-    this.payouts.push(payout);
-    this.sums = { all: add(this.sums.all, payout.amount.text), section: add(this.sums.section, payout.amount.text) };
-  }
-
-  private payoutOf({ line, cells }: Row): Payout {
-    const { recipient, amount: column, tokens, header } = this.layout;
-    const [to = "", written = ""] = [cells[recipient], cells[column]];
-    if (cells.some((cell) => cell.includes("\n") && resemblesRecipient(cell.slice(cell.indexOf("\n")))))
-      invalid("A quoted cell runs on over later rows.", "Close its quotation mark.");
-    if (to === "") invalid("The address is missing.", "Give one, or remove the row.");
-    if (this.hasSecondPayment(cells)) invalid("The row has a second recipient.", "Give each its own line.");
-    if (this.mayBeSplit(cells))
-      invalid(
-        "A separator may have split the amount in two.",
-        "Write it like 1500.25, and give every row the same columns.",
-      );
-    const [address, amount] = [parseAddressOrName(to), this.readAmount(written)];
-    const beside = header?.cells[column + 1] ? [] : cells.slice(column + 1, column + 2).filter(isUnit);
-    const units = [amount.unit, this.headingUnit, ...beside, ...tokens.map((index) => cells[index])].flatMap(
-      (unit) => unit || [],
-    );
-    return { line, to: address, amount, units };
-  }
-
-  /** Another address that the header does not account for, or one with such a number after it. */
-  private hasSecondPayment(cells: string[]): boolean {
-    const { recipient, amount, header } = this.layout;
-    const isStray = (index: number): boolean => index !== recipient && index !== amount && !header?.cells[index];
-    const isBeforeStrayAmount = (index: number): boolean =>
-      isStray(index + 1) && resemblesAmount(cells[index + 1] ?? "");
-    return cells.some(
-      (cell, index) => index !== recipient && (isStray(index) || isBeforeStrayAmount(index)) && isRecipient(cell),
-    );
-  }
-
-  /** `address,1,500` under `address,amount,note` must not pay 1. A spreadsheet's rows are all as long as its header. */
-  private mayBeSplit(cells: string[]): boolean {
-    const { amount, header } = this.layout;
-    if (this.separator !== "," && this.separator !== " ") return false;
-    const isJoinable =
-      /^\d[\d.]*$/.test(cells[amount] ?? "") && /^\d[\d.]*(?:\s?[a-z]+)?$/i.test(cells[amount + 1] ?? "");
-    const next = header?.cells[amount + 1];
-    return isJoinable && (this.isRagged || !next || means(next, "note") || means(next, "memo"));
-  }
-
-  /** Labelled so, or a lone number that ends the list and equals its sum. */
-  private isTotal(row: Row): boolean {
-    const filled = row.cells.filter(Boolean);
-    if (filled.some((cell) => TOTAL.test(cell))) return this.payouts.length > 0 || !this.bad.isEmpty;
-    const isLoneNumber = filled.length === 1 && resemblesAmount(row.cells[this.layout.amount] ?? "");
-    return isLoneNumber && row === this.layout.body.at(-1) && this.payouts.length > 1 && this.addsUpTo(row);
-  }
-
-  private addsUpTo({ cells }: Row): boolean {
-    const { text } = this.readAmount(cells[this.layout.amount] ?? "");
-    return text === this.sums.section || text === this.sums.all;
-  }
-
-  private checkTotal(row: Row): void {
-    if (this.bad.isEmpty && resemblesAmount(row.cells[this.layout.amount] ?? "") && !this.addsUpTo(row)) {
-      const problem = `This total is not the sum of the rows above it, which is ${this.sums.all}.`;
-      invalid(problem, "Look for a missing row, or amounts that were rounded when the list was saved.");
-    }
-    this.totals.push(row);
-    this.sums.section = "0";
-  }
+function assertUnderstood({ others }: Layout): void {
+  const unknown = others.flatMap(({ column, check }) => (check ? [] : column));
+  if (unknown.length === 0) return;
+  const problem = `The list has columns that may say whether or how to pay, and are not understood`;
+  const numbers = JSON.stringify(unknown.map(({ index }) => String(index + 1)));
+  const remedy = `If they do not matter, add ignoreColumns ${numbers}, and leave out any rows that they rule out with skipLines.`;
+  invalid(`${problem}: ${unknown.slice(0, 8).map(nameOf).join(", ")}.`, remedy);
 }
 
-/** Reads a list as people save it. Throws one error that names every bad row. */
-export async function readPayoutList(text: string): Promise<PayoutList> {
-  const { rows, separator } = await readTable(text);
-  const layout = findLayout(rows);
-  const list = new ListReader(layout, separator).read();
-  const start = (layout.header ?? list.payouts[0])?.line ?? 0;
-  const title = rows.filter(({ line }) => line < start).flatMap(({ cells }) => cells);
-  return { ...list, titleSymbols: title.flatMap(symbolsIn) };
+function headerMentions({ header, amount, recipient }: Layout): Mention[] {
+  if (!header) return [];
+  const { cells, line } = header;
+  const unit = unitOfAmounts(cells[amount]);
+  // A title that was split into cells can pass for a header.
+  const isTitle = !cells.some((cell) => means(cell, "recipient", "amount"));
+  const units = unit ? [unit] : isTitle ? symbolsIn(cells[recipient] ?? "") : [];
+  return units.length > 0 ? [{ line, units }] : [];
+}
+
+/** Reads a list as people save it. Every line and column is understood, harmless, or named in one refusal. */
+export async function readPayoutList(source: string | Buffer, choices: ListChoices = {}): Promise<PayoutList> {
+  const table = await readTable(source, choices.sheet);
+  const skipped = skippedRows(table.rows, choices.skipLines);
+  const kept = table.rows.filter((row) => !skipped.has(row));
+  const uncommented = kept.filter((row) => !isCommentedOut(row, undefined));
+  const header = table.header ?? findHeader(uncommented, choices);
+  const comments = new Set(kept.filter((row) => isCommentedOut(row, header)));
+  const rows = kept.filter((row) => !comments.has(row));
+  const start = header ? rows.indexOf(header) + 1 : 0;
+  const [titles, body] = [rows.slice(0, Math.max(0, start - 1)), rows.slice(start)];
+  if (body.length === 0) noRows();
+
+  const layout = findLayout(body, header, choices);
+  const reader = new ListReader(body, layout, table.separator, [...skipped, ...comments]);
+  reader.read(titles);
+  const { payouts, unpaid, mentions } = reader;
+  if (payouts.length > MOST_ROWS) tooManyRows();
+  reader.bad.assertNone();
+  if (payouts.length === 0) noRows();
+  assertUnderstood(layout);
+
+  const notPaid: [string, Row[]][] = [
+    ["Left out by skipLines", [...skipped]],
+    ["Commented out, and not paid", [...comments]],
+    ["Above the header, and not paid", unpaid.above],
+    ["Read as a total, and not paid", unpaid.totals],
+    ["The amount is zero, so nothing is paid", unpaid.zeros],
+    ["Passed over, with no address and no amount", unpaid.notes],
+  ];
+  const warnings = notPaid.flatMap(([why, lines]) => (lines.length > 0 ? `${why}: ${namedLines(lines)}.` : []));
+  return { payouts, mentions: [...headerMentions(layout), ...mentions], warnings: [...layout.warnings, ...warnings] };
 }

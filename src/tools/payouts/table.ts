@@ -1,78 +1,36 @@
-import type { CsvError, Options } from "csv-parse/sync";
 import { invalid } from "./bad-rows.ts";
-import { isRecipient } from "./cells.ts";
 
 export const MOST_ROWS = 10_000;
 /** Room for titles, totals, notes and a rule under every row. */
-const MOST_RECORDS = 2 * MOST_ROWS + 1000;
-const MOST_COLUMNS = 200;
-/** Where two fit equally, the one less likely to be part of a value wins. */
-const SEPARATORS = ["\t", ";", "|", ",", " "];
-const SAMPLE = { characters: 64_000, records: 100 };
+export const MOST_RECORDS = 2 * MOST_ROWS + 1000;
+export const MOST_COLUMNS = 200;
 
 export interface Row {
   /** Where it starts in the file, counted from 1. */
   line: number;
   cells: string[];
+  /** Columns that the file stores as numbers, whose point can only be a decimal point. */
+  numbers?: number[];
+  /** How a workbook sets the row aside. */
+  setAside?: "hidden" | "struck through";
 }
 
+/** What every format is read into. */
 export interface Table {
-  separator: string;
-  /** Without empty rows and rules. */
   rows: Row[];
+  /** Only text has one. */
+  separator?: string;
+  /** Where the format itself names the columns. It is not among the rows. */
+  header?: Row;
 }
+
+/** False for an empty row or a rule. */
+export const hasContent = ({ cells }: Row): boolean => cells.some((cell) => /[\p{L}\p{N}]/u.test(cell));
 
 export function tooManyRows(): never {
   invalid(`The list has more than ${MOST_ROWS} rows.`, "Split it into shorter lists.");
 }
 
-async function split(text: string, separator: string, options: Options): Promise<Row[]> {
-  const { parse } = await import("csv-parse/sync");
-  const rows: Row[] = [];
-  parse(text, {
-    delimiter: separator,
-    record_delimiter: "\n",
-    relax_column_count: true,
-    relax_quotes: true,
-    skip_empty_lines: true,
-    trim: true,
-    ignore_last_delimiters: MOST_COLUMNS,
-    ...options,
-    on_record(record: string[], { lines }) {
-      const cells = record.map((cell) => cell.trim()).filter((cell) => cell || separator !== " ");
-      rows.push({ line: lines - record.join("").split("\n").length + 1, cells });
-      return null;
-    },
-  });
-  return rows;
-}
-
-/** The separator under which most rows have a recipient in a cell of its own. */
-async function findSeparator(text: string): Promise<string> {
-  const sample = text.slice(0, SAMPLE.characters);
-  let best = { separator: ",", fits: 0 };
-  for (const separator of SEPARATORS.filter((each) => sample.includes(each))) {
-    const rows = await split(sample, separator, { to: SAMPLE.records, skip_records_with_error: true });
-    const fits = rows.filter(({ cells }) => cells.length > 1 && cells.some(isRecipient)).length;
-    if (fits > best.fits) best = { separator, fits };
-  }
-  return best.separator;
-}
-
-export async function readTable(written: string): Promise<Table> {
-  if (written.includes("\0")) {
-    invalid("The list is not plain text; it may be a workbook.", 'Save it from the spreadsheet as "CSV UTF-8".');
-  }
-  // Lines of separators alone are emptied here: a spreadsheet can save a million, and each costs the parser dearly.
-  const text = written.replace(/\r\n?/g, "\n").replace(/^[,;|\t ]+$/gm, "");
-  const separator = await findSeparator(text);
-  const rows = await split(text, separator, { to: MOST_RECORDS }).catch((error: CsvError) =>
-    // The parser's own message quotes the file.
-    invalid(
-      `A quotation mark is out of place or never closed, at or before line ${error.lines}.`,
-      "Close or remove it.",
-    ),
-  );
-  if (rows.length >= MOST_RECORDS) tooManyRows();
-  return { separator, rows: rows.filter(({ cells }) => cells.some((cell) => /[\p{L}\p{N}]/u.test(cell))) };
+export function tooManyColumns(): never {
+  invalid(`The list has more than ${MOST_COLUMNS} columns.`, "Remove the columns that are not needed.");
 }
