@@ -6,7 +6,7 @@ import type { Chain } from "./rpc/connection.ts";
 const HEADER_BYTES = 56;
 const INITIALIZED = 1;
 
-function asLookupTable(account: Account | null): AddressLookupTableAccount | undefined {
+export function asLookupTable(account: Account | null): AddressLookupTableAccount | undefined {
   if (account?.owner !== AddressLookupTableProgram.programId.toBase58()) return undefined;
   const { address, data } = account;
   const listBytes = data.length - HEADER_BYTES;

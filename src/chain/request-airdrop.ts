@@ -33,7 +33,7 @@ export async function requestAirdrop(chain: Chain, owner: string, lamports: bigi
   if (landed?.err)
     throw new PurserError(
       "UPSTREAM_UNAVAILABLE",
-      `The airdrop failed: ${describeFailure(landed.err).reason}.`,
+      `The airdrop failed: ${describeFailure(chain.protocols, landed.err).reason}.`,
       OTHER_FAUCET,
     );
   return { status: landed ? "confirmed" : "pending", signature };

@@ -1,4 +1,5 @@
 import type { Context } from "../actions/context.ts";
+import type { Protocol } from "../chain/protocol.ts";
 import { type Chain, Connection } from "../chain/rpc/connection.ts";
 import { httpEndpoint } from "../chain/rpc/endpoint.ts";
 import type { ApprovalPage } from "../console/approval-page.ts";
@@ -19,6 +20,7 @@ import type { Signer } from "../spend/signer.ts";
 import type { SpendServices } from "../spend/spend-call.ts";
 import { spend } from "../spend/spender.ts";
 import { reportLimits, reportOperations } from "../spend/view.ts";
+import { listProtocols } from "../tools/protocols.ts";
 import { LazySandbox } from "./lazy-sandbox.ts";
 import { Wallet } from "./wallet.ts";
 
@@ -38,13 +40,14 @@ export class Runtime {
   private readonly dispatches = new Set<Dispatch>();
   private page?: Promise<ApprovalPage>;
 
-  constructor({ settings, key }: Configuration, options: { signer?: Signer } = {}) {
+  constructor({ settings, key }: Configuration, options: { signer?: Signer; protocols?: Protocol[] } = {}) {
     this.settings = settings;
     this.services = new Services(settings);
     this.sandbox = settings.network === "sandbox" ? new LazySandbox(settings.home) : undefined;
     this.connection = new Connection(
       this.sandbox ? [this.sandbox] : settings.rpcUrls.map((url) => httpEndpoint(url, settings.publicLimits)),
       settings.network,
+      listProtocols(options.protocols),
     );
     this.wallet = new Wallet(key, options.signer, this.sandbox);
     this.journal = new Journal(() => openDatabase(settings));

@@ -7,6 +7,7 @@ import { describe, expect, test } from "vitest";
 import { decodeWire, toPlain } from "../../src/chain/history/decode-transaction.ts";
 import { programsOf } from "../../src/chain/history/programs.ts";
 import { asMetaplexMetadata, metaplexAddress } from "../../src/tools/metaplex/token-metadata.ts";
+import { listProtocols } from "../../src/tools/protocols.ts";
 import { openNode } from "../support/nodes.ts";
 import { startPurser } from "../support/purser.ts";
 import { startRelay } from "../support/relay.ts";
@@ -102,7 +103,7 @@ describe("recorded mainnet transactions", () => {
     const x = new PublicKey(plain.signers[0]).toBuffer().toString("base64url");
     const key = createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } });
     expect(verify(null, bytes.subarray(0, -64), key, base58.decode(wire.signatures[0]))).toBe(true);
-    expect(programsOf(plain)).toHaveLength(1);
+    expect(programsOf(plain, listProtocols())).toHaveLength(1);
   });
 });
 

@@ -10,8 +10,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decodeRpcTransaction, decodeWire, toPlain } from "../../src/chain/history/decode-transaction.ts";
 import { describeTransaction } from "../../src/chain/history/describe-transaction.ts";
-import { openedHoldings } from "../../src/chain/history/read-step.ts";
+import { openedHoldings } from "../../src/chain/history/opened-holdings.ts";
 import { asMetaplexMetadata, METAPLEX_PROGRAM } from "../../src/tools/metaplex/token-metadata.ts";
+import { listProtocols } from "../../src/tools/protocols.ts";
 import { metaplexBytes } from "./fixtures.ts";
 
 const SEEDED = { seed: 5, numRuns: 150 };
@@ -108,8 +109,9 @@ test("the json form resolves indexes through the loaded addresses, and fails wit
 
 function tell(list, tense, { inner = [], changes = [] } = {}) {
   const transaction = { signers: [PAYER], keys: KEYS, instructions: list, inner };
-  const holdings = new Map(openedHoldings(transaction));
-  return describeTransaction({ transaction, changes, fee: 5n, holdings }, { words: WORDS, tense });
+  const protocols = listProtocols();
+  const holdings = new Map(openedHoldings(transaction, protocols));
+  return describeTransaction({ transaction, changes, fee: 5n, holdings, protocols }, { words: WORDS, tense });
 }
 
 test("any instruction to a program that we read gives a sentence", () => {

@@ -24,7 +24,7 @@ export interface MintReadings {
 const mainnetConnections = new WeakMap<Services, Connection>();
 
 /** A second, read-only connection, for a wallet that is on another network. */
-async function mainnetChain(call: ServiceCall): Promise<Chain> {
+async function mainnetChain(call: ServiceCall, { protocols }: Chain): Promise<Chain> {
   const { services } = call;
   const { mainnetRpcUrls } = services.settings;
   const urls = mainnetRpcUrls.length > 0 ? mainnetRpcUrls : [new URL(PUBLIC_RPC_URLS.mainnet)];
@@ -33,6 +33,7 @@ async function mainnetChain(call: ServiceCall): Promise<Chain> {
     new Connection(
       urls.map((url) => httpEndpoint(url)),
       "mainnet",
+      protocols,
     );
   mainnetConnections.set(services, connection);
   const chain = connection.chain(call);
@@ -59,6 +60,6 @@ export async function readMintEverywhere(context: Context, mint: string): Promis
   const cluster = await attempt(context, () => context.chain.cluster());
   // A wallet whose own mainnet node is down is not moved to a public one unasked.
   if ((cluster.value?.network ?? context.settings.network ?? "mainnet") === "mainnet") return { mainnet: await own };
-  const mainnet = await attempt(context, async (brief) => readMint(await mainnetChain(brief), mint));
+  const mainnet = await attempt(context, async (brief) => readMint(await mainnetChain(brief, context.chain), mint));
   return { mainnet: mainnet.failure ? { failure: onMainnetNode(mainnet.failure) } : mainnet, own: await own };
 }

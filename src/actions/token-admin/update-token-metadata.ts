@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { authoritiesOf } from "../../chain/authorities.ts";
 import { formatSol } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
@@ -11,6 +10,7 @@ import {
   ownMetadata,
   updateMetadata,
 } from "../../tools/token/admin/update-metadata.ts";
+import { mintAuthorities } from "../../tools/token/authorities.ts";
 import { defineWrite } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
@@ -45,7 +45,7 @@ export const updateTokenMetadata = defineWrite({
 
     const { instructions, rent } = await updateMetadata(chain, wallet, read, edits);
     // Whoever may close the mint could one day collect the added rent.
-    const closer = authoritiesOf(read.account)["close authority"];
+    const closer = mintAuthorities(read.token.mint)["close authority"];
     const changes = edits.map(
       ([field, value]) => `${field} from ${quoteStranger(old[field])} to ${quoteStranger(value, value.length)}`,
     );

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import type { PlainTransaction } from "../../chain/history/decode-transaction.ts";
 import { describeTransaction } from "../../chain/history/describe-transaction.ts";
+import { openedHoldings } from "../../chain/history/opened-holdings.ts";
 import { programsOf, shownMemo } from "../../chain/history/programs.ts";
-import { openedHoldings } from "../../chain/history/read-step.ts";
-import { getTokenWords } from "../../chain/history/token-words.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { formatSol } from "../../core/amounts.ts";
 import { showChanges } from "../../spend/effects/display.ts";
@@ -13,22 +12,25 @@ import { signatureFaults } from "../../spend/foreign/signatures.ts";
 import { type Foreign, readForeign } from "../../spend/foreign/trial.ts";
 import { validityOf, validityRisks } from "../../spend/foreign/validity.ts";
 import { wordReasons } from "../../spend/policy/word-reason.ts";
+import { getTokenWords } from "../../tools/token/token-words.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
 import { transaction } from "./transaction-field.ts";
 
-function outline(plain: PlainTransaction): { signers: string[]; programs: string[]; memo?: string } {
+function outline(chain: Chain, plain: PlainTransaction): { signers: string[]; programs: string[]; memo?: string } {
   return {
     signers: plain.signers,
-    programs: programsOf(plain),
+    programs: programsOf(plain, chain.protocols),
     memo: shownMemo(plain),
   };
 }
 
 /** A failed simulation shows no accounts, so only the instructions can say what was meant. */
 async function describeAttempt(chain: Chain, plain: PlainTransaction): Promise<string> {
-  const happening = { transaction: plain, changes: [], fee: 0n, holdings: new Map(openedHoldings(plain)) };
+  const { protocols } = chain;
+  const holdings = new Map(openedHoldings(plain, protocols));
+  const happening = { transaction: plain, changes: [], fee: 0n, holdings, protocols };
   return describeTransaction(happening, { words: await getTokenWords(chain, plain.keys), tense: "tried" });
 }
 
@@ -83,7 +85,7 @@ export const simulateTransaction = defineRead({
         summary,
         error: found.message,
         viewer,
-        ...outline(plain),
+        ...outline(chain, plain),
         changes: [],
         warnings: aboutSending,
       };
@@ -92,7 +94,7 @@ export const simulateTransaction = defineRead({
       status: "would_succeed" as const,
       summary: found.summary,
       viewer,
-      ...outline(found.transaction),
+      ...outline(chain, found.transaction),
       fee: formatSol(found.fee),
       changes: showChanges(found.display, found.changes),
       warnings: [...found.warnings, ...aboutSending],

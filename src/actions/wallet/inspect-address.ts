@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ADDRESS_KINDS, inspectAddress as inspect } from "../../chain/inspect-address.ts";
+import { inspectAddress as inspect } from "../../chain/inspect-address.ts";
 import { resolveAddress } from "../../tools/names/resolve-address.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
@@ -16,7 +16,7 @@ export const inspectAddress = defineRead({
   input: { address: fields.address("Address, or .sol or .sns name") },
   output: {
     address: z.string(),
-    kind: z.enum(ADDRESS_KINDS),
+    kind: z.string().describe("wallet, unused, program-derived, program, mint, token-account, stake-account…"),
     summary: z.string(),
     solBalance: z.string(),
     ownerProgram: text,

@@ -1,10 +1,10 @@
-import { imitationWarning } from "../../chain/history/token-words.ts";
 import { roundUsd, total } from "../../core/figures.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import type { Network } from "../../core/networks.ts";
 import { cleanText } from "../../core/untrusted.ts";
 import type { TokenMetadata } from "../../tools/metaplex/token-metadata.ts";
 import type { Holding } from "../../tools/token/holdings.ts";
+import { imitationWarning } from "../../tools/token/token-words.ts";
 import type { Price } from "../market/price-tokens.ts";
 
 const NAME_BYTES = 32;

@@ -1,11 +1,10 @@
 import { sum } from "../../core/amounts.ts";
 import { SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
-import { COMPUTE_BUDGET_PROGRAM, MEMO_PROGRAMS } from "../../core/programs.ts";
 import { type BalanceChange, netChanges } from "../balance-changes.ts";
+import type { Clause, Holding, Scene, Transfer } from "../decoded-instruction.ts";
+import type { Protocols } from "../protocols.ts";
 import type { Instruction, PlainTransaction } from "./decode-transaction.ts";
-import { isExchange, memosOf, programName } from "./programs.ts";
-import { readStep } from "./read-step.ts";
-import type { Holding, Scene, Step, Transfer } from "./step.ts";
+import { isAside, memosOf } from "./programs.ts";
 import type { TokenWords } from "./token-words.ts";
 import { joinWithAnd, type Tense, wordSteps } from "./word-steps.ts";
 
@@ -19,6 +18,7 @@ export interface Happening {
   fee: bigint;
   /** Whose each token account is. `openedHoldings` adds those that balances miss. */
   holdings: ReadonlyMap<string, Holding>;
+  protocols: Protocols;
 }
 
 export interface Telling {
@@ -28,18 +28,18 @@ export interface Telling {
   viewer?: string;
 }
 
-const sceneOf = ({ transaction, holdings }: Happening, words: TokenWords): Scene => ({
+const sceneOf = ({ transaction, holdings, protocols }: Happening, words: TokenWords): Scene => ({
   payer: transaction.signers[0] ?? "",
   holdings,
   words,
+  protocols,
 });
 
-const isAside = ({ program }: Instruction): boolean =>
-  program === COMPUTE_BUDGET_PROGRAM || MEMO_PROGRAMS.includes(program);
-
-function allSteps(happening: Happening, words: TokenWords): Step[] {
+function allSteps(happening: Happening, words: TokenWords): Clause[] {
   const { instructions, inner } = happening.transaction;
-  return [...instructions, ...inner].flatMap((instruction) => readStep(instruction, sceneOf(happening, words)) ?? []);
+  return [...instructions, ...inner].flatMap(
+    (instruction) => happening.protocols.decodeInstruction(instruction, sceneOf(happening, words)) ?? [],
+  );
 }
 
 /** Every plain transfer, those that programs made included, between owners. */
@@ -70,7 +70,7 @@ function phrases(flows: readonly BalanceChange[], sign: bigint, words: TokenWord
 }
 
 /** For an address that did not sign: only its balances say what reached it, after any transfer fee. */
-function bystanderSteps(happening: Happening, actor: string, words: TokenWords): Step[] {
+function bystanderSteps(happening: Happening, actor: string, words: TokenWords): Clause[] {
   const flows = flowsOf(happening, actor);
   // Rent that a sender puts in a new token account is not a payment.
   const hasOwnSol = happening.changes.some(
@@ -98,15 +98,16 @@ function flowsWithoutRent(happening: Happening, actor: string): BalanceChange[] 
 }
 
 /** For programs whose instructions we cannot read: what the balances show, and through which programs. */
-function balanceStep(happening: Happening, actor: string, unread: readonly Instruction[], words: TokenWords): Step {
+function balanceStep(happening: Happening, actor: string, unread: readonly Instruction[], words: TokenWords): Clause {
   const { instructions, inner } = happening.transaction;
-  const names = [...new Set(unread.map(({ program }) => programName(program) ?? `program ${program}`))];
+  const { protocols } = happening;
+  const names = [...new Set(unread.map(({ program }) => protocols.programName(program) ?? `program ${program}`))];
   const programs = listed(names, "programs");
   const flows = flowsWithoutRent(happening, actor);
   const [gained, lost] = [phrases(flows, 1n, words), phrases(flows, -1n, words)];
-  const exchange = [...instructions, ...inner].find(({ program }) => isExchange(program))?.program;
+  const exchange = [...instructions, ...inner].find(({ program }) => protocols.isExchange(program))?.program;
   if (gained && lost && exchange)
-    return { actor, verb: "swap", object: `${lost} for ${gained} on ${programName(exchange)}` };
+    return { actor, verb: "swap", object: `${lost} for ${gained} on ${protocols.programName(exchange)}` };
   if (gained && lost) return { actor, verb: "give", object: `${lost} for ${gained} through ${programs}` };
   if (gained) return { actor, verb: "receive", object: `${gained} through ${programs}` };
   if (!lost) return { actor, verb: "call", object: programs };
@@ -117,7 +118,7 @@ function balanceStep(happening: Happening, actor: string, unread: readonly Instr
 }
 
 /** Payments of one token by one sender become one step, once there are too many to list. */
-function foldPayouts(steps: readonly Step[], words: TokenWords): Step[] {
+function foldPayouts(steps: readonly Clause[], words: TokenWords): Clause[] {
   return steps.flatMap((step) => {
     const { actor, transfer } = step;
     if (!transfer || transfer.from !== actor) return step;
@@ -133,11 +134,11 @@ function foldPayouts(steps: readonly Step[], words: TokenWords): Step[] {
   });
 }
 
-function signerSteps(happening: Happening, { words, viewer }: Telling): Step[] {
+function signerSteps(happening: Happening, { words, viewer }: Telling): Clause[] {
   const { transaction, changes } = happening;
   const scene = sceneOf(happening, words);
   const instructions = transaction.instructions.filter((instruction) => !isAside(instruction));
-  const steps = instructions.map((instruction) => readStep(instruction, scene));
+  const steps = instructions.map((instruction) => happening.protocols.decodeInstruction(instruction, scene));
   const unread = instructions.filter((_, index) => !steps[index]);
   const read = steps.filter((step) => step !== undefined);
   if (instructions.length === 0) {
@@ -152,7 +153,7 @@ function signerSteps(happening: Happening, { words, viewer }: Telling): Step[] {
   );
   const actor = viewer && transaction.signers.includes(viewer) ? viewer : (trader ?? scene.payer);
   const powers = allSteps(happening, words).filter(
-    (step) => step.weight === "power" && transaction.signers.includes(step.actor),
+    (step) => step.kind === "handover" && transaction.signers.includes(step.actor),
   );
   // Where nothing moved, as in a failure, the readable instructions are all there is to tell.
   const told = flowsOf(happening, actor).length === 0 ? foldPayouts(read, words) : [];

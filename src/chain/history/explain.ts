@@ -26,7 +26,7 @@ export function explain(landed: Landed, words: TokenWords, viewer?: string): Exp
     error: failure,
     fee: formatSol(landed.fee),
     memo,
-    programs: programsOf(landed.transaction),
+    programs: programsOf(landed.transaction, landed.protocols),
   };
 }
 

@@ -21,13 +21,13 @@ export interface Activity {
   note?: string;
 }
 
-function unreadRow({ signature, blockTime, err }: Mention): ActivityRow {
+function unreadRow(chain: Chain, { signature, blockTime, err }: Mention): ActivityRow {
   return {
     signature,
     time: timeOf(blockTime),
     status: err ? "failed" : "confirmed",
     summary: "The node did not give this transaction's details. Try explain_transaction.",
-    error: err ? describeFailure(err).reason : undefined,
+    error: err ? describeFailure(chain.protocols, err).reason : undefined,
   };
 }
 
@@ -62,7 +62,7 @@ export async function getActivity(chain: Chain, address: string, limit: number, 
   const page = { words, network, familiar: familiarAddresses(landed, address, words) };
   return {
     transactions: mentions.map((mention, index) =>
-      read[index] ? rowOf(read[index], address, page) : unreadRow(mention),
+      read[index] ? rowOf(read[index], address, page) : unreadRow(chain, mention),
     ),
     nextBefore: hasMore ? mentions.at(-1)?.signature : undefined,
     note: gap,

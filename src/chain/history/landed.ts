@@ -1,14 +1,14 @@
 import type { Signature } from "@solana/keys";
 import pLimit from "p-limit";
 import { type Balances, changesOfLanded } from "../balance-changes.ts";
+import type { Holding } from "../decoded-instruction.ts";
 import { describeFailure } from "../failure.ts";
 import type { Chain } from "../rpc/connection.ts";
 import { decodeRpcTransaction, type Execution, type RpcTransaction, toPlain } from "./decode-transaction.ts";
 import type { Happening } from "./describe-transaction.ts";
+import { openedHoldings } from "./opened-holdings.ts";
 import { shownMemo } from "./programs.ts";
-import { openedHoldings } from "./read-step.ts";
-import type { Holding } from "./step.ts";
-import { getTokenWords, type TokenWords } from "./token-words.ts";
+import type { TokenWords } from "./token-words.ts";
 
 /** Public nodes allow 40 open connections. */
 const READS_AT_ONCE = 20;
@@ -58,11 +58,12 @@ export async function getLanded(chain: Chain, signature: string): Promise<Landed
     slot: Number(reply.slot),
     time: timeOf(reply.blockTime),
     transaction,
+    protocols: chain.protocols,
     fee: meta.fee,
     changes: changesOfLanded(transaction.keys, meta),
-    holdings: new Map([...openedHoldings(transaction), ...held]),
+    holdings: new Map([...openedHoldings(transaction, chain.protocols), ...held]),
     decimals: new Map(balances.map(({ mint, uiTokenAmount }) => [mint, Number(uiTokenAmount.decimals)])),
-    failure: meta.err ? describeFailure(meta.err, meta.logMessages, programs).reason : undefined,
+    failure: meta.err ? describeFailure(chain.protocols, meta.err, meta.logMessages, programs).reason : undefined,
     memo: shownMemo(transaction),
   };
 }
@@ -76,5 +77,5 @@ export function getAllLanded(chain: Chain, listed: readonly { signature: string 
 export function wordsFor(chain: Chain, landed: readonly Landed[], others: readonly string[] = []): Promise<TokenWords> {
   const decimals = new Map(landed.flatMap((one) => [...one.decimals]));
   const held = landed.flatMap(({ holdings }) => [...holdings.values()].map(({ mint }) => mint));
-  return getTokenWords(chain, [...held, ...others], decimals);
+  return chain.protocols.tokens.words(chain, [...held, ...others], decimals);
 }

@@ -1,8 +1,8 @@
 import { knownSymbol, SOL } from "../../core/known-tokens.ts";
 import type { Network } from "../../core/networks.ts";
+import type { Transfer } from "../decoded-instruction.ts";
 import { transfersOf } from "./describe-transaction.ts";
 import type { Landed } from "./landed.ts";
-import type { Transfer } from "./step.ts";
 import type { TokenWords } from "./token-words.ts";
 
 /** In base units: 0.0001 SOL, or a cent. Other tokens have no known worth, so only nothing at all is dust. */

@@ -1,6 +1,5 @@
 import type { Signature } from "@solana/keys";
 import { knownSymbol } from "../../core/known-tokens.ts";
-import { getAllTokenAccounts, type TokenAccount } from "../../tools/token/token-accounts.ts";
 import { rpcAddress } from "../accounts.ts";
 import type { Chain } from "../rpc/connection.ts";
 
@@ -33,8 +32,9 @@ export async function getMentions(chain: Chain, address: string, limit: number, 
 
 /** Built-in tokens first, then accounts that hold something; the same ones on every page. */
 async function accountsToFollow(chain: Chain, owner: string): Promise<string[]> {
-  const [accounts, { network }] = await Promise.all([getAllTokenAccounts(chain, owner), chain.cluster()]);
-  const rank = ({ mint, amount }: TokenAccount): number => (knownSymbol(network, mint) ? 0 : amount > 0n ? 1 : 2);
+  const [accounts, { network }] = await Promise.all([chain.protocols.tokens.accountsOf(chain, owner), chain.cluster()]);
+  const rank = ({ mint, amount }: (typeof accounts)[number]): number =>
+    knownSymbol(network, mint) ? 0 : amount > 0n ? 1 : 2;
   return accounts.sort((a, b) => rank(a) - rank(b) || (a.address < b.address ? -1 : 1)).map(({ address }) => address);
 }
 

@@ -1,13 +1,3 @@
-import { formatSol } from "../../core/amounts.ts";
-import { findToken, knownSymbol, SOL } from "../../core/known-tokens.ts";
-import type { Network } from "../../core/networks.ts";
-import { cleanText, quoteStranger } from "../../core/untrusted.ts";
-import { getTokenMetadata, type TokenMetadata } from "../../tools/metaplex/token-metadata.ts";
-import { formatTokens, getTokens, plainToken } from "../../tools/token/tokens.ts";
-import type { Chain } from "../rpc/connection.ts";
-
-const LONGEST_SYMBOL = 16;
-
 export interface TokenWords {
   /** Decimal text, as wallets show it. */
   amount(units: bigint, token: string): string;
@@ -17,32 +7,9 @@ export interface TokenWords {
   imitation(token: string): string | undefined;
 }
 
-export function imitationWarning(network: Network, metadata: TokenMetadata | undefined): string | undefined {
-  if (!metadata || knownSymbol(network, metadata.mint)) return undefined;
-  const claimed = cleanText(metadata.symbol.normalize("NFKC"), LONGEST_SYMBOL).replace(/[\s$]/g, "");
-  const real = findToken(network, claimed);
-  return real && `${metadata.mint} calls itself ${knownSymbol(network, real)} but is another token.`;
-}
-
-/** Reads the mints in one round trip. `decimals` are those that balances gave, for a mint that has since closed. */
-export async function getTokenWords(
-  chain: Chain,
-  mints: readonly string[],
-  decimals: ReadonlyMap<string, number> = new Map(),
-): Promise<TokenWords> {
-  // Without names, tokens are shown by their mints.
-  const metadata = await getTokenMetadata(chain, mints).catch(() => new Map<string, TokenMetadata>());
-  const [tokens, { network }] = await Promise.all([getTokens(chain, mints), chain.cluster()]);
-  const amount = (units: bigint, token: string): string =>
-    token === SOL ? formatSol(units) : formatTokens(units, tokens.get(token) ?? plainToken(decimals.get(token) ?? 0));
-  return {
-    amount,
-    phrase(units, token) {
-      if (token !== SOL && !tokens.has(token) && !decimals.has(token)) return `${units} base units of ${token}`;
-      const own = metadata.get(token)?.symbol || metadata.get(token)?.name;
-      const label = own ? `${quoteStranger(own, LONGEST_SYMBOL)} (${token})` : `of ${token}`;
-      return `${amount(units, token)} ${knownSymbol(network, token) ?? label}`;
-    },
-    imitation: (token) => imitationWarning(network, metadata.get(token)),
-  };
-}
+/** For decoding without a node, where only an instruction's typed fields matter. */
+export const BASE_UNIT_WORDS: TokenWords = {
+  amount: (units) => String(units),
+  phrase: (units, token) => `${units} base units of ${token}`,
+  imitation: () => undefined,
+};

@@ -1,4 +1,4 @@
-import type { Step } from "./step.ts";
+import type { Clause } from "../decoded-instruction.ts";
 
 const MOST_CLAUSES = 5;
 
@@ -19,14 +19,14 @@ const IRREGULAR: Record<string, string> = {
   write: "wrote",
 };
 
-const past = (verb: string): string => IRREGULAR[verb] ?? `${verb.replace(/e$/, "")}ed`;
+const inPast = ({ verb, past }: Clause): string => past ?? IRREGULAR[verb] ?? `${verb.replace(/e$/, "")}ed`;
 
 export const joinWithAnd = (items: readonly string[]): string =>
   [items.slice(0, -1).join(", "), items.at(-1)].filter(Boolean).join(" and ");
 
 /** Steps that differ only in their account are counted, and those that do not differ at all are told once. */
-function withoutRepeats(steps: readonly Step[]): Step[] {
-  const groups = new Map<string, Step[]>();
+function withoutRepeats(steps: readonly Clause[]): Clause[] {
+  const groups = new Map<string, Clause[]>();
   for (const step of steps) {
     const key = `${step.actor} ${step.verb} ${step.plural ?? step.object}`;
     groups.set(key, [...(groups.get(key) ?? []), step]);
@@ -37,17 +37,17 @@ function withoutRepeats(steps: readonly Step[]): Step[] {
   });
 }
 
-function clausesOf(actor: string, steps: readonly Step[], tense: Tense, viewer: string | undefined): string {
-  const clauses = steps.map(({ verb, object }) => `${tense === "did" ? past(verb) : verb} ${object}`);
+function clausesOf(actor: string, steps: readonly Clause[], tense: Tense, viewer: string | undefined): string {
+  const clauses = steps.map((step) => `${tense === "did" ? inPast(step) : step.verb} ${step.object}`);
   const predicate = `${{ did: "", tried: "tried to ", would: "would " }[tense]}${joinWithAnd(clauses)}`;
   return actor === viewer ? predicate : `${actor} ${predicate}`;
 }
 
 /** Puts steps in one sentence. Those that hand over control are never cut. */
-export function wordSteps(all: readonly Step[], tense: Tense, viewer?: string): string {
-  const telling = all.filter(({ weight }) => weight !== "setup");
+export function wordSteps(all: readonly Clause[], tense: Tense, viewer?: string): string {
+  const telling = all.filter(({ kind }) => kind !== "setup");
   const steps = withoutRepeats(telling.length > 0 ? telling : all);
-  const told = steps.filter(({ weight }, index) => index < MOST_CLAUSES || weight === "power");
+  const told = steps.filter(({ kind }, index) => index < MOST_CLAUSES || kind === "handover");
   const actors = [...new Set(told.map(({ actor }) => actor))];
   const parts = actors.map((actor) =>
     clausesOf(

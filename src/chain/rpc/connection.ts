@@ -3,6 +3,7 @@ import { LRUCache } from "lru-cache";
 import { pause, timeLeft, type Wait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
 import { isLoopback, type NamedNetwork, type Network, networkOf } from "../../core/networks.ts";
+import type { Protocols } from "../protocols.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { exchange, PassingFault, rateLimited } from "./exchange.ts";
 
@@ -21,6 +22,8 @@ export interface Chain {
   cluster(): Promise<Cluster>;
   /** The rent-exempt minimum for an account of this size, as the node gives it. */
   rent(bytes: number): Promise<bigint>;
+  /** What Purser knows of the programs on it. */
+  protocols: Protocols;
 }
 
 interface Node {
@@ -44,6 +47,7 @@ const LAG_MS = 5000;
 /** A cluster behind one or more endpoints, with failover among those that prove to belong to it. */
 export class Connection {
   private readonly declared: NamedNetwork | undefined;
+  private readonly protocols: Protocols;
   private readonly nodes: Node[];
   private readonly rents = new LRUCache<number, bigint>({ max: 200, ttl: 600_000 });
   private identity?: Cluster;
@@ -51,9 +55,10 @@ export class Connection {
   private preferred = 0;
   private floor?: { slot: number; until: number; genesisHash?: string };
 
-  constructor(endpoints: Endpoint[], declared: NamedNetwork | undefined) {
+  constructor(endpoints: Endpoint[], declared: NamedNetwork | undefined, protocols: Protocols) {
     this.nodes = endpoints.map((endpoint) => ({ endpoint, restsUntil: 0 }));
     this.declared = declared;
+    this.protocols = protocols;
   }
 
   chain(wait: Wait): Chain {
@@ -97,6 +102,7 @@ export class Connection {
     return {
       rpc,
       request,
+      protocols: this.protocols,
       // The sandbox can be reset under us, and asking it is free.
       cluster: async () => (this.identity && this.declared !== "sandbox" ? this.identity : this.identify(wait)),
       rent: async (bytes) => {

@@ -1,7 +1,5 @@
-import type { Account } from "../../chain/accounts.ts";
-import { authoritiesOf } from "../../chain/authorities.ts";
-import { STAKE_PROGRAM, SYSTEM_PROGRAM } from "../../core/programs.ts";
-import { asTokenAccount } from "../../tools/token/token-accounts.ts";
+import type { Protocols } from "../../chain/protocols.ts";
+import { SYSTEM_PROGRAM } from "../../core/programs.ts";
 import type { Transition } from "./simulate.ts";
 
 /** Plain JSON, because the journal keeps it. */
@@ -14,11 +12,11 @@ export type AuthorityChange = { account: string } & (
   | { kind: "wallet-given-data" }
 );
 
-/** A stake account's lock-up time and epoch, as text that is empty when there is none. */
-const lockupOf = (account: Account | null): string =>
-  account?.owner === STAKE_PROGRAM ? account.data.toString("hex", 76, 92).replace(/^0+$/, "") : "";
-
-function* changesIn({ address: account, before, after }: Transition, wallet: string): Generator<AuthorityChange> {
+function* changesIn(
+  { address: account, before, after }: Transition,
+  wallet: string,
+  protocols: Protocols,
+): Generator<AuthorityChange> {
   // A closed account shows in the balances.
   if (!after) return;
   if (account === wallet) {
@@ -26,7 +24,8 @@ function* changesIn({ address: account, before, after }: Transition, wallet: str
     else if (after.data.length > (before?.data.length ?? 0)) yield { account, kind: "wallet-given-data" };
     return;
   }
-  const [old, now] = [authoritiesOf(before), authoritiesOf(after)];
+  const [was, is] = [protocols.decodeAccount(before), protocols.decodeAccount(after)];
+  const [old, now] = [was?.authorities ?? {}, is?.authorities ?? {}];
   const isNew = Object.keys(old).length === 0;
   if (!Object.values(isNew ? now : old).includes(wallet)) return;
 
@@ -36,14 +35,13 @@ function* changesIn({ address: account, before, after }: Transition, wallet: str
     if (holder) yield { account, kind: "granted", power, holder };
     else if (old[power] === wallet && power !== "delegate") yield { account, kind: "given-up", power };
   }
-  const [allowed = 0n, nowAllowed = 0n] = [before, after].map((side) => asTokenAccount(side)?.state.delegatedAmount);
-  if (nowAllowed > allowed && now.delegate && now.delegate !== wallet)
-    yield { account, kind: "allowance", holder: now.delegate, units: String(nowAllowed) };
-  const [lockup, newLockup] = [before, after].map(lockupOf);
-  if (newLockup && newLockup !== lockup) yield { account, kind: "locked" };
+  const { delegate, units = 0n } = is?.allowance ?? {};
+  if (units > (was?.allowance?.units ?? 0n) && delegate && delegate !== wallet)
+    yield { account, kind: "allowance", holder: delegate, units: String(units) };
+  if (is?.lockup && is.lockup !== was?.lockup) yield { account, kind: "locked" };
 }
 
 /** Powers that the wallet loses or shares, over any account in which it has or gets one. */
-export function authorityChanges(transitions: Transition[], wallet: string): AuthorityChange[] {
-  return transitions.flatMap((transition) => [...changesIn(transition, wallet)]);
+export function authorityChanges(transitions: Transition[], wallet: string, protocols: Protocols): AuthorityChange[] {
+  return transitions.flatMap((transition) => [...changesIn(transition, wallet, protocols)]);
 }

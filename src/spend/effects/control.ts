@@ -1,4 +1,4 @@
-import type { Asset } from "../../chain/assets.ts";
+import type { Asset } from "../../chain/decoded-account.ts";
 
 /** Everyone with a say in an asset, the owner first. */
 export const partiesTo = ({ owner, sharedWith = [], delegates = [] }: Asset): string[] => [

@@ -1,6 +1,6 @@
 import { getPermanentDelegate } from "@solana/spl-token";
-import { authoritiesOf } from "../../chain/authorities.ts";
 import { type BalanceChange, netChanges } from "../../chain/balance-changes.ts";
+import type { Protocols } from "../../chain/protocols.ts";
 import { max, min, sum } from "../../core/amounts.ts";
 import { asSpent, SOL } from "../../core/known-tokens.ts";
 import { asMint } from "../../tools/token/token-accounts.ts";
@@ -8,7 +8,7 @@ import type { Token } from "../../tools/token/tokens.ts";
 import { spending, type Units } from "../plan.ts";
 import { type AuthorityChange, authorityChanges } from "./authority-changes.ts";
 import { haveSameControl, isUnshared, isWalletsAlone, partiesTo, payeesOf } from "./control.ts";
-import { decodedAssets, type Movement, movementsOf } from "./movements.ts";
+import { type Movement, movementsOf } from "./movements.ts";
 import type { Transition } from "./simulate.ts";
 
 /** What a transaction does, leaving the network fee aside. */
@@ -30,6 +30,7 @@ export interface Effects {
 export interface Setting {
   wallet: string;
   feePayer: string;
+  protocols: Protocols;
   /** The mints of the token accounts that change, as they stood before. New ones are absent. */
   tokens: ReadonlyMap<string, Token>;
   rentPerByte: bigint;
@@ -42,33 +43,45 @@ const ACCOUNT_OVERHEAD_BYTES = 128;
 /** Whether it is SOL that goes no further than an account's rent. */
 function isRent({ asset, after }: Movement, { rentPerByte }: Setting): boolean {
   const size = after?.data.length ?? 0;
-  return asset.token === SOL && size > 0 && asset.units <= rentPerByte * BigInt(ACCOUNT_OVERHEAD_BYTES + size);
+  return (
+    asset.token === SOL &&
+    !asset.claim &&
+    size > 0 &&
+    asset.units <= rentPerByte * BigInt(ACCOUNT_OVERHEAD_BYTES + size)
+  );
 }
 
 /** A loss counts wherever the wallet has any power, since its signature may be what lets it happen. */
 function isWalletsLoss({ address, asset, before, after, earlier }: Movement, setting: Setting): boolean {
-  const { wallet, tokens, alsoControls } = setting;
+  const { wallet, tokens, alsoControls, protocols } = setting;
   const mint = tokens.get(asset.token)?.mint;
-  const powers = [mint && getPermanentDelegate(mint)?.delegate.toBase58(), ...Object.values(authoritiesOf(before))];
+  const powers = [
+    mint && getPermanentDelegate(mint)?.delegate.toBase58(),
+    ...Object.values(protocols.authoritiesOf(before)),
+  ];
   // What a blank account held could be gone before this lands, so it is no gain when the account becomes the wallet's.
-  const heirs = earlier ? [] : (decodedAssets(after) ?? []).map(({ owner }) => owner);
-  return !!alsoControls?.has(address) || [...powers, ...heirs].includes(wallet);
+  const heirs = earlier ? [] : (protocols.assetsOf(after) ?? []).map(({ owner }) => owner);
+  return !!alsoControls?.has(address) || [...partiesTo(asset), ...powers, ...heirs].includes(wallet);
 }
 
 /** Whoever shared an account before the transaction can change it between the simulation and the landing. */
-function isWalletsGain({ asset, after, earlier }: Movement, all: Transition[], { wallet }: Setting): boolean {
+function isWalletsGain(
+  { asset, after, earlier }: Movement,
+  all: Transition[],
+  { wallet, protocols }: Setting,
+): boolean {
   if (earlier) return isWalletsAlone(asset, wallet) && earlier.every((held) => isUnshared(held, wallet));
   if (asset.token !== SOL) return isWalletsAlone(asset, wallet);
   // A new account may copy its authorities from another of its program, as split stake does.
-  const peers = all.flatMap(({ before }) => (before?.owner === after?.owner && decodedAssets(before)) || []);
+  const peers = all.flatMap(({ before }) => (before?.owner === after?.owner && protocols.assetsOf(before)) || []);
   const [only, ...more] = peers;
   if (only?.owner === wallet && more.length === 0 && haveSameControl(only, asset)) return true;
   return [asset, ...peers].every((held) => isWalletsAlone(held, wallet));
 }
 
 /** Tokens that the wallet's mint authority creates leave it, unless they arrive in its own accounts. */
-function minted({ address, before, after }: Transition, wallet: string): [string, bigint][] {
-  if (authoritiesOf(asMint(before) ? before : after)["mint authority"] !== wallet) return [];
+function minted({ address, before, after }: Transition, { wallet, protocols }: Setting): [string, bigint][] {
+  if (protocols.authoritiesOf(asMint(before) ? before : after)["mint authority"] !== wallet) return [];
   return [[address, max(0n, (asMint(after)?.supply ?? 0n) - (asMint(before)?.supply ?? 0n))]];
 }
 
@@ -101,10 +114,12 @@ const lamportChange = ({ address, before, after }: Transition): BalanceChange =>
 });
 
 export function effectsOf(simulated: Transition[], setting: Setting): Effects {
-  const { wallet } = setting;
+  const { wallet, protocols } = setting;
   const transitions = withoutFee(simulated, setting.feePayer);
   const lamports = transitions.map(lamportChange);
-  const movements = transitions.filter(({ address }) => address !== wallet).flatMap(movementsOf);
+  const movements = transitions
+    .filter(({ address }) => address !== wallet)
+    .flatMap((transition) => movementsOf(transition, protocols));
   const isOurs = (movement: Movement): boolean =>
     movement.units < 0n ? isWalletsLoss(movement, setting) : isWalletsGain(movement, transitions, setting);
   const ours = movements.filter(isOurs);
@@ -116,7 +131,7 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
     // A deposit into another of its accounts does not make up for SOL that left the wallet itself.
     [SOL, -min(0n, solElsewhere)],
     ...ours.flatMap(({ asset: { token }, units }): [string, bigint][] => (token === SOL ? [] : [[token, -units]])),
-    ...transitions.flatMap((transition) => minted(transition, wallet)),
+    ...transitions.flatMap((transition) => minted(transition, setting)),
   );
 
   const paid = (these: Movement[]): BalanceChange[] =>
@@ -139,7 +154,7 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
     payments: paid(gains),
     shared: paid(gains.filter(isInWalletsName)),
     payees: [...new Set(gains.flatMap((gain) => recipientsOf(gain, setting)))],
-    authorityChanges: authorityChanges(transitions, wallet),
+    authorityChanges: authorityChanges(transitions, wallet, protocols),
     othersRent: sum(gains.filter(isOthersRent).map(({ units }) => units)),
   };
 }

@@ -36,6 +36,12 @@ export async function examine(
   );
   for (const token of tokens.values()) show(token.address, token);
 
-  const setting = { ...who, feePayer: trial.keys[0] ?? who.wallet, tokens, rentPerByte: emptyRent / 128n };
+  const setting = {
+    ...who,
+    protocols: chain.protocols,
+    feePayer: trial.keys[0] ?? who.wallet,
+    tokens,
+    rentPerByte: emptyRent / 128n,
+  };
   return { ...simulation, display, effects: effectsOf(transitions, setting) };
 }

@@ -1,5 +1,6 @@
 import type { Account } from "../../chain/accounts.ts";
-import { type Asset, assetsOf } from "../../chain/assets.ts";
+import type { Asset } from "../../chain/decoded-account.ts";
+import type { Protocols } from "../../chain/protocols.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import type { Transition } from "./simulate.ts";
 
@@ -12,23 +13,22 @@ export interface Movement extends Transition {
   earlier?: Asset[];
 }
 
-export const decodedAssets = (account: Account | null): Asset[] | undefined =>
-  account ? assetsOf(account) : undefined;
-
 /** An account that names no authority is its own key's. */
 const plainAssets = (account: Account | null): Asset[] =>
   account ? [{ token: SOL, units: account.lamports, owner: account.address }] : [];
 
+const keyOf = ({ token, claim = "" }: Asset): string => `${token} ${claim}`;
+
 /** An asset that changes owner is lost whole by one and gained whole by the other. */
-export function movementsOf(transition: Transition): Movement[] {
-  const earlier = decodedAssets(transition.before);
+export function movementsOf(transition: Transition, protocols: Protocols): Movement[] {
+  const earlier = protocols.assetsOf(transition.before);
   const before = earlier ?? plainAssets(transition.before);
-  const after = decodedAssets(transition.after) ?? plainAssets(transition.after);
+  const after = protocols.assetsOf(transition.after) ?? plainAssets(transition.after);
   const move = (asset: Asset | undefined, units: bigint): Movement[] =>
     asset && units !== 0n ? [{ ...transition, asset, units, earlier }] : [];
 
-  return [...new Set([...before, ...after].map(({ token }) => token))].flatMap((token) => {
-    const [old, now] = [before, after].map((assets) => assets.find((asset) => asset.token === token));
+  return [...new Set([...before, ...after].map(keyOf))].flatMap((key) => {
+    const [old, now] = [before, after].map((assets) => assets.find((asset) => keyOf(asset) === key));
     const [had, has] = [old?.units ?? 0n, now?.units ?? 0n];
     if (earlier && old?.owner !== now?.owner) return [...move(old, -had), ...move(now, has)];
     return move(has > had ? now : old, has - had);

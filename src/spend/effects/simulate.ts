@@ -1,4 +1,4 @@
-import { getTransferFeeAmount } from "@solana/spl-token";
+import { AccountLayout, getTransferFeeAmount } from "@solana/spl-token";
 import type { Base64EncodedWireTransaction } from "@solana/transactions";
 import { type Account, decodeAccount, getAccounts, rpcAddress } from "../../chain/accounts.ts";
 import { type Balances, netChanges } from "../../chain/balance-changes.ts";
@@ -8,8 +8,6 @@ import { sum } from "../../core/amounts.ts";
 import { pause, type Wait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
 import { asMint, asTokenAccount } from "../../tools/token/token-accounts.ts";
-
-const TOKEN_AMOUNT_OFFSET = 64;
 
 /** A transaction to simulate. It need not be signed. */
 export interface Trial {
@@ -60,7 +58,7 @@ async function run(chain: Chain, trial: Trial): Promise<Run> {
   const { value } = await chain.rpc
     .simulateTransaction(wire, { encoding: "base64", ...blockhash, innerInstructions: true, accounts })
     .send();
-  if (value.err) throw new WouldFail(describeFailure(value.err, value.logs));
+  if (value.err) throw new WouldFail(describeFailure(chain.protocols, value.err, value.logs));
   if (value.accounts?.length !== trial.writable.length || value.unitsConsumed == null) {
     throw new PurserError(
       "SIMULATION_FAILED",
@@ -86,7 +84,7 @@ function withReportedBalances(read: Account | null, index: number, { reported }:
   if (!held) return balance ? undefined : { ...read, lamports };
   if (balance?.mint !== held.mint || balance.owner !== held.owner) return undefined;
   const data = Buffer.from(read.data);
-  data.writeBigUInt64LE(BigInt(balance.uiTokenAmount.amount), TOKEN_AMOUNT_OFFSET);
+  AccountLayout.encode({ ...AccountLayout.decode(data), amount: BigInt(balance.uiTokenAmount.amount) }, data);
   return { ...read, lamports, data };
 }
 

@@ -1,13 +1,13 @@
 import { type BalanceChange, netChanges } from "../../chain/balance-changes.ts";
+import type { Holding } from "../../chain/decoded-instruction.ts";
 import { type Execution, toPlain } from "../../chain/history/decode-transaction.ts";
 import { describeTransaction, type Happening } from "../../chain/history/describe-transaction.ts";
-import { openedHoldings } from "../../chain/history/read-step.ts";
-import type { Holding } from "../../chain/history/step.ts";
-import { getTokenWords } from "../../chain/history/token-words.ts";
+import { openedHoldings } from "../../chain/history/opened-holdings.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import type { Wait } from "../../core/deadline.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { asTokenAccount } from "../../tools/token/token-accounts.ts";
+import { getTokenWords } from "../../tools/token/token-words.ts";
 import { feeOf } from "../effects/effects.ts";
 import { type Examination, examine } from "../effects/examine.ts";
 import type { Reason } from "../policy/reasons.ts";
@@ -28,7 +28,8 @@ export async function inspect(
   wallet: string,
   wait: Wait,
 ): Promise<Inspection> {
-  const alsoControls = seededAccounts(plain, wallet);
+  const { protocols } = chain;
+  const alsoControls = seededAccounts(plain, wallet, protocols);
   const examination = await examine(chain, trial, { wallet, alsoControls }, wait);
   const { transitions, effects, display } = examination;
   const transaction = toPlain(decoded, {
@@ -41,7 +42,7 @@ export async function inspect(
     .flatMap(({ before, after }) => [after, before])
     .flatMap((account) => asTokenAccount(account) ?? []);
   const holdings = new Map<string, Holding>([
-    ...openedHoldings(transaction),
+    ...openedHoldings(transaction, protocols),
     ...held.map((account) => [account.address, account] as const),
   ]);
   const decimals = new Map(Object.entries(display).map(([mint, shown]) => [mint, shown.decimals]));
@@ -53,8 +54,8 @@ export async function inspect(
 
   const [payer = wallet, fee] = [transaction.signers[0], feeOf(transitions)];
   const changes: BalanceChange[] = netChanges([{ owner: payer, token: SOL, units: -fee }, ...effects.changes]);
-  const happening = { transaction, changes, fee, holdings };
-  const risks = risksOf(transaction, { payer, holdings, words }, wallet, examination);
+  const happening = { transaction, changes, fee, holdings, protocols };
+  const risks = risksOf(transaction, { payer, holdings, words, protocols }, wallet, examination);
   const warnings = [
     ...effects.authorityChanges.map((change) => `${wordAuthorityChange(change)}.`),
     ...wordReasons(risks, (await chain.cluster()).network),

@@ -8,10 +8,8 @@ import {
 import { getLookupTables } from "../../chain/lookup-tables.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { PurserError } from "../../core/errors.ts";
-import { SYSTEM_PROGRAM } from "../../core/programs.ts";
+import { nonceAdvancedBy } from "../../tools/system/nonce.ts";
 import type { Trial } from "../effects/simulate.ts";
-
-const ADVANCE_NONCE = 4;
 
 /** A transaction that was built elsewhere, with its lookup tables read from the chain. */
 export interface Foreign {
@@ -54,8 +52,7 @@ export async function readForeign(chain: Chain, wire: Uint8Array): Promise<Forei
   }
   const plain = toPlain(decoded, { loadedAddresses });
   const [first] = plain.instructions;
-  const nonceAccount =
-    first?.program === SYSTEM_PROGRAM && first.data[0] === ADVANCE_NONCE ? first.accounts[0] : undefined;
+  const nonceAccount = first && nonceAdvancedBy(first);
   const trial = { wire, keys, writable: [...ownWritable, ...loadedAddresses.writable], isDurable: !!nonceAccount };
   return { decoded, loadedAddresses, plain, nonceAccount, trial };
 }

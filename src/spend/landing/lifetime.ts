@@ -1,8 +1,6 @@
-import { base58 } from "@scure/base";
 import { decodeAccount, rpcAddress } from "../../chain/accounts.ts";
-import { NONCE_SIZE } from "../../chain/authorities.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
-import { SYSTEM_PROGRAM } from "../../core/programs.ts";
+import { asNonce } from "../../tools/system/nonce.ts";
 
 /** Until when a transaction can land. Plain JSON, because the journal keeps it. */
 export interface Lifetime {
@@ -37,7 +35,5 @@ export async function getNonce(
   const { context, value } = await chain.rpc
     .getAccountInfo(rpcAddress(address), { encoding: "base64", commitment })
     .send();
-  const account = decodeAccount(address, value);
-  const holdsOne = account?.owner === SYSTEM_PROGRAM && account.data.length === NONCE_SIZE;
-  return { nonce: holdsOne ? base58.encode(account.data.subarray(40, 72)) : undefined, slot: Number(context.slot) };
+  return { nonce: asNonce(decodeAccount(address, value))?.blockhash, slot: Number(context.slot) };
 }

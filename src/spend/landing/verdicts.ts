@@ -17,10 +17,10 @@ interface Lookup {
   landedBy: number;
 }
 
-function landedWith(record: PendingTransaction, error: unknown): PendingTransaction {
+function landedWith(chain: Chain, record: PendingTransaction, error: unknown): PendingTransaction {
   if (!error) return { ...record, state: "confirmed" };
   const changes = [{ owner: record.feePayer, token: SOL, amount: `-${record.fee}` }];
-  const { reason } = describeFailure(error, null, record.programs);
+  const { reason } = describeFailure(chain.protocols, error, null, record.programs);
   const costs = { [SOL]: record.feePayer === record.wallet ? record.fee : "0" };
   return { ...record, state: "failed", error: reason, changes, costs, readBackWith: undefined };
 }
@@ -39,7 +39,7 @@ export async function lookUp(
       const status = value[index];
       if (status === null) found.unseen.push(record);
       else if (status?.confirmationStatus === "confirmed" || status?.confirmationStatus === "finalized") {
-        found.landed.push(landedWith(record, status.err));
+        found.landed.push(landedWith(chain, record, status.err));
         found.landedBy = Math.max(found.landedBy, Number(status.slot));
       }
     }

@@ -7,7 +7,7 @@ import { TOKEN_2022_PROGRAM } from "../../core/programs.ts";
 import { dataOf, nftHolder, unverified, walletOwner } from "./owners.ts";
 
 /** The Solana Record Service. The class and the `name` prefix are not confirmed from its makers' source. */
-const RECORD_PROGRAM = "srsWjm76StJucL7atFyPSdXFaVLNPFqEt1uFEDPrZsn";
+export const RECORD_PROGRAM = "srsWjm76StJucL7atFyPSdXFaVLNPFqEt1uFEDPrZsn";
 const NAME_CLASS = "Dqc9TrYg1AZLEa6UkZUqCDrr9zsHQveo1szGTE1BTW5";
 const RECORD_TAG = 2;
 const RECORD_SIZE = 75;

@@ -1,7 +1,6 @@
 import { TokenInstruction } from "@solana/spl-token";
 import type { Instruction } from "../../chain/history/decode-transaction.ts";
 import { getAllLanded, type Landed } from "../../chain/history/landed.ts";
-import { readStep } from "../../chain/history/read-step.ts";
 import { getMentions } from "../../chain/history/signatures.ts";
 import type { TokenWords } from "../../chain/history/token-words.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
@@ -53,7 +52,7 @@ export function judge(landed: Landed, request: PaymentRequest, asset: Asset, wor
   const { instructions, inner, signers } = landed.transaction;
   const scene = { payer: signers[0] ?? "", holdings: landed.holdings, words };
   const all = [...instructions, ...inner].flatMap((instruction) => {
-    const transfer = readStep(instruction, scene)?.transfer;
+    const transfer = landed.protocols.decodeInstruction(instruction, scene)?.transfer;
     return transfer ? { ...transfer, ...accountsOf(instruction, transfer.token, signers) } : [];
   });
   const incoming = all.filter(

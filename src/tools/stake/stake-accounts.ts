@@ -1,12 +1,13 @@
-import { type Account, type Clock, decodeAccount, rpcAddress } from "../../chain/accounts.ts";
-import { addressAt } from "../../chain/derive-address.ts";
+import { getStakeStateAccountDecoder, STAKE_PROGRAM_ADDRESS, type Stake } from "@solana-program/stake";
+import { type Account, type Clock, decodeAccount } from "../../chain/accounts.ts";
+import { decodeWhole } from "../../chain/layouts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { U64_MAX } from "../../core/amounts.ts";
-import { STAKE_PROGRAM, SYSTEM_PROGRAM } from "../../core/programs.ts";
+import { SYSTEM_PROGRAM } from "../../core/programs.ts";
 
 export const STAKE_ACCOUNT_SIZE = 200;
-const INITIALIZED = 1;
-const DELEGATED = 2;
+const LAYOUT = getStakeStateAccountDecoder();
+/** A node filters accounts by offset, which the client does not give. */
 const ROLE_OFFSETS = { staker: 12, withdrawer: 44 } as const;
 
 export type StakeState = "activating" | "active" | "deactivating" | "inactive";
@@ -31,35 +32,30 @@ export interface StakeAccount {
   delegation?: Delegation;
 }
 
-function decodeDelegation(data: Buffer): Delegation {
-  const deactivationEpoch = data.readBigUInt64LE(172);
+function delegationOf({ delegation }: Stake): Delegation {
+  const { voterPubkey: voter, stake: lamports, activationEpoch, deactivationEpoch } = delegation;
   return {
-    voter: addressAt(data, 124),
-    lamports: data.readBigUInt64LE(156),
-    activationEpoch: data.readBigUInt64LE(164),
+    voter,
+    lamports,
+    activationEpoch,
     deactivationEpoch: deactivationEpoch === U64_MAX ? undefined : deactivationEpoch,
   };
 }
 
-/** Undefined for any other account, and for a stake account that has no authorities yet. */
+/** Undefined for any other account, and for a stake account that has no authorities yet, or no longer. */
 export function asStakeAccount(account: Account | null): StakeAccount | undefined {
-  if (account?.owner !== STAKE_PROGRAM || account.data.length < STAKE_ACCOUNT_SIZE) return undefined;
-  const { address, lamports, data } = account;
-  const tag = data.readUInt32LE(0);
-  if (tag !== INITIALIZED && tag !== DELEGATED) return undefined;
-  const custodian = addressAt(data, 92);
+  if (account?.owner !== STAKE_PROGRAM_ADDRESS || account.data.length < STAKE_ACCOUNT_SIZE) return undefined;
+  const state = decodeWhole(LAYOUT, account.data)?.state;
+  if (!state || !("fields" in state)) return undefined;
+  const [{ rentExemptReserve, authorized, lockup }, stake] = state.fields;
+  const { unixTimestamp: unixSeconds, epoch, custodian } = lockup;
   return {
-    address,
-    lamports,
-    rentReserve: data.readBigUInt64LE(4),
-    staker: addressAt(data, ROLE_OFFSETS.staker),
-    withdrawer: addressAt(data, ROLE_OFFSETS.withdrawer),
-    lockup: {
-      unixSeconds: data.readBigInt64LE(76),
-      epoch: data.readBigUInt64LE(84),
-      custodian: custodian === SYSTEM_PROGRAM ? null : custodian,
-    },
-    delegation: tag === DELEGATED ? decodeDelegation(data) : undefined,
+    address: account.address,
+    lamports: account.lamports,
+    rentReserve: rentExemptReserve,
+    ...authorized,
+    lockup: { unixSeconds, epoch, custodian: custodian === SYSTEM_PROGRAM ? null : custodian },
+    delegation: stake && delegationOf(stake),
   };
 }
 
@@ -77,6 +73,11 @@ export function isLockedUp({ lockup }: StakeAccount, clock: Clock): boolean {
   return lockup.unixSeconds > clock.unixSeconds || lockup.epoch > clock.epoch;
 }
 
+/** Anyone can put stake in another's name and lock it under their own custody. It is then not that owner's money. */
+export function isWithheld(stake: StakeAccount, clock: Clock): boolean {
+  return isLockedUp(stake, clock) && stake.lockup.custodian !== stake.withdrawer;
+}
+
 /** The stake accounts in which `wallet` has this role, in one request. The money is the withdrawer's. */
 export async function getStakeAccounts(
   chain: Chain,
@@ -85,7 +86,7 @@ export async function getStakeAccounts(
 ): Promise<StakeAccount[]> {
   const memcmp = { offset: BigInt(ROLE_OFFSETS[role]), bytes: wallet as never, encoding: "base58" } as const;
   const found = await chain.rpc
-    .getProgramAccounts(rpcAddress(STAKE_PROGRAM), { encoding: "base64", filters: [{ memcmp }] })
+    .getProgramAccounts(STAKE_PROGRAM_ADDRESS, { encoding: "base64", filters: [{ memcmp }] })
     .send();
   return found.flatMap(({ pubkey, account }) => asStakeAccount(decodeAccount(pubkey, account)) ?? []);
 }

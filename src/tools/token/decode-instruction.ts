@@ -1,138 +1,190 @@
-import { TokenInstruction } from "@solana/spl-token";
-import { addressAt } from "../../chain/derive-address.ts";
+import { type Address, type Option, unwrapOption } from "@solana/kit";
+import * as client from "@solana-program/token-2022";
+import { AssociatedTokenInstruction, AuthorityType, Token2022Instruction as Tag } from "@solana-program/token-2022";
+import {
+  type DecodedInstruction,
+  decodedTransfer,
+  fieldsOf,
+  type KitInstruction,
+  type Scene,
+  toKitInstruction,
+} from "../../chain/decoded-instruction.ts";
 import type { Instruction } from "../../chain/history/decode-transaction.ts";
-import { type Scene, type Step, transferStep } from "../../chain/history/step.ts";
 import { U64_MAX } from "../../core/amounts.ts";
-import { SYSTEM_PROGRAM } from "../../core/programs.ts";
+import { ASSOCIATED_TOKEN_PROGRAM } from "../../core/programs.ts";
 
-const AUTHORITIES = ["mint authority", "freeze authority", "ownership", "close authority"];
+// Token-2022's instructions include all of the Token program's. A checked form only adds to the end of the plain one,
+// except for transfers and approvals, which gain an account.
 
-/** The first bytes of the metadata and group interfaces' eight-byte tags. */
-const NAME_TOKEN = 210;
-const UPDATE_FIELD = 221;
-const UPDATE_AUTHORITY = 215;
-const START_GROUP = 121;
-const JOIN_GROUP = 152;
+type Decoder = (tag: Tag, given: KitInstruction, scene: Scene) => DecodedInstruction | undefined;
 
-/** Instructions that only prepare a new mint or account. */
-const PREPARING: number[] = [
-  TokenInstruction.SyncNative,
-  TokenInstruction.InitializeImmutableOwner,
-  TokenInstruction.InitializeMintCloseAuthority,
-  TokenInstruction.InitializeNonTransferableMint,
-  TokenInstruction.InitializePermanentDelegate,
-  TokenInstruction.Reallocate,
-  NAME_TOKEN,
-  START_GROUP,
+const POWERS: Partial<Record<AuthorityType, string>> = {
+  [AuthorityType.MintTokens]: "mint authority",
+  [AuthorityType.FreezeAccount]: "freeze authority",
+  [AuthorityType.AccountOwner]: "ownership",
+  [AuthorityType.CloseAccount]: "close authority",
+};
+
+/** Instructions that only prepare a mint or an account, or bring its books up to date. */
+const PREPARING = [
+  Tag.SyncNative,
+  Tag.Reallocate,
+  Tag.HarvestWithheldTokensToMint,
+  Tag.InitializeImmutableOwner,
+  Tag.InitializeMintCloseAuthority,
+  Tag.InitializeNonTransferableMint,
+  Tag.InitializePermanentDelegate,
+  Tag.InitializeTransferFeeConfig,
+  Tag.InitializeDefaultAccountState,
+  Tag.InitializeInterestBearingMint,
+  Tag.InitializeTransferHook,
+  Tag.InitializeMetadataPointer,
+  Tag.InitializeGroupPointer,
+  Tag.InitializeGroupMemberPointer,
+  Tag.InitializeScaledUiAmountMint,
+  Tag.InitializePausableConfig,
+  Tag.InitializeTokenMetadata,
+  Tag.InitializeTokenGroup,
 ];
 
-/** Extensions whose instruction 0 prepares a new mint. */
-const EXTENSIONS: number[] = [
-  TokenInstruction.TransferFeeExtension,
-  TokenInstruction.DefaultAccountStateExtension,
-  TokenInstruction.InterestBearingMintExtension,
-  TokenInstruction.TransferHookExtension,
-  TokenInstruction.MetadataPointerExtension,
-  TokenInstruction.GroupPointerExtension,
-  TokenInstruction.GroupMemberPointerExtension,
-  TokenInstruction.ScaledUiAmountExtension,
-  TokenInstruction.PausableExtension,
-];
-
-function handOver(actor: string, power: string, account: string, heir: string | undefined): Step {
+function handOver(actor: string, power: string, account: string, to: Option<Address>): DecodedInstruction {
+  const heir = unwrapOption(to);
   const object = `the ${power} of ${account} ${heir ? `to ${heir}` : "for good"}`;
-  return { actor, verb: heir ? "give" : "give up", object, weight: "power" };
+  return { kind: "handover", actor, verb: heir ? "give" : "give up", object };
 }
 
-function movingStep({ accounts, data }: Instruction, scene: Scene): Step | undefined {
-  const [first = "", second = "", third = "", fourth = ""] = accounts;
-  const ownerOf = (account: string): string => scene.holdings.get(account)?.owner ?? account;
-  const send = (destination: string, token: string, actor: string, offset: number): Step =>
-    transferStep(
-      { from: ownerOf(first), to: ownerOf(destination), token, units: data.readBigUInt64LE(offset) },
-      scene,
-      actor,
-    );
-  const tokens = (mint: string): string => scene.words.phrase(data.readBigUInt64LE(1), mint);
-  switch (data[0]) {
-    case TokenInstruction.Transfer:
-      return send(second, (scene.holdings.get(first) ?? scene.holdings.get(second))?.mint ?? "a token", third, 1);
-    case TokenInstruction.TransferChecked:
-      return send(third, second, fourth, 1);
-    case TokenInstruction.TransferFeeExtension:
-      return data[1] === 1 ? send(third, second, fourth, 2) : undefined;
-    case TokenInstruction.MintTo:
-    case TokenInstruction.MintToChecked:
-      return { actor: third, verb: "mint", object: `${tokens(first)} to ${ownerOf(second)}` };
-    case TokenInstruction.Burn:
-    case TokenInstruction.BurnChecked: {
-      const whose = ownerOf(first) === third ? "" : ` held by ${ownerOf(first)}`;
-      return { actor: third, verb: "burn", object: `${tokens(second)}${whose}` };
-    }
-    case TokenInstruction.CloseAccount: {
-      const rest = second === third ? "" : `, paying the SOL inside to ${second}`;
-      const [object, plural] = [`token account ${first}${rest}`, `token accounts${rest}`];
-      return { actor: third, verb: "close", object, plural, sweep: { from: first, to: second } };
-    }
-    default:
-      return undefined;
-  }
+function opening(
+  actor: string,
+  { account, owner, mint }: Record<"account" | "owner" | "mint", string>,
+): DecodedInstruction {
+  const object = `a token account for ${owner}`;
+  return { kind: "setup", actor, verb: "open", object, opens: { account, owner, mint } };
 }
 
-function controllingStep({ accounts, data }: Instruction, scene: Scene): Step | undefined {
-  const [first = "", second = "", third = "", fourth = ""] = accounts;
-  const allow = (delegate: string, actor: string): Step => {
-    const [units, mint] = [data.readBigUInt64LE(1), scene.holdings.get(first)?.mint ?? "a token"];
-    const allowance = units === U64_MAX ? `any amount of ${mint}` : scene.words.phrase(units, mint);
-    return { actor, verb: "allow", object: `${delegate} to spend ${allowance}`, weight: "power" };
+const moving: Decoder = (tag, given, scene) => {
+  const { holdings, words } = scene;
+  const ownerOf = (account: string): string => holdings.get(account)?.owner ?? account;
+  const send = (sent: { source: string; destination: string; authority: string; amount: bigint; mint?: string }) => {
+    const { source, destination, amount: units } = sent;
+    const token = sent.mint ?? (holdings.get(source) ?? holdings.get(destination))?.mint ?? "a token";
+    return decodedTransfer({ from: ownerOf(source), to: ownerOf(destination), token, units }, scene, sent.authority);
   };
-  switch (data[0]) {
-    case TokenInstruction.Approve:
-      return allow(second, third);
-    case TokenInstruction.ApproveChecked:
-      return allow(third, fourth);
-    case TokenInstruction.Revoke:
-      return { actor: second, verb: "revoke", object: `the delegate of token account ${first}` };
-    case TokenInstruction.SetAuthority: {
-      const power = AUTHORITIES[data.readUInt8(1)] ?? "extension authority";
-      return handOver(second, power, first, data[2] ? addressAt(data, 3) : undefined);
+  switch (tag) {
+    case Tag.Transfer:
+      return send(fieldsOf(client.parseTransferInstruction(given)));
+    case Tag.TransferChecked:
+      return send(fieldsOf(client.parseTransferCheckedInstruction(given)));
+    case Tag.TransferCheckedWithFee:
+      return send(fieldsOf(client.parseTransferCheckedWithFeeInstruction(given)));
+    case Tag.MintTo:
+    case Tag.MintToChecked: {
+      const { mint, token, mintAuthority: actor, amount } = fieldsOf(client.parseMintToInstruction(given));
+      return { kind: "move", actor, verb: "mint", object: `${words.phrase(amount, mint)} to ${ownerOf(token)}` };
     }
-    case UPDATE_AUTHORITY: {
-      const heir = addressAt(data, 8);
-      return handOver(second, "metadata authority", first, heir === SYSTEM_PROGRAM ? undefined : heir);
+    case Tag.Burn:
+    case Tag.BurnChecked: {
+      const { account, mint, authority: actor, amount } = fieldsOf(client.parseBurnInstruction(given));
+      const whose = ownerOf(account) === actor ? "" : ` held by ${ownerOf(account)}`;
+      return { kind: "move", actor, verb: "burn", object: `${words.phrase(amount, mint)}${whose}` };
     }
-    case TokenInstruction.FreezeAccount:
-      return { actor: third, verb: "freeze", object: `token account ${first}`, plural: "token accounts" };
-    case TokenInstruction.ThawAccount:
-      return { actor: third, verb: "thaw", object: `token account ${first}`, plural: "token accounts" };
-    case UPDATE_FIELD:
-      return { actor: second, verb: "update", object: `the metadata of ${first}` };
-    case JOIN_GROUP:
-      return { actor: third, verb: "add", object: `${second} to collection ${fourth}` };
+    case Tag.CloseAccount: {
+      const { account: from, destination: to, owner: actor } = fieldsOf(client.parseCloseAccountInstruction(given));
+      const rest = to === actor ? "" : `, paying the SOL inside to ${to}`;
+      const [object, plural] = [`token account ${from}${rest}`, `token accounts${rest}`];
+      return { kind: "move", actor, verb: "close", object, plural, sweep: { from, to } };
+    }
     default:
       return undefined;
   }
+};
+
+const handing: Decoder = (tag, given, { holdings, words }) => {
+  switch (tag) {
+    case Tag.Approve:
+    case Tag.ApproveChecked: {
+      const { source, delegate, owner, amount } =
+        tag === Tag.Approve
+          ? fieldsOf(client.parseApproveInstruction(given))
+          : fieldsOf(client.parseApproveCheckedInstruction(given));
+      const mint = holdings.get(source)?.mint ?? "a token";
+      const allowance = amount === U64_MAX ? `any amount of ${mint}` : words.phrase(amount, mint);
+      return { kind: "handover", actor: owner, verb: "allow", object: `${delegate} to spend ${allowance}` };
+    }
+    case Tag.Revoke: {
+      const { source, owner } = fieldsOf(client.parseRevokeInstruction(given));
+      return { kind: "move", actor: owner, verb: "revoke", object: `the delegate of token account ${source}` };
+    }
+    case Tag.SetAuthority: {
+      const { owned, owner, authorityType, newAuthority } = fieldsOf(client.parseSetAuthorityInstruction(given));
+      return handOver(owner, POWERS[authorityType] ?? "extension authority", owned, newAuthority);
+    }
+    case Tag.UpdateTokenMetadataUpdateAuthority: {
+      const fields = fieldsOf(client.parseUpdateTokenMetadataUpdateAuthorityInstruction(given));
+      return handOver(fields.updateAuthority, "metadata authority", fields.metadata, fields.newUpdateAuthority);
+    }
+    case Tag.UpdateTokenGroupUpdateAuthority: {
+      const fields = fieldsOf(client.parseUpdateTokenGroupUpdateAuthorityInstruction(given));
+      return handOver(fields.updateAuthority, "collection authority", fields.group, fields.newUpdateAuthority);
+    }
+    default:
+      return undefined;
+  }
+};
+
+const governing: Decoder = (tag, given) => {
+  const kind = "governance";
+  switch (tag) {
+    case Tag.FreezeAccount:
+    case Tag.ThawAccount: {
+      const { account, owner: actor } = fieldsOf(client.parseFreezeAccountInstruction(given));
+      const verb = tag === Tag.FreezeAccount ? "freeze" : "thaw";
+      return { kind, actor, verb, object: `token account ${account}`, plural: "token accounts" };
+    }
+    case Tag.UpdateTokenMetadataField:
+    case Tag.RemoveTokenMetadataKey: {
+      const { metadata, updateAuthority: actor } =
+        tag === Tag.UpdateTokenMetadataField
+          ? fieldsOf(client.parseUpdateTokenMetadataFieldInstruction(given))
+          : fieldsOf(client.parseRemoveTokenMetadataKeyInstruction(given));
+      return { kind, actor, verb: "update", object: `the metadata of ${metadata}` };
+    }
+    case Tag.InitializeTokenGroupMember: {
+      const fields = fieldsOf(client.parseInitializeTokenGroupMemberInstruction(given));
+      const object = `${fields.memberMint} to collection ${fields.group}`;
+      return { kind, actor: fields.memberMintAuthority, verb: "add", object };
+    }
+    default:
+      return undefined;
+  }
+};
+
+const creating: Decoder = (tag, given, { payer: actor }) => {
+  if (tag === Tag.InitializeAccount) return opening(actor, fieldsOf(client.parseInitializeAccountInstruction(given)));
+  if (tag === Tag.InitializeAccount2 || tag === Tag.InitializeAccount3)
+    return opening(actor, fieldsOf(client.parseInitializeAccount3Instruction(given)));
+  const created = given.accounts[0]?.address;
+  if (!created) return undefined;
+  if (tag === Tag.InitializeMint || tag === Tag.InitializeMint2)
+    return { kind: "move", actor, verb: "create", object: `token ${created}` };
+  return PREPARING.includes(tag) ? { kind: "setup", actor, verb: "prepare", object: `account ${created}` } : undefined;
+};
+
+function decodeAssociated(given: KitInstruction): DecodedInstruction | undefined {
+  // The program takes no data at all for its first instruction.
+  const whole = { ...given, data: given.data.length > 0 ? given.data : Uint8Array.of(0) };
+  const tag = client.identifyAssociatedTokenInstruction(whole);
+  if (tag === AssociatedTokenInstruction.RecoverNestedAssociatedToken) return undefined;
+  const { payer, ata, owner, mint } = fieldsOf(client.parseCreateAssociatedTokenInstruction(whole));
+  return { ...opening(payer, { account: ata, owner, mint }), plural: "token accounts" };
 }
 
-/** The owner that an instruction gives a new token account, if it opens one. */
-export function openedFor({ accounts, data }: Instruction): string | undefined {
-  if (data[0] === TokenInstruction.InitializeAccount) return accounts[2];
-  const inData = data[0] === TokenInstruction.InitializeAccount2 || data[0] === TokenInstruction.InitializeAccount3;
-  return inData && data.length >= 33 ? addressAt(data, 1) : undefined;
-}
-
-function creatingStep(instruction: Instruction, { payer: actor }: Scene): Step | undefined {
-  const { accounts, data } = instruction;
-  const tag = data.readUInt8(0);
-  if (tag === TokenInstruction.InitializeMint || tag === TokenInstruction.InitializeMint2)
-    return { actor, verb: "create", object: `token ${accounts[0]}` };
-  const owner = openedFor(instruction);
-  if (owner) return { actor, verb: "open", object: `a token account for ${owner}`, weight: "setup" };
-  const prepares = PREPARING.includes(tag) || (EXTENSIONS.includes(tag) && data[1] === 0);
-  return prepares ? { actor, verb: "prepare", object: `account ${accounts[0]}`, weight: "setup" } : undefined;
-}
-
-/** An instruction of either token program. */
-export function tokenStep(instruction: Instruction, scene: Scene): Step | undefined {
-  return movingStep(instruction, scene) ?? controllingStep(instruction, scene) ?? creatingStep(instruction, scene);
+export function decodeInstruction(instruction: Instruction, scene: Scene): DecodedInstruction | undefined {
+  const given = toKitInstruction(instruction);
+  if (instruction.program === ASSOCIATED_TOKEN_PROGRAM) return decodeAssociated(given);
+  const args = [client.identifyToken2022Instruction(given), given, scene] as const;
+  const decoded = moving(...args) ?? handing(...args) ?? governing(...args) ?? creating(...args);
+  const { accounts } = instruction;
+  if (!decoded || !accounts.includes(decoded.actor)) return decoded;
+  // Any authority may be a multisig, whose signers follow it.
+  return { ...decoded, cosigners: accounts.slice(accounts.indexOf(decoded.actor) + 1) };
 }

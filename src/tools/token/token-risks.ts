@@ -6,10 +6,10 @@ import {
   type TransferFee,
 } from "@solana/spl-token";
 import { rpcAddress } from "../../chain/accounts.ts";
-import { mintAuthorities } from "../../chain/authorities.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { formatAmount, sum } from "../../core/amounts.ts";
 import { concentration, type Finding, worstFirst } from "../finding.ts";
+import { mintAuthorities } from "./authorities.ts";
 import { formatTokens, opensFrozen, type Token, transferHookOf } from "./tokens.ts";
 
 const STEEP_FEE_BPS = 1000;

@@ -1,9 +1,9 @@
 import { getPausableConfig } from "@solana/spl-token";
 import { type Account, getAccount } from "../../../chain/accounts.ts";
-import { authoritiesOf } from "../../../chain/authorities.ts";
 import type { Chain } from "../../../chain/rpc/connection.ts";
 import { PurserError } from "../../../core/errors.ts";
 import { resolveToken, SOL } from "../../../core/known-tokens.ts";
+import { decodeAccount } from "../decode-account.ts";
 import { type Token, withToken } from "../tokens.ts";
 
 /** A token over which the wallet holds a power, with the mint's own account. */
@@ -19,9 +19,9 @@ export async function resolveMint(chain: Chain, token: string): Promise<string> 
   throw new PurserError("INVALID_INPUT", "SOL is the network's own coin, not a token.", "Give a token's mint address.");
 }
 
-/** `power` is a name that `authoritiesOf` uses. */
+/** `power` is a name that `mintAuthorities` uses. */
 export function assertHolds(wallet: string, power: string, account: Account): void {
-  const holder = authoritiesOf(account)[power];
+  const holder = decodeAccount(account)?.authorities[power];
   if (holder === wallet) return;
   if (holder) {
     const problem = `The ${power} of ${account.address} is ${holder}, not this wallet.`;

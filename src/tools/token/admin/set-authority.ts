@@ -25,7 +25,7 @@ const AUTHORITY_TYPES = {
 export type AuthorityKind = keyof typeof AUTHORITY_TYPES | "metadata" | "collection";
 export const AUTHORITY_KINDS = [...Object.keys(AUTHORITY_TYPES), "metadata", "collection"] as AuthorityKind[];
 
-/** The name under which `authoritiesOf` lists it. */
+/** The name under which `mintAuthorities` lists it. */
 export function powerOf(kind: AuthorityKind): string {
   return kind === "permanent-delegate" ? "permanent delegate" : `${kind.replace("-", " ")} authority`;
 }

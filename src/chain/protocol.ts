@@ -1,0 +1,45 @@
+import type { Account, Clock } from "./accounts.ts";
+import type { AccountDescription, DecodedAccount } from "./decoded-account.ts";
+import type { DecodedInstruction, Scene } from "./decoded-instruction.ts";
+import type { Instruction } from "./history/decode-transaction.ts";
+import type { Chain } from "./rpc/connection.ts";
+
+/** What one of a program's own error codes means. */
+export interface ProgramError {
+  /** A clause in lower case: "the stake is below the minimum delegation". */
+  reason: string;
+  /** More funds would mend it. */
+  lacksFunds?: boolean;
+}
+
+/** Something that an owner has in a protocol, outside their own token accounts. */
+export interface Position {
+  /** `stake`, `pool`, `loan`… */
+  kind: string;
+  address: string;
+  /** `token` is `SOL` or a mint. */
+  holdings: { token: string; units: bigint }[];
+  /** A lock-up holds it for now. */
+  isLocked?: boolean;
+  /** Why it is not the owner's money, if it is not. It is then listed, but left out of totals. */
+  notCounted?: string;
+}
+
+/** All that Purser knows of some programs. Whatever a protocol leaves out or answers with undefined is unknown. */
+export interface Protocol {
+  name: string;
+  programs: readonly string[];
+  /** For a program that does not go by the protocol's name. */
+  programNames?: Record<string, string>;
+  /** Its programs trade one token for another, so history calls what they do a swap. */
+  isExchange?: boolean;
+  /** Decode an instruction only if the accounts, as `decodeAccount` reads them, or its `kind` show all that it does. */
+  decodeInstruction?(instruction: Instruction, scene: Scene): DecodedInstruction | undefined;
+  /** Who controls an account of one of its programs, and what it holds. The spend path's accounting rests on this. */
+  decodeAccount?(account: Account): DecodedAccount | undefined;
+  /** The same account in words, for `inspect_address`. */
+  describeAccount?(account: Account, chain: Chain, clock: Clock): Promise<AccountDescription | undefined>;
+  /** By program, then by code. */
+  errors?: Record<string, Record<number, ProgramError>>;
+  positions?(chain: Chain, owner: string): Promise<Position[]>;
+}

@@ -1,0 +1,31 @@
+import type { Protocol } from "../chain/protocol.ts";
+import { Protocols } from "../chain/protocols.ts";
+import { jupiter } from "./jupiter/protocol.ts";
+import { memo } from "./memo/protocol.ts";
+import { metaplex } from "./metaplex/protocol.ts";
+import { names } from "./names/protocol.ts";
+import { native } from "./native/protocol.ts";
+import { PROGRAM_LABELS } from "./program-labels.ts";
+import { stake } from "./stake/protocol.ts";
+import { system } from "./system/protocol.ts";
+import { token } from "./token/protocol.ts";
+import { getAllTokenAccounts } from "./token/token-accounts.ts";
+import { getTokenWords } from "./token/token-words.ts";
+
+export const BUILT_IN_PROTOCOLS: readonly Protocol[] = [
+  system,
+  native,
+  memo,
+  token,
+  // One line a protocol.
+  stake,
+  names,
+  metaplex,
+  jupiter,
+];
+
+/** The built-in protocols, and any that plugins add. */
+export function listProtocols(added: readonly Protocol[] = []): Protocols {
+  const tokens = { words: getTokenWords, accountsOf: getAllTokenAccounts };
+  return new Protocols([...BUILT_IN_PROTOCOLS, ...added], PROGRAM_LABELS, tokens);
+}
