@@ -34,3 +34,6 @@ export class PurserError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Thrown by a planner for which the unfinished operation is over. The call is planned again, as a new one. */
+export class StartAfresh extends Error {}

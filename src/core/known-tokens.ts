@@ -46,3 +46,13 @@ export function resolveToken(network: Network, token: string): string {
 export function knownSymbol(network: Network, token: string): string | undefined {
   return token === SOL ? SOL : knownOn(network).find(([, mint]) => mint === token)?.[0];
 }
+
+/** Base units by token: `SOL` or a mint. Wrapped SOL counts as `SOL`. */
+export type Units = Record<string, bigint>;
+
+/** Adds amounts up as an intent counts them. */
+export function spending(...amounts: [token: string, units: bigint][]): Units {
+  const totals: Units = {};
+  for (const [token, units] of amounts) totals[asSpent(token)] = (totals[asSpent(token)] ?? 0n) + units;
+  return totals;
+}

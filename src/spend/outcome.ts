@@ -1,3 +1,5 @@
+import type { TransactionState } from "../core/payments.ts";
+
 export const STATUSES = ["confirmed", "preview", "needs_approval", "pending", "failed", "expired", "declined"] as const;
 export type Status = (typeof STATUSES)[number];
 
@@ -30,7 +32,7 @@ export interface Outcome {
   transactions: { state: TransactionState; signature?: string; items: string[]; othersRent?: string }[];
 }
 
-export type TransactionState = "reserved" | "released" | "pending" | "confirmed" | "failed" | "expired";
+export type { TransactionState };
 
 export interface LimitsReport {
   /** Where the rules come from, and what happens outside them. */

@@ -1,7 +1,7 @@
 import { sum } from "../core/amounts.ts";
 import { asSpent, SOL } from "../core/known-tokens.ts";
+import type { Payment } from "../core/payments.ts";
 import { type Display, showUnits } from "./effects/display.ts";
-import type { Payment } from "./plan.ts";
 import type { PreparedStep } from "./prepare.ts";
 import type { Proposal } from "./proposal.ts";
 

@@ -1,16 +1,8 @@
 import type { AddressLookupTableAccount, Keypair, TransactionInstruction } from "@solana/web3.js";
-import { asSpent } from "../core/known-tokens.ts";
-import type { TransactionState } from "./outcome.ts";
+import type { Units } from "../core/known-tokens.ts";
+import type { PastPayment, Payment, PaymentSearch } from "../core/payments.ts";
 
-/** Base units by token: `SOL` or a mint. Wrapped SOL counts as `SOL`. */
-export type Units = Record<string, bigint>;
-
-/** Adds amounts up as an intent counts them. */
-export function spending(...amounts: [token: string, units: bigint][]): Units {
-  const totals: Units = {};
-  for (const [token, units] of amounts) totals[asSpent(token)] = (totals[asSpent(token)] ?? 0n) + units;
-  return totals;
-}
+export { spending, type Units } from "../core/known-tokens.ts";
 
 /** What a transaction is meant to do. Simulation must show no more, or nothing is signed. */
 export interface Intent {
@@ -24,38 +16,6 @@ export interface Intent {
   recipients?: string[] | "market";
   /** The existing accounts whose owner, delegate or authority may change. */
   authorities?: string[];
-}
-
-/** One payment, as retries are matched and the journal is searched. */
-export interface Payment {
-  /** The wallet that gains. Absent where tokens go to nobody, as in a swap, a stake or a burn. */
-  to?: string;
-  /** The recipient as the caller gave it, where that is a name or a token account. */
-  writtenAs?: string;
-  /** `SOL` or a mint. */
-  token: string;
-  /** What is sent, in whole tokens, with no spare zeros. */
-  amount: string;
-}
-
-export interface PastPayment extends Payment {
-  operationId: string;
-  tool: string;
-  /** When it was admitted. */
-  time: number;
-  status: TransactionState;
-  signature?: string;
-}
-
-/** Each field narrows the search. */
-export interface PaymentSearch {
-  operationId?: string;
-  /** Wallets, or recipients as they were written. */
-  to?: string[];
-  token?: string;
-  amount?: string;
-  since?: number;
-  limit?: number;
 }
 
 /** One unsigned transaction. The spend path adds the fee payer, compute budget and blockhash. */
@@ -133,6 +93,10 @@ export interface Planning {
   createdAt: number;
   /** Whether the call has an `idempotencyKey`. */
   isKeyed: boolean;
+  /** When the last equal operation began, if it was left partly done. */
+  unfinishedSince?: number;
+  /** The payments of every tool that have been made or still may be, oldest first. */
+  payments(search: PaymentSearch): Promise<PastPayment[]>;
   /**
    * This tool's other operations that have done something or still may, and have changed since then. Oldest first.
    * If another begins before this plan is admitted, the plan is made again.

@@ -7,9 +7,6 @@ import type { CallIdentity } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
 import type { Plan, Planning, SettledItem, Sibling } from "./plan.ts";
 
-/** Thrown by a planner for which the unfinished operation is over. The call is planned again, as a new one. */
-export class StartAfresh extends Error {}
-
 /** The items that these transactions have settled, or still may. */
 function takenItems(transactions: TransactionRecord[]): SettledItem[] {
   return transactions
@@ -67,6 +64,7 @@ export function planningOf(
     done: new Set(takenItems(transactions).map(({ item }) => item)),
     createdAt: operation.createdAt,
     isKeyed: call.idempotencyKey !== undefined,
+    payments: (search) => journal.findPayments(operation, search),
     async siblings(since) {
       const survey = await journal.survey(operation, operation.tool, since);
       surveys.push(survey);

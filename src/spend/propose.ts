@@ -1,11 +1,12 @@
 import { within } from "../core/deadline.ts";
+import { StartAfresh } from "../core/errors.ts";
 import { traced } from "../core/trace.ts";
 import { approvedTerms, type Candidate, newId } from "./admission.ts";
 import { prepareForeign } from "./foreign/prepare-foreign.ts";
 import type { Operation } from "./journal/records.ts";
 import type { Earlier } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
-import { assertResumable, planningOf, StartAfresh } from "./planning.ts";
+import { assertResumable, planningOf } from "./planning.ts";
 import { loadPolicy } from "./policy/load-policy.ts";
 import { prepare } from "./prepare.ts";
 import { proposalOf } from "./proposal.ts";
@@ -36,11 +37,11 @@ export async function propose(call: SpendCall, earlier: Earlier): Promise<Candid
     return await planAndSimulate(call, earlier);
   } catch (error) {
     if (!(error instanceof StartAfresh)) throw error;
-    return planAndSimulate(call, { equal: earlier.equal });
+    return planAndSimulate(call, { ...earlier, repeated: undefined });
   }
 }
 
-async function planAndSimulate(call: SpendCall, { repeated, equal }: Earlier): Promise<Candidate> {
+async function planAndSimulate(call: SpendCall, { repeated, equal, unfinishedSince }: Earlier): Promise<Candidate> {
   const { request, context, cluster, identity } = call;
   const { journal, connection, settings } = call.services;
   const { wallet } = identity;
@@ -49,7 +50,7 @@ async function planAndSimulate(call: SpendCall, { repeated, equal }: Earlier): P
   const operation = repeated ?? newOperation(call);
   const transactions = (repeated && (await journal.entry(repeated.id))?.transactions) ?? [];
   const surveys: Survey[] = [];
-  const planning = planningOf(journal, { operation, transactions }, identity, surveys);
+  const planning = { ...planningOf(journal, { operation, transactions }, identity, surveys), unfinishedSince };
   const [plan] = await Promise.all([
     traced("spend.plan", () => within(request.plan(planning), context)),
     connection.assertCluster(cluster, context),

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { PurserError } from "../core/errors.ts";
+import type { Payment } from "../core/payments.ts";
 import { cleanText } from "../core/untrusted.ts";
-import type { Intent, Payment, Plan, Step } from "./plan.ts";
+import type { Intent, Plan, Step } from "./plan.ts";
 
 /** The type checker fails here when a field is added to the type and not to its schema. */
 type Fields<T> = Record<keyof T, z.ZodType>;

@@ -320,6 +320,24 @@ describe("an edited list", () => {
   });
 });
 
+describe("a row that transfer has paid", () => {
+  test("is asked about for six days, and can be left out", async () => {
+    const [{ call, pay }, [a, b, c]] = [await start(), newRows(3)];
+    const rows = [{ ...a, units: 1_250_000_000n }, b];
+    const { operationId } = await call("transfer", { to: a.to, amount: "1.25" });
+    await call("transfer", { to: b.to, amount: "0.5" });
+    skipAhead(5 * DAY);
+    expect(await pay(rows)).toMatchObject({
+      status: "needs_approval",
+      message: expect.stringMatching(`${operationId} .* already paid 1 row`),
+    });
+    expect(await pay(rows, { skipPaidSince: operationId })).toMatchObject({ skipped: 1, paid: 1 });
+    expect(await node.lamports(a.to)).toBe(rows[0].units);
+    skipAhead(DAY);
+    expect(await pay([rows[0], c])).toMatchObject({ status: "confirmed", warnings: [] });
+  });
+});
+
 describe("lists sent at the same moment", () => {
   test("do not both pay the rows that they share", async () => {
     const [{ pay }, rows] = [await start(), newRows(6)];

@@ -73,7 +73,7 @@ describe("a payment whose call ended without its outcome", () => {
     expect(await pay({ idempotencyKey: "a" })).toMatchObject({ status: "pending" });
     expect(await pay({ idempotencyKey: "b" })).toMatchObject(ASKED);
     expect(await pay({ memo: "again" })).toMatchObject(ASKED);
-    expect(await call("batch_transfer", { csv: `${to},1` })).toMatchObject(ASKED);
+    await expect(call("batch_transfer", { csv: `${to},1` })).rejects.toThrow(/still paying/);
     expect((await pay({ memo: "x", dryRun: true })).warnings.join()).toMatch(/would need the owner's approval/);
     expect((await pay({ amount: "2" })).status).toMatch(/confirmed|pending/);
     expect(await node.lamports(to)).toBe(3n * SOL);

@@ -1,6 +1,6 @@
 import { messageOf, PurserError } from "../../core/errors.ts";
+import type { PastPayment, PaymentSearch } from "../../core/payments.ts";
 import { cleanText } from "../../core/untrusted.ts";
-import type { PastPayment, PaymentSearch } from "../plan.ts";
 import type { Quantities } from "../policy/quantity.ts";
 import { dropAgedHolds, hold, spentToday } from "./budget.ts";
 import type { Database, Query } from "./database.ts";

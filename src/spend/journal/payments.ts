@@ -1,5 +1,5 @@
+import type { PastPayment, Payment, PaymentSearch } from "../../core/payments.ts";
 import type { SqlValue } from "../../core/sqlite.ts";
-import type { PastPayment, Payment, PaymentSearch } from "../plan.ts";
 import { insertRows, queryIn } from "./bulk.ts";
 import type { Query } from "./database.ts";
 import { type Operation, type Scope, scopeKey } from "./records.ts";

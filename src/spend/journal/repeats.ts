@@ -1,6 +1,6 @@
 import { PurserError } from "../../core/errors.ts";
 import type { Query } from "./database.ts";
-import { hasLapsed, type Operation, type Scope, scopeKey } from "./records.ts";
+import { hasActed, hasLapsed, type Operation, type Scope, scopeKey } from "./records.ts";
 import { hashKey, records } from "./rows.ts";
 import { UNHEARD_MS } from "./unheard.ts";
 
@@ -19,6 +19,8 @@ export interface Earlier {
   repeated?: Operation;
   /** The latest equal operation that is confirmed or unsettled. */
   equal?: Operation;
+  /** When the last equal operation that did anything began, if it was left partly done. */
+  unfinishedSince?: number;
 }
 
 /** Whether an operation's outcome also answers an equal call made now. */
@@ -55,7 +57,9 @@ export async function findEarlier(query: Query, call: CallIdentity): Promise<Ear
   const own = idempotencyKey === undefined ? equals : await findByKey(query, call, idempotencyKey);
   // A new key is for doing a thing again. It does not overturn a "no", or repeat what can happen only once.
   const binding = equals.filter(({ state }) => state === "declined" || call.happensOnce);
+  const last = equals.find(hasActed);
   return {
+    unfinishedSince: last?.partlyDone ? last.createdAt : undefined,
     repeated:
       own.find((operation) => operation.state !== "declined" && answers(operation, call)) ??
       binding.find((operation) => operation.state !== "declined" && answers(operation, keyless)) ??

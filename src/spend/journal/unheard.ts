@@ -1,4 +1,4 @@
-import type { Payment } from "../plan.ts";
+import type { Payment } from "../../core/payments.ts";
 import { queryIn } from "./bulk.ts";
 import type { Query } from "./database.ts";
 import { IS_LIVE, WITH_TRANSACTION } from "./payments.ts";

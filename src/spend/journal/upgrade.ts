@@ -1,5 +1,5 @@
 import { asSpent } from "../../core/known-tokens.ts";
-import type { Payment } from "../plan.ts";
+import type { Payment } from "../../core/payments.ts";
 import type { Database, Query } from "./database.ts";
 import { noteDecision } from "./declines.ts";
 import { savePayments } from "./payments.ts";

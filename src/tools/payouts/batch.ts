@@ -1,11 +1,12 @@
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { PurserError } from "../../core/errors.ts";
 import { resolveToken } from "../../core/known-tokens.ts";
-import { getTokenMetadata } from "../../tools/metaplex/token-metadata.ts";
-import type { ListChoices } from "../../tools/payouts/choices.ts";
-import { readListFile } from "../../tools/payouts/list-file.ts";
-import { checkListToken } from "../../tools/payouts/list-token.ts";
-import { type Payout, readPayoutList } from "../../tools/payouts/payout-list.ts";
-import type { Context } from "../context.ts";
+import type { Settings } from "../../core/settings.ts";
+import { getTokenMetadata } from "../metaplex/token-metadata.ts";
+import type { ListChoices } from "./choices.ts";
+import { readListFile } from "./list-file.ts";
+import { checkListToken } from "./list-token.ts";
+import { type Payout, readPayoutList } from "./payout-list.ts";
 
 const SAMPLE = { first: 3, largest: 2 };
 
@@ -31,12 +32,6 @@ function named(payouts: Payout[], token: string): BatchRow[] {
   });
 }
 
-export function partsOf(item: string): { to: string; token: string; amount: string } {
-  const parts = item.split(" ");
-  const [token = "", amount = ""] = parts.slice(-3);
-  return { to: parts.slice(0, -3).join(" "), token, amount };
-}
-
 /** The first and the largest rows, where a misread column or separator shows soonest. */
 export function sampleOf(rows: Payout[]): { line: number; to: string; amount: string }[] {
   const largest = rows.toSorted((a, b) => Number(b.amount.text) - Number(a.amount.text)).slice(0, SAMPLE.largest);
@@ -46,7 +41,7 @@ export function sampleOf(rows: Payout[]): { line: number; to: string; amount: st
 
 export async function readBatch(
   input: ListChoices & { csv?: string; file?: string; token: string },
-  context: Context,
+  context: { chain: Chain; settings: Settings },
 ): Promise<Batch> {
   const { csv, file } = input;
   if ((csv === undefined) === (file === undefined)) {

@@ -1,18 +1,29 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
+import type { TransactionInstruction } from "@solana/web3.js";
 import { getAccount } from "../../chain/accounts.ts";
 import { LAMPORTS_PER_SIGNATURE } from "../../chain/fees.ts";
 import { formatSol, sum } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
-import { SOL } from "../../core/known-tokens.ts";
-import { fitsInTransaction } from "../../spend/compile.ts";
-import { type Step, spending } from "../../spend/plan.ts";
-import type { Paying, Payment } from "../../tools/payouts/payments.ts";
-import type { BatchRow } from "./batch-rows.ts";
+import { SOL, spending } from "../../core/known-tokens.ts";
+import type { Payment as StatedPayment } from "../../core/payments.ts";
+import type { BatchRow } from "./batch.ts";
+import type { Paying, Payment } from "./payments.ts";
 
 /** A transaction may run 64 instructions, inner ones included, and the compute budget takes two. */
 const MOST_CALLS = 62;
 
-function fits(payments: Payment[], wallet: string): boolean {
+/** One transaction of a payout, in the shape of a plan's step. */
+export interface PayoutStep {
+  instructions: TransactionInstruction[];
+  items: string[];
+  payments: StatedPayment[];
+  intent: { spends: Record<string, bigint>; recipients: string[] };
+}
+
+/** Whether one transaction has room for these instructions. */
+export type Fits = (step: { instructions: TransactionInstruction[] }, wallet: string) => boolean;
+
+function fits(payments: Payment[], wallet: string, fitsInTransaction: Fits): boolean {
   const instructions = payments.flatMap((payment) => payment.instructions);
   const calls = payments.reduce((total, { innerCalls }) => total + innerCalls, instructions.length);
   return calls <= MOST_CALLS && fitsInTransaction({ instructions }, wallet);
@@ -23,12 +34,10 @@ function rentOf(payments: Payment[]): bigint {
   return sum(new Map(payments.filter(({ rent }) => rent > 0n).map(({ owner, rent }) => [owner, rent])).values());
 }
 
-function stepOf(payments: Payment<BatchRow>[], token: string): Step {
-  const indirect = payments.filter(({ row, owner }) => row.to !== owner);
+function stepOf(payments: Payment<BatchRow>[], token: string): PayoutStep {
   return {
     instructions: payments.flatMap(({ instructions }) => instructions),
     items: payments.map(({ row }) => row.item),
-    paidTo: indirect.length > 0 ? Object.fromEntries(indirect.map(({ row, owner }) => [row.item, owner])) : undefined,
     payments: payments.map(({ row, owner }) => ({
       to: owner,
       writtenAs: row.to === owner ? undefined : row.to,
@@ -43,13 +52,18 @@ function stepOf(payments: Payment<BatchRow>[], token: string): Step {
 }
 
 /** Fills each transaction in the list's order. Measuring one is dear, so each search starts at the last one's size. */
-export async function packSteps(payments: Payment<BatchRow>[], token: string, paying: Paying): Promise<Step[]> {
-  const steps: Step[] = [];
+export async function packSteps(
+  payments: Payment<BatchRow>[],
+  token: string,
+  paying: Paying,
+  hasRoom: Fits,
+): Promise<PayoutStep[]> {
+  const steps: PayoutStep[] = [];
   for (let start = 0, size = 1; start < payments.length; start += size) {
     await yieldTurn();
     paying.signal.throwIfAborted();
     const holds = (count: number): boolean =>
-      start + count <= payments.length && fits(payments.slice(start, start + count), paying.wallet);
+      start + count <= payments.length && fits(payments.slice(start, start + count), paying.wallet, hasRoom);
     if (holds(size)) while (holds(size + 1)) size++;
     else while (size > 1 && !holds(--size));
     steps.push(stepOf(payments.slice(start, start + size), token));
@@ -59,7 +73,7 @@ export async function packSteps(payments: Payment<BatchRow>[], token: string, pa
 
 /** Each transaction is simulated alone, so only their sum shows that the last ones would fail. */
 export async function assertAffordable(
-  steps: Step[],
+  steps: PayoutStep[],
   payments: Payment[],
   token: string,
   paying: Paying,

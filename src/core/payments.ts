@@ -1,0 +1,33 @@
+export type TransactionState = "reserved" | "released" | "pending" | "confirmed" | "failed" | "expired";
+
+/** One payment, as retries are matched and the journal is searched. */
+export interface Payment {
+  /** The wallet that gains. Absent where tokens go to nobody, as in a swap, a stake or a burn. */
+  to?: string;
+  /** The recipient as the caller gave it, where that is a name or a token account. */
+  writtenAs?: string;
+  /** `SOL` or a mint. */
+  token: string;
+  /** What is sent, in whole tokens, with no spare zeros. */
+  amount: string;
+}
+
+export interface PastPayment extends Payment {
+  operationId: string;
+  tool: string;
+  /** When it was admitted. */
+  time: number;
+  status: TransactionState;
+  signature?: string;
+}
+
+/** Each field narrows the search. */
+export interface PaymentSearch {
+  operationId?: string;
+  /** Wallets, or recipients as they were written. */
+  to?: string[];
+  token?: string;
+  amount?: string;
+  since?: number;
+  limit?: number;
+}
