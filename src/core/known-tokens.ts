@@ -10,6 +10,9 @@ export const WRAPPED_SOL = "So11111111111111111111111111111111111111112";
 /** Limits and intents count wrapped SOL as SOL. */
 export const asSpent = (token: string): string => (token === WRAPPED_SOL ? SOL : token);
 
+/** Markets trade SOL in its wrapped form. */
+export const tradedMint = (token: string): string => (token === SOL ? WRAPPED_SOL : token);
+
 const EVERYWHERE = { WSOL: WRAPPED_SOL };
 
 /** The only symbols that can name a token to spend. Anyone can put any symbol in a mint's metadata. */
@@ -27,6 +30,9 @@ const KNOWN: Partial<Record<Network, Record<string, string>>> = {
 };
 
 const knownOn = (network: Network): [string, string][] => Object.entries(KNOWN[network] ?? EVERYWHERE);
+
+/** `SOL` and the mints that have a built-in symbol. */
+export const builtInTokens = (network: Network): string[] => [SOL, ...knownOn(network).map(([, mint]) => mint)];
 
 /** `SOL` or a mint; undefined for a symbol that this network's list lacks. */
 export function findToken(network: Network, token: string): string | undefined {

@@ -10,7 +10,7 @@ import { awaitsUse } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
 import type { Attempt } from "./journal/unheard.ts";
 import { paymentsOf } from "./payments.ts";
-import { judge } from "./policy/judge.ts";
+import { isRefused, judge } from "./policy/judge.ts";
 import type { Policy } from "./policy/load-policy.ts";
 import { tally } from "./policy/quantity.ts";
 import { areAmong, type Reason } from "./policy/reasons.ts";
@@ -40,10 +40,12 @@ export function attemptOf({ operation, proposal }: Candidate): Attempt {
 
 /** A possible retry and an earlier "no" are reasons under every policy, and where there is none. */
 export function reasonsToAsk({ policy, proposal, transactions }: Candidate, history: History): Reason[] {
-  const { today, unheard, declined } = history;
+  const { today, unheard, declined, shortfalls } = history;
   const earlier = tally(transactions.flatMap(({ costs }) => Object.entries(costs)));
   const reasons = unheard.map((operationId): Reason => ({ kind: "possible-retry", operationId }));
   if (declined.length > 0) reasons.push({ kind: "declined-recipients", addresses: declined });
+  if (proposal.steps.some(({ worstAllowed }) => worstAllowed))
+    reasons.push(...shortfalls.map((shortfall): Reason => ({ kind: "earlier-shortfall", shortfall })));
   return [...reasons, ...judge(policy, proposal, { today, earlier })];
 }
 
@@ -68,6 +70,7 @@ function reserve({ operation, transactions, proposal }: Candidate): Entry {
       costs: costsOf(step, proposal),
       payees: [...new Set(step.payments.map(({ owner }) => owner))],
       othersRent: step.othersRent > 0n ? formatSol(step.othersRent) : undefined,
+      worstAllowed: step.worstAllowed,
       readBackWith: step.mayDiffer ? display : undefined,
     }),
   );
@@ -108,7 +111,7 @@ function wasShown({ approval, network }: Operation, reasons: Reason[]): boolean 
 export function admit(candidate: Candidate, history: History, sheet: Sheet | undefined): Entry {
   const { operation, proposal, policy } = candidate;
   const reasons = reasonsToAsk(candidate, history);
-  if (reasons.length > 0 && policy.overLimit === "refuse") {
+  if (isRefused(policy, reasons)) {
     throw new PurserError(
       "POLICY_REFUSED",
       wordReasons(reasons, operation.network).join(" "),

@@ -39,6 +39,8 @@ export interface LimitsReport {
   policy: string;
   limits: { token: string; perOperation?: string; perDay?: string; spentToday: string; leftToday?: string }[];
   recipients?: string[];
+  /** The only tokens that may be bought. Absent where any may. */
+  buy?: string[];
   maxFee: string;
   overLimit: "ask" | "refuse";
 }

@@ -1,6 +1,7 @@
 import type { AddressLookupTableAccount, Keypair, TransactionInstruction } from "@solana/web3.js";
 import type { Units } from "../core/known-tokens.ts";
 import type { PastPayment, Payment, PaymentSearch } from "../core/payments.ts";
+import type { Valuation } from "./policy/valuation.ts";
 
 export { spending, type Units } from "../core/known-tokens.ts";
 
@@ -8,7 +9,7 @@ export { spending, type Units } from "../core/known-tokens.ts";
 export interface Intent {
   /** The most that may leave the wallet, net. `SOL` includes rent but not the network fee. */
   spends?: Units;
-  /** The most SOL that may also leave as the bare rent of new accounts that are not the wallet's. */
+  /** The most SOL that may also leave as the bare rent of new or grown accounts that are not the wallet's. */
   othersRent?: bigint;
   /** The least that must arrive, net of everything but the network fee. An approval fixes these. */
   receives?: Units;
@@ -16,6 +17,17 @@ export interface Intent {
   recipients?: string[] | "market";
   /** The existing accounts whose owner, delegate or authority may change. */
   authorities?: string[];
+}
+
+/** The least by which an intent lets a token's balance rise; negative for what it spends. */
+export const intendedGain = ({ receives, spends }: Intent, token: string): bigint =>
+  (receives?.[token] ?? 0n) - (spends?.[token] ?? 0n);
+
+export interface ExposedToken {
+  /** The mint. */
+  address: string;
+  program: string;
+  decimals: number;
 }
 
 /** One unsigned transaction. The spend path adds the fee payer, compute budget and blockhash. */
@@ -27,6 +39,13 @@ export interface Step {
   lookupTables?: AddressLookupTableAccount[];
   /** The SOL that it has paid out at its peak, where some then comes back. The priority fee leaves room for it. */
   upFront?: bigint;
+  /**
+   * Set where the step gives the wallet's signature to programs that cannot be decoded. They may write to the wallet's
+   * associated accounts of these tokens, and to nothing else that it has power over.
+   */
+  exposes?: ExposedToken[];
+  /** A compute price that its author expects to land, in micro-lamports a unit. It is capped like any other. */
+  suggestedPrice?: bigint;
   /** In a plan of several steps: stable names for the parts that this one settles, such as row numbers. */
   items?: string[];
   /** What it pays, where simulation cannot tell: rows that it adds up, or an amount apart from its rent. */
@@ -53,7 +72,7 @@ export interface Plan<Details = Record<string, unknown>> {
   /** Recipients whose address came from a name. */
   named?: string[];
   /** A swap's terms, for the policy to judge. An unknown price impact is null. */
-  exchange?: { slippageBps: number; priceImpactPercent: number | null };
+  exchange?: { slippageBps: number; priceImpactPercent: number | null; valuation?: Valuation };
 }
 
 export interface SettledItem {

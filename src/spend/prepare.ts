@@ -13,7 +13,9 @@ import { checkIntent } from "./effects/check-intent.ts";
 import type { Display } from "./effects/display.ts";
 import { type Effects, feeOf } from "./effects/effects.ts";
 import { type Examination, examine } from "./effects/examine.ts";
+import { type ExposureRules, type LimitedExposure, limitExposure } from "./exposure/limit-exposure.ts";
 import { type FreshLifetime, getLifetime, type Lifetime } from "./landing/lifetime.ts";
+import { worstAllowed } from "./landing/shortfall.ts";
 import type { Step, Units } from "./plan.ts";
 import type { Reason } from "./policy/reasons.ts";
 import type { Sign } from "./signer.ts";
@@ -33,6 +35,8 @@ export interface PreparedStep extends Effects {
   receives: Units;
   /** Whether what lands can differ from the simulation, and so is worth reading back. */
   mayDiffer: boolean;
+  /** Of a trade: the worst change in each token that is no surprise. */
+  worstAllowed?: Record<string, string>;
   /** What its instructions do that simulation cannot vouch for. */
   risks: Reason[];
   /** Of a foreign transaction that keeps its own blockhash or nonce. */
@@ -48,7 +52,7 @@ export interface Prepared {
   told?: { summary: string; warnings: string[] };
 }
 
-export interface Preparing extends Wait {
+export interface Preparing extends Wait, ExposureRules {
   chain: Chain;
   wallet: string;
   progress: Progress;
@@ -88,7 +92,10 @@ function spareAtPeak(
   return balance - feeOf(transitions) - max(rentMinimum, (upFront ?? 0n) + effects.othersRent);
 }
 
-async function examineAll(steps: Step[], preparing: Preparing): Promise<Examination[]> {
+async function examineAll(
+  steps: Step[],
+  preparing: Preparing,
+): Promise<(Examination & { exposure: LimitedExposure })[]> {
   const { chain, wallet, progress } = preparing;
   const limit = pLimit(SIMULATIONS_AT_ONCE);
   let done = 0;
@@ -96,9 +103,10 @@ async function examineAll(steps: Step[], preparing: Preparing): Promise<Examinat
     return await limit.map(steps, async (step) => {
       const examined = await examine(chain, trialOf(step, wallet), { wallet }, preparing);
       checkIntent(examined.effects, step.intent, examined.display);
+      const exposure = await limitExposure(step, examined, preparing);
       progress("Simulated", ++done, steps.length);
       // Nothing below reads the inner instructions, and in a long plan they are most of the memory.
-      return { ...examined, innerInstructions: undefined };
+      return { ...examined, exposure, innerInstructions: undefined };
     });
   } catch (error) {
     if (!(error instanceof PurserError) || done === 0 || !OUT_OF_TIME.includes(error.code)) throw error;
@@ -133,9 +141,13 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
   const priorityEach =
     min(spare, approvedFee === undefined ? spare : approvedFee - sum(baseFees)) / BigInt(steps.length);
 
-  const prepared = examined.map(({ effects, transitions, unitsConsumed }, index): PreparedStep => {
+  const prepared = examined.map(({ effects, transitions, unitsConsumed, exposure }, index): PreparedStep => {
     const [step, baseFee] = [steps[index] as Step, baseFees[index] as bigint];
-    const budget = budgetOf(unitsConsumed, price, min(priorityEach, maxFee - baseFee));
+    const budget = budgetOf(
+      unitsConsumed + exposure.computeUnits,
+      max(price, step.suggestedPrice ?? 0n),
+      min(priorityEach, maxFee - baseFee),
+    );
     const fee = baseFee + (budget.units * budget.price + MICRO - 1n) / MICRO;
     const feeChange: BalanceChange = { owner: wallet, token: SOL, units: -fee };
     const isMarket = step.intent.recipients === "market";
@@ -143,7 +155,8 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
       ...effects,
       changes: netChanges([feeChange, ...effects.changes]),
       ...(isMarket && { payments: effects.shared, payees: effects.shared.map(({ owner }) => owner) }),
-      risks: [],
+      worstAllowed: isMarket ? worstAllowed(wallet, step.intent, effects) : undefined,
+      risks: exposure.risks,
       items: step.items ?? [],
       programs: step.instructions.map(({ programId }) => programId.toBase58()),
       fee,
@@ -151,7 +164,14 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
       receives: step.intent.receives ?? {},
       mayDiffer:
         isMarket || transitions.some(({ before, after }) => (before?.data.length ?? 0) !== (after?.data.length ?? 0)),
-      seal: ({ blockhash }, sign) => seal(step, wallet, budget, blockhash, sign),
+      seal: ({ blockhash }, sign) =>
+        seal(
+          { ...step, instructions: [...step.instructions, ...exposure.instructions] },
+          wallet,
+          budget,
+          blockhash,
+          sign,
+        ),
     };
   });
   return { steps: prepared, display: Object.assign({}, ...examined.map(({ display }) => display)), lifetime };

@@ -1,6 +1,7 @@
 import { attemptOf, previewOf, reasonsToAsk } from "./admission.ts";
 import { answers } from "./journal/repeats.ts";
 import type { Outcome } from "./outcome.ts";
+import { isRefused } from "./policy/judge.ts";
 import { wordReasons } from "./policy/word-reason.ts";
 import { propose } from "./propose.ts";
 import { reportOf } from "./report.ts";
@@ -14,11 +15,13 @@ export async function preview(call: SpendCall): Promise<Outcome> {
   const candidate = await propose(call, repeated ? {} : earlier);
   const { id, summary, details, warnings } = candidate.operation;
   const history = await services.journal.history({ ...attemptOf(candidate), id: repeated?.id ?? id });
-  const reasons = wordReasons(reasonsToAsk(candidate, history), cluster.network);
-  const verdict = candidate.policy.overLimit === "ask" ? "need the owner's approval" : "be refused";
+  const reasons = reasonsToAsk(candidate, history);
+  const verdict = isRefused(candidate.policy, reasons) ? "be refused" : "need the owner's approval";
   const notes = [
     ...(repeated ? [`The real call would only repeat operation ${repeated.id}.`] : []),
-    ...(reasons.length > 0 ? [`The real call would ${verdict}. ${reasons.join(" ")}`] : []),
+    ...(reasons.length > 0
+      ? [`The real call would ${verdict}. ${wordReasons(reasons, cluster.network).join(" ")}`]
+      : []),
   ];
   return {
     status: "preview",

@@ -8,6 +8,7 @@ import type { Earlier } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
 import { assertResumable, planningOf } from "./planning.ts";
 import { loadPolicy } from "./policy/load-policy.ts";
+import type { Quantities } from "./policy/quantity.ts";
 import { prepare } from "./prepare.ts";
 import { proposalOf } from "./proposal.ts";
 import type { SpendCall } from "./spend-call.ts";
@@ -60,7 +61,8 @@ async function planAndSimulate(call: SpendCall, { repeated, equal, unfinishedSin
 
   const approved = approvedTerms(operation);
   const approvedFee = approved && BigInt(approved.fee);
-  const preparing = { ...context, wallet, progress, maxFee: policy.maxFee, approvedFee };
+  const spentToday = (): Promise<Quantities> => journal.spentToday(identity);
+  const preparing = { ...context, wallet, progress, policy, spentToday, maxFee: policy.maxFee, approvedFee };
   const prepared = await traced("spend.simulate", () =>
     plan.transaction ? prepareForeign(plan.transaction, preparing) : prepare(plan.steps, preparing),
   );

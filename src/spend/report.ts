@@ -3,6 +3,7 @@ import type { Entry } from "./journal/journal.ts";
 import { hasLapsed, type Operation, type OperationState, type TransactionRecord } from "./journal/records.ts";
 import type { Change, OperationReport, Outcome } from "./outcome.ts";
 import { formatQuantity, tally } from "./policy/quantity.ts";
+import { wordShortfall } from "./policy/word-reason.ts";
 
 /** Past this, only the wallet's own changes are listed: a payout's thousands would flood the model. */
 const MOST_CHANGES = 24;
@@ -91,6 +92,9 @@ export function reportOf({ operation, transactions }: Entry): OperationReport {
   const signature = (run.find(({ state }) => state === status) ?? run.find((record) => record.signature))?.signature;
   const isEstimate = transactions.some(({ state, readBackWith }) => state === "confirmed" && readBackWith);
   const estimate = "The node could not show the landed transaction, so these changes are the simulation's.";
+  const shortfalls = transactions.flatMap(({ missing }) =>
+    missing ? `${wordShortfall(missing, network)} Tell the owner: later swaps wait until they have seen this.` : [],
+  );
   return {
     status,
     operationId: id,
@@ -101,7 +105,7 @@ export function reportOf({ operation, transactions }: Entry): OperationReport {
     message: messageFor(status, operation, run),
     signature,
     ...(preview ?? totals(transactions, wallet)),
-    warnings: isEstimate ? [...operation.warnings, estimate] : operation.warnings,
+    warnings: [...shortfalls, ...operation.warnings, ...(isEstimate ? [estimate] : [])],
     explorerUrl: signature && explorerUrl(network, signature),
     details,
     transactions: transactions.map(({ state, signature, items, othersRent }) => ({

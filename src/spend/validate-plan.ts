@@ -3,6 +3,7 @@ import { PurserError } from "../core/errors.ts";
 import type { Payment } from "../core/payments.ts";
 import { cleanText } from "../core/untrusted.ts";
 import type { Intent, Plan, Step } from "./plan.ts";
+import { NO_PRICE_CAUSES } from "./policy/dollar-prices.ts";
 
 /** The type checker fails here when a field is added to the type and not to its schema. */
 type Fields<T> = Record<keyof T, z.ZodType>;
@@ -35,10 +36,17 @@ const step = z.strictObject({
   signers: z.array(having("publicKey", "secretKey")).optional(),
   lookupTables: z.array(having("key", "state")).optional(),
   upFront: amount.optional(),
+  exposes: z.array(having("address", "program", "decimals")).optional(),
+  suggestedPrice: amount.optional(),
   items: texts,
   payments: z.array(payment).optional(),
   paidTo: z.record(z.string(), z.string()).optional(),
 } satisfies Fields<Step>);
+
+const valuation = z.union([
+  z.strictObject({ soldUsd: amount, boughtUsd: amount }),
+  z.strictObject({ unpriced: z.string(), why: z.enum(NO_PRICE_CAUSES) }),
+]);
 
 const plan = z
   .strictObject({
@@ -50,7 +58,13 @@ const plan = z
     concerns: texts,
     doubts: texts,
     named: texts,
-    exchange: z.strictObject({ slippageBps: z.number(), priceImpactPercent: z.number().nullable() }).optional(),
+    exchange: z
+      .strictObject({
+        slippageBps: z.number(),
+        priceImpactPercent: z.number().nullable(),
+        valuation: valuation.optional(),
+      })
+      .optional(),
   } satisfies Fields<Plan>)
   .refine(({ steps, transaction }) => !transaction || steps.length === 0, "Give steps or a transaction, not both");
 

@@ -24,14 +24,15 @@ export async function reportLimits(
   scope: Scope,
   network: Network,
 ): Promise<LimitsReport> {
-  const { mode, limits, recipients, maxFee, overLimit } = loadPolicy(home, network);
+  const { mode, limits, recipients, buy, maxFee, overLimit } = loadPolicy(home, network);
   const today = limits.size > 0 ? await journal.spentToday(scope) : undefined;
   const rows = [...limits].map(([token, limit]) => {
     const spent = today?.get(token) ?? 0n;
     const leftToday = limit.perDay && formatQuantity(max(0n, toQuantity(limit.perDay) - spent));
     return { token: knownSymbol(network, token) ?? token, ...limit, spentToday: formatQuantity(spent), leftToday };
   });
-  return { policy: MODES[mode], limits: rows, recipients, maxFee: formatSol(maxFee), overLimit };
+  const names = buy === "any" ? undefined : buy.map((token) => knownSymbol(network, token) ?? token);
+  return { policy: MODES[mode], limits: rows, recipients, buy: names, maxFee: formatSol(maxFee), overLimit };
 }
 
 export async function reportOperations(

@@ -1,5 +1,5 @@
 import * as spl from "@solana/spl-token";
-import { ComputeBudgetProgram, Keypair, SystemProgram } from "@solana/web3.js";
+import { Keypair, SystemProgram } from "@solana/web3.js";
 import { beforeAll, describe, expect, test } from "vitest";
 import { HAS_SURFPOOL, newAddress, SOL } from "../support/nodes.ts";
 import { withJournal } from "../support/owner.ts";
@@ -110,11 +110,8 @@ const REPLIES = {
     { reply: set({ addressesByLookupTableAddress: { [USDC]: [] } }) },
     /which is another kind of account/,
   ],
-  "a huge compute price": [
-    beside("computeBudgetInstructions", () => ComputeBudgetProgram.setComputeUnitPrice({ microLamports: 82e9 })),
-    /compute price of 82000000000/,
-  ],
   "no route": [failing(400, "No routes\nfound"), /^NOT_FOUND: Jupiter has no route for this swap: «No routes found»/],
+  "no liquidity": [failing(400, "Insufficient liquidity"), /^NOT_FOUND: .*«Insufficient liquidity».*smaller amount/],
   "a quote of nothing": [{ reply: set({ outAmount: "0" }) }, /^NOT_FOUND: Jupiter has no route/],
   "a demand for a key": [failing(401, "Unauthorized"), /^INVALID_SETTING: .*JUPITER_API_KEY/],
   "no swap instruction": [{ reply: set({ swapInstruction: null }) }, SHAPE],

@@ -11,7 +11,7 @@ export const JUPITER = new PublicKey("JUP6LkbZbjS1jKKwapdHNy74zcZ3tLUZoi5QNyVTaV
 export const USDC = "EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v";
 export const WSOL = spl.NATIVE_MINT.toBase58();
 const EVENTS = PublicKey.findProgramAddressSync([Buffer.from("__event_authority")], JUPITER)[0];
-const [POOL, BUMP] = PublicKey.findProgramAddressSync([], JUPITER);
+export const [POOL, BUMP] = PublicKey.findProgramAddressSync([], JUPITER);
 const [AS_GIVEN, AMOUNT_IN] = [255, 254];
 
 export const asJson = ({ programId, keys, data }) => ({
@@ -61,6 +61,8 @@ class Exchange {
   requests = [];
   replies = [];
   gifts = 0;
+  /** What the independent price service says of a mint: `{ usd, liquidity? }`, or null for nothing. */
+  prices = {};
 
   async open() {
     this.node = await openNode("surfpool");
@@ -73,7 +75,20 @@ class Exchange {
     this.sol = await this.list(await this.plantMint(WSOL, 9));
     this.usdc = await this.list(await this.plantMint(USDC, 6));
     this.url = await serveLoopback((request, response) => this.answer(request, response));
+    this.pricesUrl = await serveLoopback((request, response) => this.answerPrices(request, response));
     return this;
+  }
+
+  /** GeckoTerminal's price list. */
+  answerPrices(request, response) {
+    const mints = new URL(request.url, this.url).pathname.split("/").at(-1).split(",");
+    const listed = mints.flatMap((mint) => {
+      const price = mint in this.prices ? this.prices[mint] : { usd: "1" };
+      return price ? [{ mint, liquidity: "1000000", ...price }] : [];
+    });
+    const column = (name) => Object.fromEntries(listed.map((row) => [row.mint, row[name]]));
+    const attributes = { token_prices: column("usd"), total_reserve_in_usd: column("liquidity") };
+    response.end(JSON.stringify({ data: { attributes } }));
   }
 
   /** A mint at one of mainnet's addresses. */
@@ -123,6 +138,22 @@ class Exchange {
   async offer(token, expected, { pays = expected, ...changes } = {}) {
     await this.fillTill(token, pays);
     this.quote = { expected, priceImpactPct: "0.001", ...changes };
+  }
+
+  /** Runs `change` once, after the simulation, as the next transaction is on its way. */
+  beforeLanding(change) {
+    this.relay.fault = async ({ method }) => {
+      if (method !== "sendTransaction") return;
+      this.relay.fault = undefined;
+      await change();
+    };
+  }
+
+  /** A hop whose amount is 0 in the simulation and `units` when it lands: it is read from a stranger's account. */
+  async whenLanding(call, units) {
+    const dial = await this.newToken();
+    this.beforeLanding(() => this.fillTill(dial, units));
+    return { ...call, amount: dial.till };
   }
 
   lookupTable(addresses) {
@@ -192,12 +223,16 @@ class Exchange {
     response.writeHead(reply.status).end(JSON.stringify(reply.body));
   }
 
-  /** A server with a new wallet, and a policy under which an ordinary swap of any listed token goes ahead. */
-  async start(settings = {}, policy = {}) {
+  /**
+   * A server with a new wallet, and a policy under which a swap of any listed token goes ahead. Offers are arbitrary,
+   * so it bounds no price unless `policy` sets `maxPriceImpactPercent`.
+   */
+  async start(settings = {}, policy = {}, options = {}) {
+    const prices = { GECKOTERMINAL_BASE_URL: this.pricesUrl, COINGECKO_CALLS_PER_MINUTE: "999" };
     const urls = { RPC_URL: this.relay.url, JUPITER_BASE_URL: this.url, JUPITER_CALLS_PER_MINUTE: "999" };
-    const purser = await this.node.start({ ...urls, ...settings });
+    const purser = await this.node.start({ ...urls, ...prices, ...settings }, options);
     const tokens = Object.keys(this.tokens).map((mint) => [mint === WSOL ? "SOL" : mint, { perOperation: "1000" }]);
-    if (policy) purser.setPolicy({ limits: Object.fromEntries(tokens), ...policy });
+    if (policy) purser.setPolicy({ limits: Object.fromEntries(tokens), maxPriceImpactPercent: 100, ...policy });
     return purser;
   }
 }

@@ -1,10 +1,16 @@
 import * as spl from "@solana/spl-token";
-import { AddressLookupTableAccount, Keypair, SystemProgram, VersionedTransaction } from "@solana/web3.js";
+import {
+  AddressLookupTableAccount,
+  ComputeBudgetProgram,
+  Keypair,
+  SystemProgram,
+  VersionedTransaction,
+} from "@solana/web3.js";
 import { beforeAll, describe, expect, test } from "vitest";
 import { HAS_SURFPOOL, newAddress, openNode, SOL } from "../support/nodes.ts";
 import { runExamples } from "../support/purser.ts";
 import { startRelay } from "../support/relay.ts";
-import { asJson, JUPITER, move, openExchange, USDC, WSOL } from "./stand-in.ts";
+import { asJson, JUPITER, move, openExchange, POOL, USDC, WSOL } from "./stand-in.ts";
 
 const lamportsOf = (sol) => BigInt(Math.round(sol * 1e9));
 
@@ -143,6 +149,38 @@ describe.skipIf(!HAS_SURFPOOL)("swap", () => {
     await exchange.offer(usdc, 1_000_000n, opening(1));
     const { fee } = await purser.call("swap", order);
     expect(await node.lamports(purser.address)).toBe(99n * SOL - 2n * rent - lamportsOf(fee));
+  });
+
+  test("an exchange may grow an account of its own, and that rent is counted", async () => {
+    const purser = await holding(usdc, 1_000_000n);
+    const market = await exchange.newToken({ program: spl.TOKEN_2022_PROGRAM_ID });
+    const grow = spl.createReallocateInstruction(
+      market.till,
+      purser.wallet.publicKey,
+      [spl.ExtensionType.MemoTransfer],
+      POOL,
+    );
+    const before = await node.lamports(market.till);
+    await exchange.offer(sol, SOL, { terms: ({ calls }) => calls.push(grow) });
+    const result = await purser.call("swap", { from: "USDC", to: "SOL", amount: "1" });
+    const grown = (await node.lamports(market.till)) - before;
+    expect(grown).toBeGreaterThan(0n);
+    expect(result).toMatchObject({ status: "confirmed", received: "1", warnings: [] });
+    expect(await node.lamports(purser.address)).toBe(101n * SOL - grown - lamportsOf(result.fee));
+  });
+
+  test.each([
+    [50_000, "0.005", 50_000n],
+    [82e9, "0.005", 1_000_000n],
+    [82e9, "0.000005", 0n],
+  ])("Jupiter's compute price of %s under a maxFee of %s is bid as %s", async (microLamports, maxFee, bid) => {
+    const purser = await exchange.start({}, { maxFee });
+    const computeBudgetInstructions = [asJson(ComputeBudgetProgram.setComputeUnitPrice({ microLamports }))];
+    await exchange.offer(usdc, 1000n, { reply: (reply) => void Object.assign(reply, { computeBudgetInstructions }) });
+    expect((await purser.call("swap", { from: "SOL", to: "USDC", amount: "1" })).status).toBe("confirmed");
+    const [wire] = exchange.relay.requests.findLast(({ method }) => method === "sendTransaction").params;
+    const { data } = VersionedTransaction.deserialize(Buffer.from(wire, "base64")).message.compiledInstructions.at(-1);
+    expect(Buffer.from(data).readBigUInt64LE(1)).toBe(bid);
   });
 
   test("a transfer fee is warned of, and what is received is net of it", async () => {

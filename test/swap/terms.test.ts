@@ -1,25 +1,21 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { HAS_SURFPOOL, SOL } from "../support/nodes.ts";
 import { decideAsOwner } from "../support/owner.ts";
-import { openExchange, USDC } from "./stand-in.ts";
+import { openExchange, USDC, WSOL } from "./stand-in.ts";
 
 const BUY = { from: "SOL", to: "USDC", amount: "1" };
+const DEFAULT_IMPACT = { maxPriceImpactPercent: undefined };
 
 describe.skipIf(!HAS_SURFPOOL)("a swap's terms", () => {
   let exchange, node, usdc;
   beforeAll(async () => {
     exchange = await openExchange();
     ({ node, usdc } = exchange);
+    exchange.prices[WSOL] = { usd: "100" };
   });
 
   /** The price moves after the simulation, as the transaction is on its way. */
-  function payOnLanding(units) {
-    exchange.relay.fault = async ({ method }) => {
-      if (method !== "sendTransaction") return;
-      exchange.relay.fault = undefined;
-      await exchange.fillTill(usdc, units);
-    };
-  }
+  const payOnLanding = (units) => exchange.beforeLanding(() => exchange.fillTill(usdc, units));
 
   /** A wallet with no policy, whose owner has approved at least 99.5 USDC for 1 SOL. */
   async function approved() {
@@ -39,7 +35,10 @@ describe.skipIf(!HAS_SURFPOOL)("a swap's terms", () => {
     [{}, undefined, /price impact is not known/],
   ])("%o with an impact of %s follows overLimit", async (order, priceImpactPct, reason) => {
     await exchange.offer(usdc, 100_000_000n, { priceImpactPct });
-    const [asking, refusing] = [await exchange.start(), await exchange.start({}, { overLimit: "refuse" })];
+    const [asking, refusing] = [
+      await exchange.start({}, DEFAULT_IMPACT),
+      await exchange.start({}, { ...DEFAULT_IMPACT, overLimit: "refuse" }),
+    ];
     const result = await asking.call("swap", { ...BUY, ...order });
     expect(result).toMatchObject({ status: "needs_approval", message: expect.stringMatching(reason) });
     expect(await refusing.refusal("swap", { ...BUY, ...order })).toMatch(/^POLICY_REFUSED/);
@@ -47,7 +46,7 @@ describe.skipIf(!HAS_SURFPOOL)("a swap's terms", () => {
   });
 
   test.each([
-    [300, "0.03", { recipients: [] }],
+    [300, "0.03", { ...DEFAULT_IMPACT, recipients: [] }],
     [500, "0.1", { maxSlippageBps: 500, maxPriceImpactPercent: 10 }],
   ])("%s bps and an impact of %s go ahead under %o", async (slippageBps, priceImpactPct, policy) => {
     await exchange.offer(usdc, 100_000_000n, { priceImpactPct });
@@ -114,7 +113,11 @@ describe.skipIf(!HAS_SURFPOOL)("a swap's terms", () => {
     const purser = await exchange.start();
     await exchange.offer(usdc, 100_000_000n);
     payOnLanding(99_612_345n);
-    expect(await purser.call("swap", BUY)).toMatchObject({ expectedReceived: "100", received: "99.612345" });
+    expect(await purser.call("swap", BUY)).toMatchObject({
+      expectedReceived: "100",
+      received: "99.612345",
+      warnings: [],
+    });
   });
 
   test("minReceived narrows the slippage, and never widens it", async () => {

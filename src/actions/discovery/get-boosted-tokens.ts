@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { attempt, missing } from "../../core/attempt.ts";
 import { mostFirst } from "../../core/figures.ts";
 import { getBoosts } from "../../tools/dexscreener/boosts.ts";
 import { getMainPairs, PAIR_BATCH } from "../../tools/dexscreener/pairs.ts";
 import { defineRead } from "../define.ts";
 import * as fields from "../fields.ts";
-import { attempt, missing } from "../market/attempt.ts";
 import { figure, SOURCED } from "../market/shared.ts";
 
 const BOUGHT = "Boosts are bought: they are advertising, and show neither demand nor quality. Use check_token.";

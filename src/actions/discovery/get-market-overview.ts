@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { attempt, missing } from "../../core/attempt.ts";
 import { getCoins, getGlobalMarket } from "../../tools/coingecko/markets.ts";
 import { defineRead } from "../define.ts";
-import { attempt, missing } from "../market/attempt.ts";
 import { figure, SOURCED } from "../market/shared.ts";
 import { coinRows } from "./coins.ts";
 

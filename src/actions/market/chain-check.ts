@@ -1,12 +1,12 @@
 import { type Chain, Connection } from "../../chain/rpc/connection.ts";
 import { httpEndpoint } from "../../chain/rpc/endpoint.ts";
+import { type Attempt, attempt } from "../../core/attempt.ts";
 import { PurserError } from "../../core/errors.ts";
 import { type Network, PUBLIC_RPC_URLS } from "../../core/networks.ts";
 import type { ServiceCall, Services } from "../../core/services.ts";
 import { getTokenMetadata, type TokenMetadata } from "../../tools/metaplex/token-metadata.ts";
 import { getToken, type Token } from "../../tools/token/tokens.ts";
 import type { Context } from "../context.ts";
-import { type Attempt, attempt } from "./attempt.ts";
 
 export interface MintReading {
   network: Network;

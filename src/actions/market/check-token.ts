@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { attempt, missing } from "../../core/attempt.ts";
 import { PurserError } from "../../core/errors.ts";
 import { TOKEN_2022_PROGRAM } from "../../core/programs.ts";
 import { cleanText } from "../../core/untrusted.ts";
@@ -9,7 +10,6 @@ import type { Context } from "../context.ts";
 import { defineRead, type Parsed } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
-import { attempt, missing } from "./attempt.ts";
 import { type MintReading, type MintReadings, onMainnetNode, readMintEverywhere } from "./chain-check.ts";
 import { checkIndexedHolders, checkLiquidity, checkWithRugCheck, type Evidence } from "./market-check.ts";
 import { figure, mainnetMint } from "./shared.ts";

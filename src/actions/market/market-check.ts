@@ -1,3 +1,4 @@
+import { attempt, missing } from "../../core/attempt.ts";
 import { mostFirst, roundUsd, total } from "../../core/figures.ts";
 import type { Fetched, ServiceCall } from "../../core/services.ts";
 import { getHolders } from "../../tools/coingecko/holders.ts";
@@ -5,7 +6,6 @@ import { getTokenPools } from "../../tools/coingecko/pools.ts";
 import { getTokenPairs } from "../../tools/dexscreener/pairs.ts";
 import { concentration, type Finding } from "../../tools/finding.ts";
 import { getRugCheckFindings } from "../../tools/rugcheck/report.ts";
-import { attempt, missing } from "./attempt.ts";
 import { describeSpan } from "./shared.ts";
 
 export interface Evidence {

@@ -1,13 +1,13 @@
 import { chunk } from "../../chain/accounts.ts";
+import { attempt } from "../../core/attempt.ts";
 import type { PurserError } from "../../core/errors.ts";
 import { roundPercent, roundUsd } from "../../core/figures.ts";
+import { tradedMint } from "../../core/known-tokens.ts";
 import type { Fetched, Freshness, ServiceCall } from "../../core/services.ts";
 import { onchainService } from "../../tools/coingecko/client.ts";
 import { COINGECKO_PRICE_BATCH, getCoinGeckoPrices } from "../../tools/coingecko/prices.ts";
 import { getJupiterPrices, JUPITER_PRICE_BATCH } from "../../tools/jupiter/prices.ts";
 import type { Quotation } from "../../tools/quotation.ts";
-import { attempt } from "./attempt.ts";
-import { tradedMint } from "./shared.ts";
 
 export interface Price extends Freshness {
   /** For one whole token, unrounded. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseAddress } from "../../core/address.ts";
 import { PurserError } from "../../core/errors.ts";
-import { findToken, SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
+import { findToken, tradedMint } from "../../core/known-tokens.ts";
 import { quoteStranger } from "../../core/untrusted.ts";
 
 export const figure: z.ZodNullable<z.ZodNumber> = z.number().nullable();
@@ -13,9 +13,6 @@ export const SOURCED = {
   stale: z.string().optional(),
   note: z.string().optional(),
 };
-
-/** Markets trade SOL in its wrapped form. */
-export const tradedMint = (token: string): string => (token === SOL ? WRAPPED_SOL : token);
 
 /** The mainnet mint that a `token` argument names, whichever network the wallet is on. */
 export function mainnetMint(token: string): string {

@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { readPair, unitsToSell } from "../../tools/jupiter/pair.ts";
 import { getQuote, minimumOf } from "../../tools/jupiter/quote.ts";
 import type { Token } from "../../tools/token/tokens.ts";
 import type { Context } from "../context.ts";
 import { defineRead } from "../define.ts";
 import * as fields from "../fields.ts";
 import { readMintEverywhere } from "../market/chain-check.ts";
-import { PAIR_INPUT, purchaseWarnings, readPair, slippageBps, TERMS, termsOf, unitsToSell } from "./pair.ts";
+import { PAIR_INPUT, purchaseWarnings, slippageBps, TERMS, termsOf } from "./terms.ts";
 
 const STEEP_IMPACT_PERCENT = 3;
 

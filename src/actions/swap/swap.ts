@@ -1,26 +1,18 @@
 import { z } from "zod";
 import { formatSol, sum } from "../../core/amounts.ts";
-import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
-import type { Network } from "../../core/networks.ts";
+import { fitsWithFloors } from "../../spend/exposure/floors.ts";
 import type { Outcome } from "../../spend/outcome.ts";
+import { getDollarPrices } from "../../spend/policy/dollar-prices.ts";
 import { formatQuantity, toQuantity } from "../../spend/policy/quantity.ts";
-import { assertTransferable } from "../../tools/token/token-transfer.ts";
-import { getToken, toTokenUnits } from "../../tools/token/tokens.ts";
+import { valueQuote } from "../../spend/policy/valuation.ts";
+import { SOL_KEPT_BY_ALL } from "../../tools/jupiter/funding.ts";
+import { show } from "../../tools/jupiter/pair.ts";
+import { planSwap } from "../../tools/jupiter/plan-swap.ts";
+import { readSwapRequest } from "../../tools/jupiter/swap-request.ts";
 import { defineWrite } from "../define.ts";
 import * as fields from "../fields.ts";
-import { readFunding, SOL_KEPT_BY_ALL } from "./funding.ts";
-import { PAIR_INPUT, purchaseWarnings, readPair, show, slippageBps, TERMS, termsOf } from "./pair.ts";
-import { planSwap } from "./plan-swap.ts";
-
-function assertMainnet(network: Network): void {
-  if (network === "mainnet") return;
-  throw new PurserError(
-    "UNSUPPORTED",
-    `Jupiter runs only on mainnet, and this wallet is on ${network === "unknown" ? "another cluster" : network}.`,
-    "get_swap_quote shows mainnet's price from here. To trade, the owner must set SOLANA_NETWORK=mainnet.",
-  );
-}
+import { PAIR_INPUT, purchaseWarnings, slippageBps, TERMS, termsOf } from "./terms.ts";
 
 /** What the swap itself brought in. The wallet's change in SOL is less by the fee and rent. */
 function receivedIn({ changes, wallet, fee, transactions }: Outcome, to: string, rent = "0"): string {
@@ -52,28 +44,26 @@ export const swap = defineWrite({
     },
   ],
   async plan(input, context) {
-    const { chain } = context;
-    assertMainnet((await chain.cluster()).network);
-    const [wallet, pair] = await Promise.all([context.wallet(), readPair(input, (mint) => getToken(chain, mint))]);
-    const { from, to } = pair;
-    for (const { token } of [from, to]) assertTransferable(token);
-    const least = input.minReceived ? toTokenUnits(input.minReceived, to.token) : 0n;
-    const funding = await readFunding(chain, wallet, from, input.amount);
-    const request = { ...pair, wallet, funding, least, slippageBps: input.slippageBps };
-    const { step, quote, rent, ...terms } = await planSwap(request, context);
+    const request = await readSwapRequest(context, input);
+    const { from, to, funding } = request;
+    const [{ step, quote, rent, ...terms }, priceOf] = await Promise.all([
+      planSwap(request, context, fitsWithFloors),
+      getDollarPrices(context, [from.id, to.id]),
+    ]);
+    const valuation = valueQuote({ ...from, units: funding.amount }, { ...to, units: quote.expected }, priceOf);
     const keepsSol = from.id === SOL && input.amount.isAll;
     return {
       summary: `Swap ${show(funding.amount, from)} for at least ${show(terms.minimum, to)}.`,
       steps: [step],
       details: {
-        ...termsOf(pair, quote, { ...terms, amount: funding.amount }),
+        ...termsOf(request, quote, { ...terms, amount: funding.amount }),
         rent: rent > 0n ? formatSol(rent) : undefined,
       },
       warnings: [
         ...purchaseWarnings(to),
         ...(keepsSol ? [`"all" keeps ${formatSol(SOL_KEPT_BY_ALL)} SOL back, for fees and rent.`] : []),
       ],
-      exchange: { slippageBps: terms.slippageBps, priceImpactPercent: quote.priceImpactPercent },
+      exchange: { slippageBps: terms.slippageBps, priceImpactPercent: quote.priceImpactPercent, valuation },
     };
   },
   report(outcome, { to, rent }) {

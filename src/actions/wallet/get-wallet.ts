@@ -25,6 +25,7 @@ export const getWallet = defineRead({
       }),
     ),
     recipients: z.array(z.string()).optional(),
+    buy: z.array(z.string()).optional(),
     maxFee: z.string().optional(),
     overLimit: z.enum(["ask", "refuse"]).optional(),
   },

@@ -23,7 +23,7 @@ export interface Effects {
   /** Everyone who can take any of `payments`. An account may give that power to more than its owner. */
   payees: string[];
   authorityChanges: AuthorityChange[];
-  /** The lamports in new accounts that hold data, hold only their rent, and are not the wallet's. */
+  /** The lamports that are only the rent of new data, in new or grown accounts that are not the wallet's. */
   othersRent: bigint;
 }
 
@@ -49,6 +49,11 @@ function isRent({ asset, after }: Movement, { rentPerByte }: Setting): boolean {
     size > 0 &&
     asset.units <= rentPerByte * BigInt(ACCOUNT_OVERHEAD_BYTES + size)
   );
+}
+
+/** Whether it is SOL that goes no further than the rent of the bytes that an account gains. */
+function isRentOfGrowth({ asset, units, before, after }: Movement, { rentPerByte }: Setting): boolean {
+  return asset.token === SOL && units <= rentPerByte * BigInt((after?.data.length ?? 0) - (before?.data.length ?? 0));
 }
 
 /** A loss counts wherever the wallet has any power, since its signature may be what lets it happen. */
@@ -144,7 +149,7 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
   const isInWalletsName = ({ asset, after }: Movement): boolean =>
     asMint(after) ? partiesTo(asset).includes(wallet) : asset.owner === wallet;
   const isOthersRent = (gain: Movement): boolean =>
-    !gain.before && isRent(gain, setting) && gain.asset.owner !== wallet;
+    (gain.before ? isRentOfGrowth(gain, setting) : isRent(gain, setting)) && gain.asset.owner !== wallet;
   return {
     changes: netChanges([
       ...lamports,

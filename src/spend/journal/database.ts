@@ -80,6 +80,13 @@ export function migrations(serialKey: string): string[] {
      CREATE INDEX payments_by_token ON payments (scope, token, time);
      CREATE TABLE declines (scope TEXT NOT NULL, recipient TEXT NOT NULL, time BIGINT NOT NULL, PRIMARY KEY (scope, recipient));
      CREATE TABLE unindexed (seq BIGINT PRIMARY KEY);
-     INSERT INTO unindexed SELECT seq FROM operations;`,
+     INSERT INTO unindexed SELECT seq FROM operations;
+     CREATE TABLE shortfalls (
+       scope TEXT NOT NULL,
+       operation_id TEXT NOT NULL,
+       position INTEGER NOT NULL,
+       missing TEXT NOT NULL,
+       PRIMARY KEY (scope, operation_id, position)
+     );`,
   ];
 }

@@ -18,6 +18,7 @@ import {
 import { type CallIdentity, type Earlier, findEarlier } from "./repeats.ts";
 import { readOperation, readTransaction, readTransactions, records, saveOperation, saveTransactions } from "./rows.ts";
 import { settle } from "./settle.ts";
+import { clearShortfallsShown, noteShortfalls, type Shortfall, unseenShortfalls } from "./shortfalls.ts";
 import { isOutdated, type Survey, survey } from "./siblings.ts";
 import {
   type Attempt,
@@ -53,6 +54,8 @@ export interface History {
   unheard: string[];
   /** Its payees that the owner has lately declined to pay. */
   declined: string[];
+  /** Trades that landed worse than simulated, which the owner has not seen. */
+  shortfalls: Shortfall[];
 }
 
 /** The record of every operation, and the one place where processes agree on who pays and how much is left. */
@@ -194,6 +197,7 @@ export class Journal {
       if (!isOpen) return undefined;
       const amended = await saveOperation(query, amend(operation));
       await noteDecision(query, amended);
+      await clearShortfallsShown(query, amended);
       return amended;
     });
   }
@@ -252,6 +256,7 @@ export class Journal {
       if (!operation || (await readTransaction(query, record))?.state !== "confirmed") return;
       await saveTransactions(query, operation.cluster, [record]);
       await hold(query, scopeKey(operation), [record]);
+      await noteShortfalls(query, scopeKey(operation), [record]);
     });
   }
 
@@ -318,6 +323,7 @@ async function historyOf(query: Query, attempt: Attempt): Promise<History> {
     today: await spentToday(query, scopeKey(attempt)),
     unheard: ended.map(({ id }) => id).sort(),
     declined: await findDeclined(query, attempt, attempt.payees),
+    shortfalls: await unseenShortfalls(query, scopeKey(attempt)),
   };
 }
 

@@ -114,6 +114,10 @@ export interface TransactionRecord {
   othersRent?: string;
   /** Present while `changes` are the simulation's and may differ from what lands. */
   readBackWith?: Display;
+  /** Of a trade: the worst change in each token that is no surprise, in base units and without the fee. */
+  worstAllowed?: Record<string, string>;
+  /** By how much what landed was worse than that, in whole tokens. */
+  missing?: Record<string, string>;
   signature?: string;
   lifetime?: Lifetime;
   signedAt?: number;

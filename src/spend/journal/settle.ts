@@ -5,6 +5,7 @@ import type { Query } from "./database.ts";
 import { rememberPayees } from "./payees.ts";
 import { type Operation, type OperationState, scopeKey, type TransactionRecord } from "./records.ts";
 import { readOperation, saveOperation, saveTransactions } from "./rows.ts";
+import { noteShortfalls } from "./shortfalls.ts";
 
 /** Gives an operation its outcome once none of its transactions is open. */
 async function conclude(query: Query, operation: Operation): Promise<void> {
@@ -36,6 +37,7 @@ export async function settle(query: Query, settled: TransactionRecord[], from: T
     await saveTransactions(query, operation.cluster, changed);
     await hold(query, scopeKey(operation), changed);
     await rememberPayees(query, scopeKey(operation), payees);
+    await noteShortfalls(query, scopeKey(operation), changed);
     await conclude(query, operation);
   }
 }

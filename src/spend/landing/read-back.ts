@@ -3,11 +3,12 @@ import { changesOfLanded } from "../../chain/balance-changes.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { formatSol, max, sum } from "../../core/amounts.ts";
 import { pause, type Wait } from "../../core/deadline.ts";
-import { asSpent } from "../../core/known-tokens.ts";
+import { asSpent, SOL } from "../../core/known-tokens.ts";
 import { plainToken } from "../../tools/token/tokens.ts";
 import { showChanges } from "../effects/display.ts";
 import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
 import { formatQuantity, tally, toQuantity } from "../policy/quantity.ts";
+import { missingFrom } from "./shortfall.ts";
 
 const LONGEST_PAUSE_MS = 10_000;
 
@@ -31,7 +32,8 @@ export async function readBack(chain: Chain, record: PendingTransaction, wait: W
         token,
         { decimals, scale: String(plainToken(decimals).scale) },
       ]);
-      const changes = showChanges({ ...Object.fromEntries(plain), ...record.readBackWith }, moved);
+      const display = { ...Object.fromEntries(plain), ...record.readBackWith };
+      const changes = showChanges(display, moved);
       const costs = { ...record.costs };
       for (const [token, gain] of tally(
         changes.filter(({ owner }) => owner === record.wallet).map(({ token, amount }) => [asSpent(token), amount]),
@@ -40,7 +42,9 @@ export async function readBack(chain: Chain, record: PendingTransaction, wait: W
       }
       // Lamports are only ever moved, so what is missing is the fee. Surfpool's `meta.fee` lacks the priority fee.
       const fee = sum(meta.preBalances) - sum(meta.postBalances);
-      return { ...record, changes, costs, fee: formatSol(fee), readBackWith: undefined };
+      const withoutFee = [...moved, { owner: record.feePayer, token: SOL, units: fee }];
+      const missing = record.worstAllowed && missingFrom(record.wallet, withoutFee, record.worstAllowed, display);
+      return { ...record, changes, costs, missing, fee: formatSol(fee), readBackWith: undefined };
     }
     // A node can know a transaction's status a little before it can serve the transaction.
     await pause(pauseMs, wait);

@@ -17,10 +17,20 @@ interface Lookup {
   landedBy: number;
 }
 
+const BROKE_FLOOR =
+  "it would have left the wallet with less than its terms allow, because the route took more or another payment landed first";
+
+/** A trade's floors follow its own instructions. */
+function brokeFloor({ worstAllowed, programs }: PendingTransaction, error: unknown): boolean {
+  return !!worstAllowed && Number(Object(error).InstructionError?.[0]) >= programs.length;
+}
+
 function landedWith(chain: Chain, record: PendingTransaction, error: unknown): PendingTransaction {
   if (!error) return { ...record, state: "confirmed" };
   const changes = [{ owner: record.feePayer, token: SOL, amount: `-${record.fee}` }];
-  const { reason } = describeFailure(chain.protocols, error, null, record.programs);
+  const reason = brokeFloor(record, error)
+    ? BROKE_FLOOR
+    : describeFailure(chain.protocols, error, null, record.programs).reason;
   const costs = { [SOL]: record.feePayer === record.wallet ? record.fee : "0" };
   return { ...record, state: "failed", error: reason, changes, costs, readBackWith: undefined };
 }

@@ -1,6 +1,7 @@
 import { formatSol } from "../../core/amounts.ts";
 import { holdsRealMoney } from "../../core/networks.ts";
 import { costsOf, type Proposal } from "../proposal.ts";
+import { exchangeReasons } from "./exchange-reasons.ts";
 import type { Policy } from "./load-policy.ts";
 import { formatQuantity, type Quantities, tally, toQuantity } from "./quantity.ts";
 import { concern, type Reason } from "./reasons.ts";
@@ -41,15 +42,6 @@ function* recipientReasons({ recipients }: Policy, { steps, plan, network }: Pro
   if (named.length > 0) yield { kind: "named-recipients", addresses: named };
 }
 
-function* exchangeReasons({ maxSlippageBps, maxPriceImpactPercent }: Policy, { plan }: Proposal): Generator<Reason> {
-  if (!plan.exchange) return;
-  const { slippageBps: bps, priceImpactPercent: percent } = plan.exchange;
-  if (bps > maxSlippageBps) yield { kind: "over-slippage", figures: { bps, limit: maxSlippageBps } };
-  if (percent === null) yield { kind: "unknown-price-impact" };
-  else if (percent > maxPriceImpactPercent)
-    yield { kind: "over-price-impact", figures: { percent, limit: maxPriceImpactPercent } };
-}
-
 function* inspectionReasons({ trustedPrograms }: Policy, { steps, authorityChanges }: Proposal): Generator<Reason> {
   for (const risk of steps.flatMap(({ risks }) => risks))
     if (risk.kind !== "unknown-program" || !trustedPrograms.includes(risk.program)) yield risk;
@@ -75,4 +67,9 @@ export function judge(policy: Policy, proposal: Proposal, spent: Spent): Reason[
     ...feeReasons(policy, proposal),
     ...concerns.map(concern),
   ];
+}
+
+/** A shortfall is put to the owner even under `refuse`, since only their answer clears it. */
+export function isRefused({ overLimit }: Policy, reasons: Reason[]): boolean {
+  return overLimit === "refuse" && reasons.some(({ kind }) => kind !== "earlier-shortfall");
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
 import { SOL_DECIMALS } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
-import { asSpent, findToken } from "../../core/known-tokens.ts";
+import { asSpent, builtInTokens, findToken } from "../../core/known-tokens.ts";
 import { holdsRealMoney, type Network } from "../../core/networks.ts";
 import { readTextFile } from "../../core/text-file.ts";
 import { cleanText } from "../../core/untrusted.ts";
@@ -11,11 +11,13 @@ import { type PolicyFile, policySchema } from "./schema.ts";
 
 export type Limit = PolicyFile["limits"][string];
 
-export interface Policy extends Omit<PolicyFile, "limits" | "maxFee"> {
+export interface Policy extends Omit<PolicyFile, "limits" | "maxFee" | "buy"> {
   /** With no file, real money asks about every operation and test networks about none. */
   mode: "file" | "ask-always" | "unlimited";
   /** By `SOL` or mint. */
   limits: Map<string, Limit>;
+  /** By `SOL` or mint, with the default filled in. */
+  buy: "any" | string[];
   /** In lamports. */
   maxFee: bigint;
 }
@@ -57,18 +59,30 @@ export function parsePolicyFile(text: string): PolicyFile {
 }
 
 /** A file applies on every network, so a symbol that only another network has is passed over. */
+function tokenOn(network: Network, name: string, place: string): string | undefined {
+  const found = findToken(network, name.trim());
+  if (!found && !findToken("mainnet", name.trim()))
+    broken(place, "not a built-in symbol; use the token's mint address");
+  return found && asSpent(found);
+}
+
 function limitsOn(network: Network, written: PolicyFile["limits"]): Policy["limits"] {
   const limits = new Map<string, Limit>();
   for (const [name, limit] of Object.entries(written)) {
     const place = `limits.${cleanText(name)}`;
-    const found = findToken(network, name.trim());
-    if (!found && !findToken("mainnet", name.trim()))
-      broken(place, "not a built-in symbol; use the token's mint address");
+    const found = tokenOn(network, name, place);
     if (!found) continue;
-    if (limits.has(asSpent(found))) broken(place, "another entry is for the same token (wrapped SOL counts as SOL)");
-    limits.set(asSpent(found), limit);
+    if (limits.has(found)) broken(place, "another entry is for the same token (wrapped SOL counts as SOL)");
+    limits.set(found, limit);
   }
   return limits;
+}
+
+/** Buying a stranger's token pays that stranger, so a list of recipients also narrows what may be bought. */
+function buyOn(network: Network, { buy, recipients }: PolicyFile, limits: Policy["limits"]): Policy["buy"] {
+  if (buy === "any" || (!buy && !recipients)) return "any";
+  const listed = buy?.flatMap((name) => tokenOn(network, name, `buy.${cleanText(name)}`) ?? []);
+  return [...new Set(listed ?? [...builtInTokens(network).map(asSpent), ...limits.keys()])];
 }
 
 /** The file's text, or undefined if there is none. */
@@ -85,7 +99,14 @@ export function policyOf(text: string | undefined, network: Network): Policy {
   const file = parsePolicyFile(text ?? "{}");
   const withoutFile = holdsRealMoney(network) ? "ask-always" : "unlimited";
   const maxFee = toQuantity(file.maxFee) / (toQuantity("1") / 10n ** BigInt(SOL_DECIMALS));
-  return { ...file, mode: text === undefined ? withoutFile : "file", limits: limitsOn(network, file.limits), maxFee };
+  const limits = limitsOn(network, file.limits);
+  return {
+    ...file,
+    mode: text === undefined ? withoutFile : "file",
+    limits,
+    buy: buyOn(network, file, limits),
+    maxFee,
+  };
 }
 
 /** Read for every operation, so that an edit applies at once. */

@@ -1,4 +1,6 @@
 import type { AuthorityChange } from "../effects/authority-changes.ts";
+import type { Shortfall } from "../journal/shortfalls.ts";
+import type { NoPrice } from "./dollar-prices.ts";
 
 /**
  * Why an operation may not go ahead unasked. Plain JSON, because the journal keeps it. `figures` may drift between
@@ -15,6 +17,12 @@ export type Reason =
   | { kind: "over-slippage"; figures: { bps: number; limit: number } }
   | { kind: "over-price-impact"; figures: { percent: number; limit: number } }
   | { kind: "unknown-price-impact" }
+  /** The quote against an independent price, in dollars. */
+  | { kind: "under-market-price"; figures: { sold: string; bought: string; limit: number } }
+  | { kind: "no-market-price"; token: string; figures: { why: NoPrice } }
+  | { kind: "unlisted-purchase"; token: string }
+  | { kind: "issuer-exposed"; token: string; power: string }
+  | { kind: "earlier-shortfall"; shortfall: Shortfall }
   | { kind: "unknown-program"; program: string; name?: string }
   | { kind: "authority-change"; change: AuthorityChange }
   /** `act` is the decoded instruction in words, without its subject: "freeze token account …". */

@@ -51,17 +51,24 @@ export const policySchema = section({
   version: asTyped(z.literal(1, "This release knows only format version 1")).optional().describe("The format version."),
   limits: z.record(z.string(), limit).default({}).describe("By symbol or mint. Fees and rent count as SOL."),
   recipients: z.array(address).optional().describe("When given, the only addresses that may be paid."),
+  buy: asTyped(z.union([z.literal("any"), z.array(z.string())], 'Expected "any" or a list of symbols and mints'))
+    .optional()
+    .describe(
+      'The tokens that a swap may take in exchange. By default "any", or with recipients, the built-in tokens and those that have a limit.',
+    ),
   maxFee: amount("The most that one transaction's network fee may be, in SOL.").prefault("0.005"),
   maxSlippageBps: asTyped(z.int().min(0).max(10_000))
     .default(300)
     .describe("The most slippage that a swap may allow, in basis points."),
   maxPriceImpactPercent: asTyped(z.number().min(0).max(100))
     .default(3)
-    .describe("The most that a swap may move the price, in percent."),
+    .describe("The most that a swap may move the price, or give less than an independent price, in percent."),
   trustedPrograms: z
     .array(address)
     .default([])
-    .describe("Programs that send_transaction may call although Purser cannot decode them."),
+    .describe(
+      "Programs that Purser cannot decode, but that send_transaction may call and whose records of the wallet a swap may write to.",
+    ),
   overLimit: asTyped(z.enum(["ask", "refuse"]))
     .default("ask")
     .describe("What happens to an operation outside these rules."),

@@ -1,6 +1,8 @@
 import { knownSymbol, SOL } from "../../core/known-tokens.ts";
 import type { Network } from "../../core/networks.ts";
 import type { AuthorityChange } from "../effects/authority-changes.ts";
+import type { Shortfall } from "../journal/shortfalls.ts";
+import type { NoPrice } from "./dollar-prices.ts";
 import type { Reason } from "./reasons.ts";
 
 function some(addresses: string[]): string {
@@ -24,6 +26,20 @@ export function wordAuthorityChange(change: AuthorityChange): string {
     case "wallet-given-data":
       return "The wallet is given data, after which it cannot pay fees";
   }
+}
+
+const NO_PRICE: Record<NoPrice, string> = {
+  unreachable: "no price service answered",
+  unlisted: "no price service lists it",
+  stale: "the last one is too old",
+  thin: "its market is too thin",
+};
+
+export function wordShortfall(missing: Shortfall["missing"], network: Network): string {
+  const amounts = Object.entries(missing).map(
+    ([token, amount]) => `${amount} ${knownSymbol(network, token) ?? `of token ${token}`}`,
+  );
+  return `It landed worse than it was simulated: beyond the slippage allowed, the wallet is short of ${amounts.join(" and ")}.`;
 }
 
 /** The one place where a reason becomes a sentence, for the owner and the model alike. */
@@ -50,6 +66,16 @@ export function wordReason(reason: Reason, network: Network): string {
       return `Its price impact of ${reason.figures.percent}% is over the maximum of ${reason.figures.limit}%.`;
     case "unknown-price-impact":
       return "Its price impact is not known.";
+    case "under-market-price":
+      return `At independent prices it gives $${reason.figures.sold} for $${reason.figures.bought}, a loss over the maximum of ${reason.figures.limit}%.`;
+    case "no-market-price":
+      return `Its quote cannot be checked, for want of an independent price of ${name(reason.token)}: ${NO_PRICE[reason.figures.why]}.`;
+    case "unlisted-purchase":
+      return `It buys ${name(reason.token)}, not among the tokens that the policy lets it buy.`;
+    case "issuer-exposed":
+      return `The wallet is the ${reason.power} of ${name(reason.token)}, and the route could use that power on others' accounts.`;
+    case "earlier-shortfall":
+      return `An earlier swap, operation ${reason.shortfall.operationId}, needs the owner's attention. ${wordShortfall(reason.shortfall.missing, network)}`;
     case "unknown-program":
       return `It calls program ${reason.program}${reason.name ? ` (${reason.name})` : ""} in a way that cannot be decoded, so it may act differently once sent.`;
     case "authority-change":

@@ -1,4 +1,6 @@
-import { PublicKey, TransactionInstruction } from "@solana/web3.js";
+import { struct, u8 } from "@solana/buffer-layout";
+import { u64 } from "@solana/buffer-layout-utils";
+import { ComputeBudgetProgram, PublicKey, TransactionInstruction } from "@solana/web3.js";
 import { z } from "zod";
 import { isAddress } from "../../core/address.ts";
 import type { ServiceCall } from "../../core/services.ts";
@@ -7,6 +9,8 @@ import { askForSwap, type Quote, quoteOf, quoteReply, type SwapOrder } from "./q
 const MOST_INSTRUCTIONS = 16;
 const MOST_ADDRESSES = 256;
 const MOST_TABLES = 32;
+const SET_PRICE = struct<{ instruction: number; microLamports: bigint }>([u8("instruction"), u64("microLamports")]);
+const SET_PRICE_TAG = 3;
 
 /** Jupiter's proposal. Only its quote has been checked. */
 export interface Build extends Quote {
@@ -15,6 +19,8 @@ export interface Build extends Quote {
   others: TransactionInstruction[];
   /** What Jupiter says that each lookup table holds. */
   tables: Record<string, string[]>;
+  /** In micro-lamports a unit. It has been known to spike. */
+  computePrice?: bigint;
 }
 
 export interface BuildOptions {
@@ -51,6 +57,12 @@ const buildReply = quoteReply.extend({
     .nullish(),
 });
 
+function computePriceIn({ programId, data }: TransactionInstruction): bigint[] {
+  const isPrice = programId.equals(ComputeBudgetProgram.programId) && data.length === SET_PRICE.span;
+  const decoded = isPrice ? SET_PRICE.decode(data) : undefined;
+  return decoded?.instruction === SET_PRICE_TAG ? [decoded.microLamports] : [];
+}
+
 export async function getBuild(call: ServiceCall, order: SwapOrder, options: BuildOptions): Promise<Build> {
   const reply = await askForSwap(call, "build", order, { ...options }, buildReply);
   const { computeBudgetInstructions, setupInstructions, cleanupInstruction, otherInstructions, tipInstruction } = reply;
@@ -60,5 +72,6 @@ export async function getBuild(call: ServiceCall, order: SwapOrder, options: Bui
     route: reply.swapInstruction,
     others: others.flatMap((some) => some ?? []),
     tables: reply.addressesByLookupTableAddress ?? {},
+    computePrice: computeBudgetInstructions?.flatMap(computePriceIn).at(-1),
   };
 }

@@ -20,9 +20,6 @@ import type { Build } from "./build.ts";
 import { refuseReply, type SwapOrder } from "./quote.ts";
 import { decodeRoute } from "./route-instruction.ts";
 
-const SET_UNIT_PRICE = 3;
-/** Micro-lamports a unit: a hundred times the most that we pay. */
-const ABSURD_PRICE = 100_000_000n;
 /** Each can cost the wallet rent. */
 const MOST_STOPOVERS = 3;
 
@@ -76,11 +73,6 @@ function wrappingSpellings({ wallet, inputMint, amount }: WalletOrder): string[]
   ].map(spelling);
 }
 
-function checkBudget({ data }: TransactionInstruction): void {
-  const price = data[0] === SET_UNIT_PRICE && data.length >= 9 ? data.readBigUInt64LE(1) : 0n;
-  if (price > ABSURD_PRICE) refuseReply(`it asks a compute price of ${price} micro-lamports a unit`);
-}
-
 /**
  * Refuses a build that is not exactly the order. Only its swap instruction will be signed, but a reply with
  * anything unexplained beside that is not to be trusted. Gives the mints that the route passes through in the
@@ -93,8 +85,7 @@ export function checkBuild(build: Build, order: WalletOrder): string[] {
   for (const instruction of build.others) {
     const mint = mintOpened(instruction, build, order.wallet);
     if (mint) stopovers.add(mint);
-    else if (instruction.programId.equals(ComputeBudgetProgram.programId)) checkBudget(instruction);
-    else if (!wrapping.includes(spelling(instruction)))
+    else if (!instruction.programId.equals(ComputeBudgetProgram.programId) && !wrapping.includes(spelling(instruction)))
       refuseReply(`it has an instruction for program ${instruction.programId} that the swap does not need`);
   }
   stopovers.delete(order.inputMint);

@@ -63,7 +63,7 @@ function noRoute(reason?: string): PurserError {
   return new PurserError(
     "NOT_FOUND",
     `Jupiter has no route for this swap${reason ? `: ${quoteStranger(redact(reason), 200)}` : ""}.`,
-    "Check both tokens, or try another amount.",
+    "Check both tokens. If their pools are small, try a smaller amount.",
   );
 }
 
@@ -100,7 +100,7 @@ export async function askForSwap<T>(
   const query = { inputMint, outputMint, amount: String(amount), slippageBps, ...options };
   const refusal = (status: number, body: unknown): PurserError | undefined => {
     const reason = jupiterReason(body);
-    return status === 400 && /route|tradable|quote/i.test(reason ?? "") ? noRoute(reason) : undefined;
+    return status === 400 && /route|tradable|quote|liquidity/i.test(reason ?? "") ? noRoute(reason) : undefined;
   };
   return (await getJupiter(call, { path: `/swap/v2/${endpoint}`, query, reply, refusal, freshMs: 0 })).value;
 }

@@ -1,15 +1,21 @@
+import { blob, type Structure, struct, u8, u16 } from "@solana/buffer-layout";
+import { u64 } from "@solana/buffer-layout-utils";
 import { TransactionInstruction } from "@solana/web3.js";
 import { JUPITER_PROGRAM } from "../../core/programs.ts";
 import { BPS, minimumOf } from "./quote.ts";
 
-/** What a swap instruction tells Jupiter's program to do. Its hops are not read: the program holds them to this. */
-export interface Route {
+/** The arguments that come before the hops. */
+interface Terms {
   amount: bigint;
   expected: bigint;
   slippageBps: number;
   platformFeeBps: number;
   /** The share of any surplus that the program keeps. */
   positiveSlippageBps: number;
+}
+
+/** What a swap instruction tells Jupiter's program to do. Its hops are not read: the program holds them to this. */
+export interface Route extends Terms {
   user: string;
   source: string;
   destination: string;
@@ -17,49 +23,69 @@ export interface Route {
   outputMint: string;
 }
 
-interface Layout {
-  /** Where the amounts begin in the data. */
-  start: number;
-  /** Account indexes. */
-  accounts: [user: number, source: number, destination: number, inputMint: number, outputMint: number];
-  /** An optional account that takes the output in the destination's place. */
-  redirect?: number;
+interface Head {
+  discriminator: Uint8Array;
+  id?: number;
+  terms: Terms;
 }
 
-const SLIPPAGE_OFFSET = 16;
-const TERMS_BYTES = 22;
+interface Layout {
+  head: Structure<Head>;
+  /** The accounts that it begins with, in order. */
+  accounts: string[];
+}
 
-/** By discriminator: `route_v2` and `shared_accounts_route_v2`. */
-const LAYOUTS: Record<string, Layout> = {
-  bb64facc31c4af14: { start: 8, accounts: [0, 1, 2, 3, 4], redirect: 7 },
-  d19853937cfed8e9: { start: 9, accounts: [1, 2, 5, 6, 7] },
+const DISCRIMINATOR = blob(8, "discriminator");
+const TERMS = struct<Terms>(
+  [u64("amount"), u64("expected"), u16("slippageBps"), u16("platformFeeBps"), u16("positiveSlippageBps")],
+  "terms",
+);
+
+const ROUTE_V2: Layout = {
+  head: struct<Head>([DISCRIMINATOR, TERMS]),
+  // `redirect` is optional, and takes the output in the destination's place.
+  accounts: ["user", "source", "destination", "inputMint", "outputMint", "inputProgram", "outputProgram", "redirect"],
+};
+
+const SHARED_ACCOUNTS_ROUTE_V2: Layout = {
+  head: struct<Head>([DISCRIMINATOR, u8("id"), TERMS]),
+  accounts: [
+    "authority",
+    "user",
+    "source",
+    "sharedSource",
+    "sharedDestination",
+    "destination",
+    "inputMint",
+    "outputMint",
+  ],
+};
+
+const BY_DISCRIMINATOR: Record<string, Layout> = {
+  bb64facc31c4af14: ROUTE_V2,
+  d19853937cfed8e9: SHARED_ACCOUNTS_ROUTE_V2,
 };
 
 function layoutOf({ programId, data, keys }: TransactionInstruction): Layout | undefined {
-  const layout = programId.toBase58() === JUPITER_PROGRAM ? LAYOUTS[data.toString("hex", 0, 8)] : undefined;
-  if (!layout || data.length < layout.start + TERMS_BYTES) return undefined;
-  return keys.length > Math.max(...layout.accounts, layout.redirect ?? 0) ? layout : undefined;
+  if (programId.toBase58() !== JUPITER_PROGRAM) return undefined;
+  const layout = BY_DISCRIMINATOR[data.toString("hex", 0, DISCRIMINATOR.span)];
+  return layout && data.length >= layout.head.span && keys.length >= layout.accounts.length ? layout : undefined;
 }
 
 /** Undefined for anything but Jupiter's two exact-in instructions. */
 export function decodeRoute(instruction: TransactionInstruction): Route | undefined {
   const layout = layoutOf(instruction);
   if (!layout) return undefined;
-  const terms = instruction.data.subarray(layout.start);
-  const at = (index: number): string => String(instruction.keys[index]?.pubkey);
-  const [user, source, destination, inputMint, outputMint] = layout.accounts;
-  const { redirect = destination } = layout;
+  // Anchor puts the program's own address in the place of an account that is left out.
+  const account = (name: string): string =>
+    instruction.keys[layout.accounts.indexOf(name)]?.pubkey.toBase58() ?? JUPITER_PROGRAM;
   return {
-    amount: terms.readBigUInt64LE(0),
-    expected: terms.readBigUInt64LE(8),
-    slippageBps: terms.readUInt16LE(SLIPPAGE_OFFSET),
-    platformFeeBps: terms.readUInt16LE(18),
-    positiveSlippageBps: terms.readUInt16LE(20),
-    user: at(user),
-    source: at(source),
-    destination: at(redirect) === JUPITER_PROGRAM ? at(destination) : at(redirect),
-    inputMint: at(inputMint),
-    outputMint: at(outputMint),
+    ...layout.head.decode(instruction.data).terms,
+    user: account("user"),
+    source: account("source"),
+    destination: account(account("redirect") === JUPITER_PROGRAM ? "destination" : "redirect"),
+    inputMint: account("inputMint"),
+    outputMint: account("outputMint"),
   };
 }
 
@@ -74,6 +100,7 @@ export function withSlippage(instruction: TransactionInstruction, slippageBps: n
   const layout = layoutOf(instruction);
   if (!layout) throw new Error("not a swap instruction");
   const data = Buffer.from(instruction.data);
-  data.writeUInt16LE(slippageBps, layout.start + SLIPPAGE_OFFSET);
+  const head = layout.head.decode(instruction.data);
+  layout.head.encode({ ...head, terms: { ...head.terms, slippageBps } }, data);
   return new TransactionInstruction({ ...instruction, data });
 }

@@ -1,34 +1,50 @@
+import type { AddressLookupTableAccount, TransactionInstruction } from "@solana/web3.js";
+import type { Chain } from "../../chain/rpc/connection.ts";
 import { formatSol, max } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
-import { asSpent, SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
-import { fitsInTransaction } from "../../spend/compile.ts";
-import { type Step, spending } from "../../spend/plan.ts";
-import { getBuild } from "../../tools/jupiter/build.ts";
-import { checkBuild, checkedTables, type WalletOrder } from "../../tools/jupiter/check-build.ts";
-import { minimumOf, type Quote } from "../../tools/jupiter/quote.ts";
-import { slippageReaching, withSlippage } from "../../tools/jupiter/route-instruction.ts";
-import { associatedAddress } from "../../tools/token/token-accounts.ts";
-import { formatTokens } from "../../tools/token/tokens.ts";
-import type { PlanContext } from "../context.ts";
-import { assertCanAdvance, type Funding } from "./funding.ts";
-import { type Pair, type Side, show } from "./pair.ts";
-import { surround } from "./surroundings.ts";
+import { asSpent, SOL, spending, type Units, WRAPPED_SOL } from "../../core/known-tokens.ts";
+import type { Payment } from "../../core/payments.ts";
+import type { ServiceCall } from "../../core/services.ts";
+import { associatedAddress } from "../token/token-accounts.ts";
+import { formatTokens, type Token } from "../token/tokens.ts";
+import { getBuild } from "./build.ts";
+import { checkBuild, checkedTables, type WalletOrder } from "./check-build.ts";
+import { assertCanAdvance } from "./funding.ts";
+import { type Side, show } from "./pair.ts";
+import { minimumOf, type Quote } from "./quote.ts";
+import { slippageReaching, withSlippage } from "./route-instruction.ts";
+import { setupAndCleanup } from "./setup.ts";
+import type { SwapRequest } from "./swap-request.ts";
 
 /** Jupiter's own limit first, then a shorter route if that one does not fit in a transaction. */
 const ROUTE_SIZES = [undefined, 32];
-/** Some exchanges open an account of their own for each new trader. */
+/** Some exchanges open an account of their own for each new trader, or grow one. */
 const MOST_VENUE_RENT = 5_000_000n;
 
-export interface SwapRequest extends Pair {
-  wallet: string;
-  funding: Funding;
-  slippageBps: number;
-  /** The least that the caller will take, in base units. */
-  least: bigint;
+export interface SwapContext extends ServiceCall {
+  chain: Chain;
+  /** The least that the owner agreed to receive, once approved. */
+  approvedReceives?: Units;
+}
+
+/** A step of a plan, as the spend path takes it. */
+export interface SwapStep {
+  instructions: TransactionInstruction[];
+  lookupTables: AddressLookupTableAccount[];
+  upFront: bigint;
+  payments: Payment[];
+  exposes: Token[];
+  suggestedPrice?: bigint;
+  intent: {
+    spends: Units;
+    receives: Units;
+    recipients: "market";
+    othersRent: bigint;
+  };
 }
 
 export interface PlannedSwap {
-  step: Step;
+  step: SwapStep;
   quote: Quote;
   /** What the signed instruction enforces. The slippage is narrower than asked where a minimum needs it. */
   minimum: bigint;
@@ -43,7 +59,7 @@ function orderOf({ wallet, from, to, funding, slippageBps }: SwapRequest): Walle
 }
 
 /** `rentFromOutput` is added to an approved minimum, which is net of it. */
-function slippageFor(request: SwapRequest, { expected }: Quote, context: PlanContext, rentFromOutput: bigint): number {
+function slippageFor(request: SwapRequest, { expected }: Quote, context: SwapContext, rentFromOutput: bigint): number {
   const { to, least: asked } = request;
   const agreed = context.approvedReceives?.[asSpent(to.id)];
   const approved = agreed === undefined ? 0n : agreed + rentFromOutput;
@@ -73,15 +89,15 @@ function assertWorthwhile(minimum: bigint, rentFromOutput: bigint): void {
   );
 }
 
-async function planRoute(request: SwapRequest, context: PlanContext, maxAccounts?: number): Promise<PlannedSwap> {
+async function planRoute(request: SwapRequest, context: SwapContext, maxAccounts?: number): Promise<PlannedSwap> {
   const { chain } = context;
   const { wallet, from, to, funding } = request;
   const order = orderOf(request);
   const wrapAndUnwrapSol = from.id !== WRAPPED_SOL && to.id !== WRAPPED_SOL;
   const build = await getBuild(context, order, { taker: wallet, wrapAndUnwrapSol, maxAccounts });
   const stopovers = checkBuild(build, order);
-  const [{ before, after, rent, upFront }, lookupTables] = await Promise.all([
-    surround(chain, wallet, request, funding, stopovers),
+  const [{ setup, cleanup, tokens, rent, upFront }, lookupTables] = await Promise.all([
+    setupAndCleanup(chain, wallet, request, funding, stopovers),
     checkedTables(chain, build),
   ]);
   assertCanAdvance(funding, upFront);
@@ -90,11 +106,13 @@ async function planRoute(request: SwapRequest, context: PlanContext, maxAccounts
   const slippageBps = slippageFor(request, build, context, rentFromOutput);
   const minimum = minimumOf(build.expected, slippageBps);
   assertWorthwhile(minimum, rentFromOutput);
-  const step: Step = {
-    instructions: [...before, withSlippage(build.route, slippageBps), ...after],
+  const step: SwapStep = {
+    instructions: [...setup, withSlippage(build.route, slippageBps), ...cleanup],
     lookupTables,
     upFront,
     payments: [{ token: from.id, amount: formatTokens(funding.amount, from.token) }],
+    exposes: tokens,
+    suggestedPrice: build.computePrice,
     intent: {
       spends: spending([from.id, funding.amount], [SOL, rent - rentFromOutput]),
       receives: spending([to.id, minimum - rentFromOutput]),
@@ -106,10 +124,14 @@ async function planRoute(request: SwapRequest, context: PlanContext, maxAccounts
 }
 
 /** Gets a route, holds it to the request, and puts our own instructions around it. */
-export async function planSwap(request: SwapRequest, context: PlanContext): Promise<PlannedSwap> {
+export async function planSwap(
+  request: SwapRequest,
+  context: SwapContext,
+  fits: (step: SwapStep, wallet: string) => boolean,
+): Promise<PlannedSwap> {
   for (const maxAccounts of ROUTE_SIZES) {
     const planned = await planRoute(request, context, maxAccounts);
-    if (fitsInTransaction(planned.step, request.wallet)) return planned;
+    if (fits(planned.step, request.wallet)) return planned;
   }
   throw new PurserError(
     "UNSUPPORTED",

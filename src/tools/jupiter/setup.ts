@@ -4,18 +4,20 @@ import { getAccounts } from "../../chain/accounts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { max, sum } from "../../core/amounts.ts";
 import { SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
-import { wrap } from "../../tools/token/admin/wrapped-sol.ts";
-import { openTokenAccount, tokenAccountRent } from "../../tools/token/open-token-account.ts";
-import { associatedAddress, asTokenAccount, type TokenAccount } from "../../tools/token/token-accounts.ts";
-import { tokenTransfer } from "../../tools/token/token-transfer.ts";
-import { getToken, type Token } from "../../tools/token/tokens.ts";
+import { wrap } from "../token/admin/wrapped-sol.ts";
+import { openTokenAccount, tokenAccountRent } from "../token/open-token-account.ts";
+import { associatedAddress, asTokenAccount, type TokenAccount } from "../token/token-accounts.ts";
+import { tokenTransfer } from "../token/token-transfer.ts";
+import { getToken, type Token } from "../token/tokens.ts";
 import type { Funding } from "./funding.ts";
 import type { Pair, Side } from "./pair.ts";
 
 /** Our own instructions around Jupiter's one. */
-export interface Surroundings {
-  before: TransactionInstruction[];
-  after: TransactionInstruction[];
+export interface SetupAndCleanup {
+  setup: TransactionInstruction[];
+  cleanup: TransactionInstruction[];
+  /** Those whose associated accounts the route uses: sold, bought, and passed through. */
+  tokens: Token[];
   /** For the accounts that stay open. */
   rent: bigint;
   /** The SOL that has left the wallet by the time the swap runs, some of which comes back. */
@@ -23,7 +25,7 @@ export interface Surroundings {
 }
 
 /** One of the wallet's associated accounts that the swap uses. */
-interface Stop {
+interface TradeAccount {
   token: Token;
   address: string;
   existing?: TokenAccount;
@@ -33,7 +35,7 @@ interface Stop {
   cost: bigint;
 }
 
-async function readStops(chain: Chain, wallet: string, mints: string[]): Promise<Stop[]> {
+async function readTradeAccounts(chain: Chain, wallet: string, mints: string[]): Promise<TradeAccount[]> {
   const tokens = await Promise.all(mints.map((mint) => getToken(chain, mint)));
   const addresses = tokens.map(({ address, program }) => associatedAddress(wallet, address, program));
   const [accounts, rents] = await Promise.all([
@@ -49,13 +51,13 @@ async function readStops(chain: Chain, wallet: string, mints: string[]): Promise
 }
 
 /** Closing is the way to unwrap, and it unwraps everything. So an account that was there is then put back. */
-function unwrap(wallet: string, stop: Stop): TransactionInstruction[] {
+function unwrap(wallet: string, account: TradeAccount): TransactionInstruction[] {
   const owner = new PublicKey(wallet);
-  const close = createCloseAccountInstruction(new PublicKey(stop.address), owner, owner);
-  if (!stop.existing) return [close];
-  const held = stop.existing.lamports - stop.rentMinimum;
-  if (held <= 0n) return [close, openTokenAccount(wallet, wallet, stop.token)];
-  return [close, ...wrap({ owner: wallet, address: stop.address }, held)];
+  const close = createCloseAccountInstruction(new PublicKey(account.address), owner, owner);
+  if (!account.existing) return [close];
+  const held = account.existing.lamports - account.rentMinimum;
+  if (held <= 0n) return [close, openTokenAccount(wallet, wallet, account.token)];
+  return [close, ...wrap({ owner: wallet, address: account.address }, held)];
 }
 
 /** Brings the amount into the source account, which it opens if need be. */
@@ -63,31 +65,35 @@ async function fill(
   chain: Chain,
   wallet: string,
   { id, token }: Side,
-  { address, existing }: Stop,
+  { address, existing }: TradeAccount,
   { amount, gather: draws }: Funding,
 ): Promise<TransactionInstruction[]> {
   const destination = { owner: wallet, address, existing };
-  return id === SOL ? wrap(destination, amount) : tokenTransfer(chain, { wallet, token, draws, destination });
+  if (id === SOL) return wrap(destination, amount);
+  return draws.length > 0 ? tokenTransfer(chain, { wallet, token, draws, destination }) : [];
 }
 
 /** Opens the accounts that the route needs, and wraps and unwraps SOL without touching wrapped SOL already held. */
-export async function surround(
+export async function setupAndCleanup(
   chain: Chain,
   wallet: string,
   { from, to }: Pair,
   funding: Funding,
   stopovers: string[],
-): Promise<Surroundings> {
-  const stops = await readStops(chain, wallet, [from.token.address, to.token.address, ...stopovers]);
-  const [source] = stops as [Stop];
-  const opened = stops.filter(({ existing }) => !existing);
-  const wrapped = stops.find(({ token }) => token.address === WRAPPED_SOL);
+): Promise<SetupAndCleanup> {
+  const accounts = await readTradeAccounts(chain, wallet, [from.token.address, to.token.address, ...stopovers]);
+  const [source] = accounts as [TradeAccount];
+  const opened = accounts.filter(({ existing }) => !existing);
+  const wrapped = accounts.find(({ token }) => token.address === WRAPPED_SOL);
   const closed = wrapped && to.id !== WRAPPED_SOL && (to.id === SOL || !wrapped.existing) ? wrapped : undefined;
-  const opening = opened.filter((stop) => stop !== source).map(({ token }) => openTokenAccount(wallet, wallet, token));
+  const opening = opened
+    .filter((account) => account !== source)
+    .map(({ token }) => openTokenAccount(wallet, wallet, token));
   return {
-    before: [...opening, ...(await fill(chain, wallet, from, source, funding))],
-    after: closed ? unwrap(wallet, closed) : [],
-    rent: sum(opened.filter((stop) => stop !== closed).map(({ cost }) => cost)),
+    tokens: accounts.map(({ token }) => token),
+    setup: [...opening, ...(await fill(chain, wallet, from, source, funding))],
+    cleanup: closed ? unwrap(wallet, closed) : [],
+    rent: sum(opened.filter((account) => account !== closed).map(({ cost }) => cost)),
     upFront: (from.id === SOL ? funding.amount : 0n) + sum(opened.map(({ cost }) => cost)),
   };
 }

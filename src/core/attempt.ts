@@ -1,6 +1,6 @@
-import { timeLeft, within, withWait } from "../../core/deadline.ts";
-import { PurserError } from "../../core/errors.ts";
-import { type ServiceCall, serviceFailure } from "../../core/services.ts";
+import { timeLeft, within, withWait } from "./deadline.ts";
+import { PurserError } from "./errors.ts";
+import { type ServiceCall, serviceFailure } from "./services.ts";
 
 export type Attempt<T> = { value: T; failure?: undefined } | { value?: undefined; failure: PurserError };
 

@@ -4,8 +4,8 @@ import type { Chain } from "../../chain/rpc/connection.ts";
 import { type Amount, formatSol, min, sum } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
-import { associatedAddress, getTokenAccounts } from "../../tools/token/token-accounts.ts";
-import { type Draw, drawFrom } from "../../tools/token/token-transfer.ts";
+import { associatedAddress, getTokenAccounts } from "../token/token-accounts.ts";
+import { type Draw, drawFrom } from "../token/token-transfer.ts";
 import { type Side, unitsToSell } from "./pair.ts";
 
 /** A wallet with no SOL could never sell or send what it bought. */

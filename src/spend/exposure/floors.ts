@@ -1,0 +1,89 @@
+import {
+  AuthorityType,
+  createRevokeInstruction,
+  createSetAuthorityInstruction,
+  createTransferCheckedInstruction,
+  getMemoTransfer,
+} from "@solana/spl-token";
+import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
+import { max, min } from "../../core/amounts.ts";
+import { asSpent, SOL } from "../../core/known-tokens.ts";
+import { memoInstructions } from "../../tools/memo/memo.ts";
+import { solTransfer } from "../../tools/system/sol-transfer.ts";
+import { associatedAddress, asTokenAccount, type TokenAccount } from "../../tools/token/token-accounts.ts";
+import { fitsInTransaction } from "../compile.ts";
+import type { Transition } from "../effects/simulate.ts";
+import { type ExposedToken, intendedGain, type Step, type Units } from "../plan.ts";
+
+// Instructions that end a transaction, and fail it if the wallet has lost more than it should. A transfer from an
+// account to itself moves nothing, but needs the balance to be there and the account still to be the wallet's.
+
+/** The most that the checks of one token account use. */
+const UNITS_AN_ACCOUNT = 20_000n;
+const UNITS_FOR_WALLET = 150n;
+
+export interface Floors {
+  instructions: TransactionInstruction[];
+  computeUnits: bigint;
+}
+
+function tokenChecks(
+  wallet: string,
+  token: ExposedToken,
+  floor: bigint,
+  held?: TokenAccount,
+): TransactionInstruction[] {
+  const [owner, mint, program] = [new PublicKey(wallet), new PublicKey(token.address), new PublicKey(token.program)];
+  const account = new PublicKey(associatedAddress(wallet, token.address, token.program));
+  const needsMemo = held && getMemoTransfer(held.state)?.requireIncomingTransferMemos;
+  const toItself = createTransferCheckedInstruction(account, mint, account, owner, floor, token.decimals, [], program);
+  // This fails if another has become the close authority.
+  const noCloser = createSetAuthorityInstruction(account, owner, AuthorityType.CloseAccount, null, [], program);
+  return [
+    ...(floor > 0n ? [...memoInstructions(needsMemo ? "swap" : undefined), toItself] : []),
+    ...(held?.state.delegate ? [] : [createRevokeInstruction(account, owner, [], program)]),
+    ...(held?.state.closeAuthority ? [] : [noCloser]),
+  ];
+}
+
+/** Whether a step still fits in a transaction once its floors are added. */
+export function fitsWithFloors(step: Step, wallet: string): boolean {
+  const checks = (step.exposes ?? []).flatMap((token) => tokenChecks(wallet, token, 1n));
+  const instructions = [...step.instructions, ...checks, solTransfer(wallet, wallet, 1n)];
+  return fitsInTransaction({ ...step, instructions }, wallet);
+}
+
+/**
+ * A floor is a fixed figure, so a payment that lands just before would break an exact one. Each is therefore lower
+ * by `room`: what the limits would let leave anyway. `fee` is the most that the simulation has not yet charged.
+ */
+export function floorsOf(
+  { intent, exposes = [] }: Step,
+  wallet: string,
+  transitions: Transition[],
+  { room, fee }: { room: Units; fee: bigint },
+): Floors {
+  const at = (address: string): Partial<Transition> => transitions.find((one) => one.address === address) ?? {};
+  const floorOf = (token: string, before: bigint, after: bigint): bigint =>
+    min(after, before + intendedGain(intent, token)) - (room[token] ?? 0n);
+
+  const accounts = exposes.flatMap((token) => {
+    const { before = null, after = null } = at(associatedAddress(wallet, token.address, token.program));
+    const [had, held] = [asTokenAccount(before)?.amount ?? 0n, asTokenAccount(after)];
+    // A closed account has paid out to the wallet, and nothing can leave a frozen one.
+    return held && !held.state.isFrozen ? { token, had, held } : [];
+  });
+  // SOL is in two places, and only the one that is traded gets the trade's allowance.
+  const tradesWrapped = accounts.some(({ had, held }) => held.state.isNative && held.amount !== had);
+  const checks = accounts.flatMap(({ token, had, held }) => {
+    const isIdle = held.state.isNative && !tradesWrapped;
+    return tokenChecks(wallet, token, isIdle ? had : floorOf(asSpent(token.address), had, held.amount), held);
+  });
+  const [had, has] = [at(wallet).before?.lamports ?? 0n, at(wallet).after?.lamports ?? 0n];
+  const lamports = (tradesWrapped ? has : floorOf(SOL, had, has)) - (intent.othersRent ?? 0n) - fee;
+  return {
+    // Even one lamport shows that the wallet has not been handed to a program.
+    instructions: [...checks, ...(has > 0n ? [solTransfer(wallet, wallet, max(1n, lamports))] : [])],
+    computeUnits: UNITS_FOR_WALLET + UNITS_AN_ACCOUNT * BigInt(accounts.length),
+  };
+}

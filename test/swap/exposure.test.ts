@@ -1,0 +1,242 @@
+import * as spl from "@solana/spl-token";
+import { Keypair, PublicKey, StakeProgram, SystemProgram, VoteProgram } from "@solana/web3.js";
+import { beforeAll, describe, expect, test } from "vitest";
+import { createMint } from "../support/mints.ts";
+import { HAS_SURFPOOL, newAddress, SOL } from "../support/nodes.ts";
+import { decideAsOwner } from "../support/owner.ts";
+import { asJson, move, openExchange, paySol, USDC } from "./stand-in.ts";
+
+const BUY = { from: "SOL", to: "USDC", amount: "1" };
+const EXPOSED = /^UNEXPECTED_EFFECTS: .*the wallet's power over/;
+
+describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
+  let exchange, node, usdc, sol, coin, stranger;
+  beforeAll(async () => {
+    exchange = await openExchange();
+    ({ node, usdc, sol } = exchange);
+    coin = await exchange.newToken();
+    stranger = node.newWallet();
+  });
+
+  const hop = (call) => ({ terms: ({ calls }) => void calls.push(call) });
+  /** The route lists these as writable, and does nothing with them in the simulation. */
+  const listing = (...addresses) => ({
+    reply: ({ swapInstruction }) =>
+      void swapInstruction.accounts.push(
+        ...addresses.map((key) => ({ pubkey: String(key), isSigner: false, isWritable: true })),
+      ),
+  });
+  function plant(owner, data, lamports = SOL) {
+    const address = new PublicKey(newAddress());
+    node.setAccount(address, { lamports, owner, data });
+    return address;
+  }
+  async function multisigWith(wallet) {
+    const key = Keypair.generate();
+    const [space, lamports] = [spl.MULTISIG_SIZE, Number(await node.rent(spl.MULTISIG_SIZE))];
+    const funding = { fromPubkey: stranger.publicKey, newAccountPubkey: key.publicKey, lamports, space };
+    const create = SystemProgram.createAccount({ ...funding, programId: spl.TOKEN_PROGRAM_ID });
+    const members = [stranger.publicKey, wallet.publicKey];
+    await node.send([create, spl.createInitializeMultisigInstruction(key.publicKey, members, 1)], [stranger, key]);
+    return key.publicKey;
+  }
+
+  /** Each prepares the chain, and gives the changes to an honest route. */
+  const ROUTES = {
+    async "withdraws from the wallet's vote account"({ publicKey: user }) {
+      const [vote, lamports] = [Keypair.generate(), Number(50n * SOL)];
+      const voteInit = {
+        nodePubkey: stranger.publicKey,
+        authorizedVoter: user,
+        authorizedWithdrawer: user,
+        commission: 0,
+      };
+      const funder = node.newWallet();
+      const create = VoteProgram.createAccount({
+        fromPubkey: funder.publicKey,
+        votePubkey: vote.publicKey,
+        voteInit,
+        lamports,
+      });
+      await node.send(create.instructions, [funder, vote, stranger]);
+      const terms = { votePubkey: vote.publicKey, authorizedWithdrawerPubkey: user, toPubkey: stranger.publicKey };
+      return hop(VoteProgram.withdraw({ ...terms, lamports: Number(49n * SOL) }).instructions[0]);
+    },
+    async "can write to its idle stake"({ publicKey: user }) {
+      const stake = Keypair.generate();
+      const terms = { fromPubkey: stranger.publicKey, stakePubkey: stake.publicKey, lamports: Number(2n * SOL) };
+      const create = StakeProgram.createAccount({ ...terms, authorized: { staker: user, withdrawer: user } });
+      await node.send(create.instructions, [stranger, stake]);
+      return listing(stake.publicKey);
+    },
+    async "inflates its own token"(wallet) {
+      const mint = await createMint(node, wallet);
+      return hop(
+        spl.createMintToInstruction(mint.key, await mint.give(wallet.publicKey, 1n), wallet.publicKey, 10n ** 15n),
+      );
+    },
+    async "freezes a holder of its own token"(wallet) {
+      const mint = await createMint(node, wallet);
+      return hop(
+        spl.createFreezeAccountInstruction(await mint.give(stranger.publicKey, 1n), mint.key, wallet.publicKey),
+      );
+    },
+    async "can take from a holder as permanent delegate"(wallet) {
+      const initialize = (key) => [
+        spl.createInitializePermanentDelegateInstruction(key, wallet.publicKey, spl.TOKEN_2022_PROGRAM_ID),
+      ];
+      const mint = await createMint(node, stranger, { extensions: [spl.ExtensionType.PermanentDelegate], initialize });
+      return listing(await mint.give(stranger.publicKey, 1n));
+    },
+    async "moves none of another token"({ publicKey: user }) {
+      await coin.give(user, 5000n);
+      return hop(move(coin, coin.accountOf(user), coin.till, user, 0n));
+    },
+    async "spends for a multisig that it is in"(wallet) {
+      const multisig = await multisigWith(wallet);
+      await coin.give(multisig, 5000n);
+      return hop(
+        spl.createTransferInstruction(coin.accountOf(multisig), coin.till, multisig, 5000n, [wallet.publicKey]),
+      );
+    },
+    async "empties an address made from its seed"({ publicKey: basePubkey }) {
+      const { programId } = SystemProgram;
+      const fromPubkey = await PublicKey.createWithSeed(basePubkey, "savings", programId);
+      node.fund(String(fromPubkey));
+      const terms = { fromPubkey, basePubkey, seed: "savings", programId, toPubkey: stranger.publicKey };
+      return hop(SystemProgram.transfer({ ...terms, lamports: 100n * SOL }));
+    },
+    "can write to its account of another token, not yet opened": ({ publicKey }) =>
+      listing(coin.accountOf(publicKey), coin.key),
+    "can write to an unknown program's record of it": ({ publicKey }) =>
+      listing(plant(newAddress(), Buffer.concat([Buffer.alloc(9), publicKey.toBuffer()]))),
+  };
+
+  test.each(Object.entries(ROUTES))("a route that %s signs nothing", async (_name, prepare) => {
+    const purser = await exchange.start();
+    await exchange.offer(usdc, 150_000_000n, await prepare(purser.wallet));
+    const before = await node.lamports(purser.address);
+    expect(await purser.refusal("swap", BUY)).toMatch(EXPOSED);
+    expect(await node.lamports(purser.address)).toBe(before);
+  });
+
+  test("an exchange's record of the wallet may be written once its program is trusted", async () => {
+    const program = newAddress();
+    const purser = await exchange.start({}, { trustedPrograms: [program] });
+    const others = [plant(newAddress(), stranger.publicKey.toBuffer()), stranger.publicKey, newAddress()];
+    await exchange.offer(usdc, 150_000_000n, listing(plant(program, purser.wallet.publicKey.toBuffer()), ...others));
+    expect(await purser.call("swap", BUY)).toMatchObject({ status: "confirmed", received: "150" });
+  });
+
+  test("the owner is asked before a trade in a token that the wallet can freeze", async () => {
+    const own = await exchange.newToken();
+    const purser = await exchange.start();
+    const { issuer } = exchange;
+    const handOver = spl.createSetAuthorityInstruction(
+      own.key,
+      issuer.publicKey,
+      spl.AuthorityType.FreezeAccount,
+      purser.wallet.publicKey,
+    );
+    await node.send([handOver], [issuer]);
+    await exchange.offer(own, 5n);
+    const asked = await purser.call("swap", { ...BUY, to: own.address });
+    expect(asked).toMatchObject({
+      status: "needs_approval",
+      message: expect.stringMatching(/is the freeze authority/),
+    });
+    await decideAsOwner(purser, asked.operationId);
+    expect((await purser.call("swap", { ...BUY, to: own.address })).status).toBe("confirmed");
+  });
+
+  describe("a hop that takes nothing until it lands", () => {
+    const tight = () => ({ limits: { SOL: { perDay: "1.1" }, USDC: { perDay: "10" } }, overLimit: "refuse" });
+    const SELL = { from: "USDC", to: "SOL", amount: "1" };
+    const FLOOR = { status: "failed", message: expect.stringMatching(/less than its terms allow/) };
+
+    test.each([
+      ["the rest of the token sold", SELL, () => usdc],
+      ["a token that it passes through", BUY, () => coin],
+    ])("cannot take %s", async (_name, order, tokenOf) => {
+      const [purser, token] = [await exchange.start({}, tight()), tokenOf()];
+      const user = purser.wallet.publicKey;
+      await token.give(user, 6_000_000_000n);
+      await exchange.offer(order === SELL ? sol : usdc, 150_000_000n, {
+        ...hop(await exchange.whenLanding(move(token, token.accountOf(user), token.till, user), 5_000_000_000n)),
+        reply: ({ setupInstructions }) => void setupInstructions.push(asJson(token.open(user))),
+      });
+      expect(await purser.call("swap", order)).toMatchObject(FLOOR);
+      expect(await node.tokens(user, token.key)).toBe(6_000_000_000n);
+    });
+
+    /** System's transfer has its amount at byte 4, where the stand-in writes from byte 1. */
+    const takingSol = (user, lamports) => exchange.whenLanding(paySol(user, stranger.publicKey, 0n), lamports << 24n);
+
+    test("cannot take the wallet's SOL past the day's limit", async () => {
+      const purser = await exchange.start({}, tight());
+      await exchange.offer(usdc, 150_000_000n, hop(await takingSol(purser.wallet.publicKey, SOL / 5n)));
+      expect(await purser.call("swap", BUY)).toMatchObject(FLOOR);
+      expect(await node.lamports(purser.address)).toBeGreaterThan(100n * SOL - SOL / 1000n);
+    });
+
+    test("cannot take wrapped SOL that was already held", async () => {
+      const purser = await exchange.start();
+      const user = purser.wallet.publicKey;
+      await sol.give(user, 3n * SOL);
+      const taking = await exchange.whenLanding(move(sol, sol.accountOf(user), sol.till, user), 1n);
+      await exchange.offer(usdc, 150_000_000n, hop(taking));
+      expect(await purser.call("swap", BUY)).toMatchObject(FLOOR);
+    });
+
+    test("within the limits is reported, and later swaps wait for the owner's yes", async () => {
+      const purser = await exchange.start({}, tight());
+      const user = purser.wallet.publicKey;
+      await usdc.give(user, 100_000_000n);
+      const taking = await exchange.whenLanding(move(usdc, usdc.accountOf(user), usdc.till, user), 5_000_000n);
+      await exchange.offer(sol, SOL, hop(taking));
+      const robbed = await purser.call("swap", SELL);
+      expect(robbed.warnings[0]).toMatch(/landed worse than it was simulated.* short of 5 USDC/);
+      expect((await purser.call("get_wallet")).limits).toContainEqual(expect.objectContaining({ spentToday: "6" }));
+      await purser.close();
+
+      const restarted = await exchange.start({ PURSER_HOME: purser.home }, tight(), { wallet: purser.wallet });
+      const sell = async (amount) => {
+        await exchange.offer(sol, SOL);
+        return restarted.call("swap", { ...SELL, amount });
+      };
+      const waiting = { status: "needs_approval", message: expect.stringContaining(robbed.operationId) };
+      const first = await sell("0.1");
+      expect(first).toMatchObject(waiting);
+      expect((await restarted.call("transfer", { to: newAddress(), amount: "0.01" })).status).toBe("confirmed");
+      await decideAsOwner(restarted, first.operationId, false);
+      const second = await sell("0.2");
+      expect(second).toMatchObject(waiting);
+      await decideAsOwner(restarted, second.operationId);
+      for (const amount of ["0.2", "0.3"])
+        expect(await sell(amount)).toMatchObject({ status: "confirmed", warnings: [] });
+      expect(await node.tokens(user, USDC)).toBe(93_500_000n);
+    });
+  });
+
+  test("a payment that lands first, within the day's limit, does not break a swap", async () => {
+    const purser = await exchange.start({}, { limits: { SOL: { perOperation: "1.1", perDay: "5" } } });
+    await exchange.offer(usdc, 150_000_000n);
+    exchange.beforeLanding(() =>
+      node.send([paySol(purser.wallet.publicKey, stranger.publicKey, 3n * SOL)], [purser.wallet]),
+    );
+    expect(await purser.call("swap", BUY)).toMatchObject({ status: "confirmed", warnings: [] });
+  });
+
+  test("part of a holding with a transfer fee, in an account that requires memos, is sold", async () => {
+    const initialize = (mint) => [spl.createInitializeTransferFeeConfigInstruction(mint, null, null, 100, 10n ** 12n)];
+    const taxed = await exchange.newToken({ extensions: [spl.ExtensionType.TransferFeeConfig], initialize });
+    const purser = await exchange.start({}, { limits: { SOL: { perDay: "1" }, [taxed.address]: { perDay: "1" } } });
+    const [user, account] = [purser.wallet.publicKey, taxed.accountOf(purser.address)];
+    await taxed.give(user, 9_000_000n);
+    const grow = spl.createReallocateInstruction(account, user, [spl.ExtensionType.MemoTransfer], user);
+    await node.send([grow, spl.createEnableRequiredMemoTransfersInstruction(account, user)], [purser.wallet]);
+    await exchange.offer(sol, SOL);
+    expect((await purser.call("swap", { from: taxed.address, to: "SOL", amount: "1" })).status).toBe("confirmed");
+    expect(await node.tokens(user, taxed.key)).toBe(8_000_000n);
+  });
+});
