@@ -55,6 +55,11 @@ function addCommands(program: Command): void {
     .addOption(new Option("--csv", "print CSV for a spreadsheet").conflicts("json"));
   add("console", "open the owner's view: balances, approvals, journal, limits, tools", () => import("./console.ts"));
 
+  const journal = program.command("journal").description("back up or recover the record of what was paid");
+  add("backup <file>", "copy it to a new file", async () => (await import("./journal.ts")).backup, journal);
+  add("restore <file>", "replace it with a backup", async () => (await import("./journal.ts")).restore, journal);
+  add("init", "go on without what it has lost", async () => (await import("./journal.ts")).init, journal);
+
   const sandbox = program.command("sandbox").description("manage the local chain");
   add("reset", "start a new, empty chain", async () => (await import("./sandbox.ts")).reset, sandbox);
   add(

@@ -19,6 +19,18 @@ interface Driver {
 
 const BUSY_TIMEOUT_MS = 10_000;
 
+/** SQLite's primary result code, which each driver keeps under a name of its own. */
+function resultCode(error: unknown): number {
+  const { errcode, rawCode } = error as { errcode?: number; rawCode?: number };
+  return (errcode ?? rawCode ?? 0) & 0xff;
+}
+
+/** SQLITE_BUSY: another connection holds a lock. */
+export const isBusy = (error: unknown): boolean => resultCode(error) === 5;
+
+/** SQLITE_CORRUPT or SQLITE_NOTADB. */
+export const isDamaged = (error: unknown): boolean => [11, 26].includes(resultCode(error));
+
 /** Node 22 warns, as it loads the module, that it is experimental: noise in the output of every command. */
 function builtInSqlite(): typeof import("node:sqlite") | undefined {
   const { emitWarning } = process;
@@ -53,13 +65,18 @@ export class Sqlite {
   private readonly statements = new Map<string, Statement>();
 
   /** `migrations[n]` takes the file from format version n to n + 1. Never edit a released one. */
-  constructor(path: string, migrations: readonly string[], synchronous: "FULL" | "NORMAL") {
+  constructor(
+    path: string,
+    migrations: readonly string[],
+    synchronous: "FULL" | "NORMAL",
+    lockWaitMs = BUSY_TIMEOUT_MS,
+  ) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     createPrivately(path);
     this.driver = connect(path);
     try {
-      this.driver.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
-      this.enterWalMode();
+      this.driver.exec(`PRAGMA busy_timeout = ${lockWaitMs}`);
+      this.enterWalMode(lockWaitMs);
       this.driver.exec(`PRAGMA synchronous = ${synchronous}`);
       if (this.version() !== migrations.length) this.transaction(() => this.migrate(path, migrations));
     } catch (error) {
@@ -116,14 +133,14 @@ export class Sqlite {
   }
 
   /** This pragma ignores the busy timeout when two processes create the file at once. */
-  private enterWalMode(): void {
-    const giveUpAt = Date.now() + BUSY_TIMEOUT_MS;
+  private enterWalMode(lockWaitMs: number): void {
+    const giveUpAt = performance.now() + lockWaitMs;
     for (;;) {
       try {
         this.driver.exec("PRAGMA journal_mode = WAL");
         return;
       } catch (error) {
-        if (!/locked|busy/i.test(String(error)) || Date.now() > giveUpAt) throw error;
+        if (!isBusy(error) || performance.now() >= giveUpAt) throw error;
         Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
       }
     }
@@ -137,6 +154,20 @@ export class Sqlite {
     }
     for (const migration of migrations.slice(version)) this.driver.exec(migration);
     this.driver.exec(`PRAGMA user_version = ${migrations.length}`);
+  }
+}
+
+/** Copies a database, with what its `-wal` file holds, into one new private file. False if it lacks `table`. */
+export function copySqlite(from: string, to: string, table: string): boolean {
+  const driver = connect(from);
+  try {
+    driver.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    if (driver.prepare("SELECT name FROM sqlite_master WHERE name = ?").all(table).length === 0) return false;
+    createPrivately(to);
+    driver.prepare("VACUUM INTO ?").run(to);
+    return true;
+  } finally {
+    driver.close();
   }
 }
 

@@ -74,10 +74,10 @@ export class Runtime {
   async spend(request: SpendRequest, { chain, signal, deadline }: Context, caller: Caller): Promise<Outcome> {
     if (this.settings.readOnly)
       throw new PurserError("FORBIDDEN", "This server is read-only.", "Unset PURSER_READ_ONLY.");
-    const { journal, connection, tracker, settings, delivery } = this;
+    const { connection, tracker, settings, delivery } = this;
     const services: SpendServices = {
       delivery,
-      journal,
+      journal: this.journal.during({ signal, deadline }),
       connection,
       tracker,
       settings,
@@ -100,7 +100,8 @@ export class Runtime {
     for (const dispatch of this.dispatches) dispatch.stop(cancelled());
     const finished = Promise.all([...this.dispatches].map(({ finished }) => finished));
     await withWait(CLOSING_MS, undefined, (wait) => within(finished, wait)).catch(() => {});
-    await Promise.all([this.tracker.stop(), this.delivery.flush()]);
+    const stopped = Promise.all([this.tracker.stop(), this.delivery.flush()]);
+    await withWait(CLOSING_MS, undefined, (wait) => within(stopped, wait)).catch(() => {});
     await this.page?.then((page) => page.close()).catch(() => {});
     await Promise.all([this.journal.close(), this.sandbox?.close()]);
   }
@@ -113,7 +114,8 @@ export class Runtime {
   }
 
   private spendingView(chain: Chain, wait: Wait): SpendingView {
-    const { journal, tracker, settings } = this;
+    const { tracker, settings } = this;
+    const journal = this.journal.during(wait);
     const scope = async (): Promise<{ cluster: string; wallet: string }> => ({
       cluster: (await chain.cluster()).genesisHash,
       wallet: (await this.wallet.signer()).address,

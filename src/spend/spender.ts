@@ -1,4 +1,5 @@
 import type { Cluster } from "../chain/rpc/connection.ts";
+import { within } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { traced } from "../core/trace.ts";
 import { admit, attemptOf, type Candidate, SheetNeeded } from "./admission.ts";
@@ -30,7 +31,7 @@ export async function spend(
   const scope = { cluster: cluster.genesisHash, wallet: services.signer.address };
   const identity = { ...scope, fingerprint, idempotencyKey, happensOnce };
   const call: SpendCall = { services, request, context, cluster, identity, startedAt: Date.now(), summary: asked };
-  await services.delivery.flush();
+  await within(services.delivery.flush(), context);
   if (request.dryRun) return preview(call);
   try {
     for (;;) {

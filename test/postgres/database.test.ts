@@ -12,7 +12,7 @@ const newUrl = async () => (await journalSettings()).PURSER_DATABASE_URL;
 
 /** Each has connections of its own, as another process would. */
 async function open(databaseUrl) {
-  const database = await openDatabase({ databaseUrl });
+  const database = await openDatabase({ home: tempFolder(), databaseUrl });
   atEnd(() => database.close());
   return database;
 }

@@ -74,6 +74,10 @@ export function checkPolicy(home: string, network: Network): Finding {
 
 export async function checkJournal({ journal, settings }: Runtime, add: Add): Promise<void> {
   const awaiting = await journal.awaiting();
-  add(ok(`${settings.databaseUrl ? "The PostgreSQL journal" : journalPath(settings.home)} opens.`));
+  add(
+    ok(
+      `${settings.databaseUrl ? "The PostgreSQL journal" : journalPath(settings.home)} opens, and has lost nothing that this home folder wrote to it.`,
+    ),
+  );
   if (awaiting.length > 0) add(warn(`Operations that wait for you: ${awaiting.length}.`, "Run purser approve."));
 }

@@ -87,6 +87,9 @@ export function migrations(serialKey: string): string[] {
        position INTEGER NOT NULL,
        missing TEXT NOT NULL,
        PRIMARY KEY (scope, operation_id, position)
-     );`,
+     );
+     CREATE TABLE home_marks (id TEXT PRIMARY KEY, writes BIGINT NOT NULL);
+     CREATE TABLE acceptances (accepted_at BIGINT PRIMARY KEY);
+     CREATE TABLE totals_as_of (scope TEXT PRIMARY KEY, as_of BIGINT NOT NULL);`,
   ];
 }

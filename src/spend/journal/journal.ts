@@ -1,10 +1,11 @@
-import { messageOf, PurserError } from "../../core/errors.ts";
+import { timeLeft, type Wait } from "../../core/deadline.ts";
 import type { PastPayment, PaymentSearch } from "../../core/payments.ts";
-import { cleanText } from "../../core/untrusted.ts";
 import type { Quantities } from "../policy/quantity.ts";
+import { Access, type Mode } from "./access.ts";
 import { dropAgedHolds, hold, spentToday } from "./budget.ts";
 import type { Database, Query } from "./database.ts";
 import { findDeclined, noteDecision } from "./declines.ts";
+import { busy } from "./errors.ts";
 import { findLookAlikes, type LookAlike } from "./payees.ts";
 import { findPayments, savePayments } from "./payments.ts";
 import {
@@ -30,10 +31,12 @@ import {
   setHeartbeat,
   type Unheard,
 } from "./unheard.ts";
-import { indexOldOperations } from "./upgrade.ts";
 
 /** How long unsigned reservations outlive the last sign of life from the process that made them. */
 export const LEASE_MS = 5000;
+
+/** A call whose wait is over still has this long to read or record its outcome. */
+const LAST_WORD_MS = 1000;
 
 /** An operation with its transactions, oldest first. */
 export interface Entry {
@@ -60,13 +63,18 @@ export interface History {
 
 /** The record of every operation, and the one place where processes agree on who pays and how much is left. */
 export class Journal {
-  private readonly open: () => Promise<Database>;
-  private database?: Promise<Database>;
-  private closed = false;
+  private readonly access: Access;
+  private readonly wait: Wait | undefined;
+  private hasGivenUp = false;
 
-  /** The database is opened on first use, and again after a failure to open it. */
-  constructor(open: () => Promise<Database>) {
-    this.open = open;
+  constructor(source: Access | (() => Promise<Database>), wait?: Wait) {
+    this.access = source instanceof Access ? source : new Access(source);
+    this.wait = wait;
+  }
+
+  /** The same journal for one call, which waits for a lock no longer than the call may. With no wait, for none. */
+  during(wait: Wait | undefined): Journal {
+    return new Journal(this.access, wait);
   }
 
   findEarlier(call: CallIdentity): Promise<Earlier> {
@@ -282,38 +290,16 @@ export class Journal {
     });
   }
 
-  async close(): Promise<void> {
-    this.closed = true;
-    await (await this.database?.catch(() => undefined))?.close();
-    this.database = undefined;
+  close(): Promise<void> {
+    return this.access.close();
   }
 
-  private async openWhole(): Promise<Database> {
-    const database = await this.open();
-    await indexOldOperations(database).catch(async (error: unknown) => {
-      await database.close();
-      throw error;
+  private async use<T>(mode: Mode, work: (query: Query) => Promise<T>): Promise<T> {
+    if (!this.wait) return this.access.use(mode, work);
+    if (this.hasGivenUp) throw busy();
+    return this.access.useWithin(Math.max(timeLeft(this.wait), LAST_WORD_MS), mode, work, () => {
+      this.hasGivenUp = true;
     });
-    return database;
-  }
-
-  private async use<T>(mode: "read" | "write", work: (query: Query) => Promise<T>): Promise<T> {
-    try {
-      if (this.closed) throw new Error("the server is shutting down");
-      this.database ??= this.openWhole().catch((error: unknown) => {
-        this.database = undefined;
-        throw error;
-      });
-      return await (await this.database)[mode](work);
-    } catch (error) {
-      if (error instanceof PurserError) throw error;
-      const remedy = "Check that PURSER_HOME is writable and has space, or that PURSER_DATABASE_URL can be reached.";
-      throw new PurserError(
-        "JOURNAL_UNAVAILABLE",
-        `The journal cannot be used (${cleanText(messageOf(error), 160)}).`,
-        remedy,
-      );
-    }
   }
 }
 

@@ -3,6 +3,8 @@ import pg from "pg";
 import { messageOf, PurserError } from "../../core/errors.ts";
 import type { SqlValue } from "../../core/sqlite.ts";
 import { type Database, migrations, type Query } from "./database.ts";
+import { JournalLost } from "./errors.ts";
+import type { HomeMark } from "./mark.ts";
 
 const MIGRATIONS = migrations("BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY");
 
@@ -27,6 +29,8 @@ const BEGIN_WRITE = `BEGIN ISOLATION LEVEL READ COMMITTED; ${SETTINGS};
   SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
   SELECT pg_advisory_xact_lock(${WRITE_LOCK})`;
 
+const UNDEFINED_TABLE = "42P01";
+
 const REFUSALS: Record<string, string> = {
   "28000": "does not accept this user",
   "28P01": "does not accept this user and password",
@@ -40,6 +44,7 @@ const REFUSALS: Record<string, string> = {
 /** The driver's own messages name the host, user and database, so only those without a code are repeated. */
 function plainError(error: unknown): Error {
   const { code } = error as { code?: string };
+  if (code === UNDEFINED_TABLE) return new JournalLost("missing");
   if (error instanceof pg.DatabaseError) return new Error(`PostgreSQL ${REFUSALS[code ?? ""] ?? `gave error ${code}`}`);
   return new Error(`PostgreSQL could not be reached: ${code ?? messageOf(error)}`);
 }
@@ -55,11 +60,12 @@ async function knownVersion(query: Query): Promise<number> {
   throw new PurserError("UNSUPPORTED", problem, "Update Purser.");
 }
 
-async function migrate(query: Query): Promise<void> {
+async function migrate(query: Query, mustExist: boolean): Promise<void> {
   // Asked first, because IF NOT EXISTS needs the right to create even when there is nothing to create.
   const [found] = await query<{ schema: string | null; format: string | null }>(
     "SELECT to_regnamespace('purser') AS schema, to_regclass('purser.format') AS format",
   );
+  if (mustExist && !found?.format) throw new JournalLost("missing");
   if (!found?.schema) await query("CREATE SCHEMA purser");
   if (!found?.format) await query("CREATE TABLE format AS SELECT 0 AS version");
   for (const migration of MIGRATIONS.slice(await knownVersion(query))) {
@@ -76,10 +82,13 @@ export class PostgresDatabase implements Database {
   private readonly pool: pg.Pool;
   /** Writers wait here, not at the lock, where each would keep a connection from the readers. */
   private readonly inTurn = pLimit(1);
+  private readonly mark: HomeMark | undefined;
   private migrated?: Promise<void>;
   private outage?: { error: Error; until: number };
 
-  constructor(url: string) {
+  /** A journal that `mark` knows of is never created anew. */
+  constructor(url: string, mark?: HomeMark) {
+    this.mark = mark;
     const types = new pg.TypeOverrides();
     types.setTypeParser(pg.types.builtins.INT8, Number);
     this.pool = new pg.Pool({
@@ -116,7 +125,9 @@ export class PostgresDatabase implements Database {
   }
 
   private migrate(): Promise<void> {
-    this.migrated ??= this.transaction(BEGIN_WRITE, migrate).catch((error: unknown) => {
+    this.migrated ??= this.transaction(BEGIN_WRITE, (query) =>
+      migrate(query, this.mark?.acceptedAt() !== undefined),
+    ).catch((error: unknown) => {
       this.migrated = undefined;
       throw error;
     });

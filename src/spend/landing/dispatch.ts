@@ -41,7 +41,7 @@ export class Dispatch {
   private lifetime: Promise<FreshLifetime>;
 
   constructor(services: LandingServices, reserved: Entry, prepared: Prepared, cancel: AbortSignal | undefined) {
-    this.services = services;
+    this.services = { ...services, journal: services.journal.during(undefined) };
     this.cluster = reserved.operation.cluster;
     this.cancel = cancel;
     this.lifetime = Promise.resolve(prepared.lifetime);
