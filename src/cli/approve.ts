@@ -1,11 +1,12 @@
 import { createInterface } from "node:readline";
+import { now } from "../core/clock.ts";
 import { PurserError } from "../core/errors.ts";
 import { visibleLine } from "../core/untrusted.ts";
 import { decide } from "../spend/approval/decide.ts";
 import { questionText } from "../spend/approval/question.ts";
 import type { Journal } from "../spend/journal/journal.ts";
 import type { Invocation } from "./command.ts";
-import { findWaiting, notWaiting, type Waiting, withJournal } from "./owner.ts";
+import { findWaiting, notWaiting, type Waiting, withRequests } from "./owner.ts";
 
 /** More lines than this have scrolled the top of the sheet away. */
 const SCREEN_LINES = 24;
@@ -45,7 +46,7 @@ function show(operation: Waiting): void {
     const short = questionText({ ...oneLineEach, approval: { ...oneLineEach.approval, sheet } });
     console.log(`\nAgain, without the ${approval.sheet?.payments.length} payments listed above:\n${short}`);
   }
-  console.log(`Lapses in: ${Math.ceil((approval.expiresAt - Date.now()) / 60_000)} min\n`);
+  console.log(`Lapses in: ${Math.ceil((approval.expiresAt - now()) / 60_000)} min\n`);
 }
 
 /** Resolves to whether the terminal can be asked again. */
@@ -70,7 +71,7 @@ export async function run(invocation: Invocation, id: string | undefined): Promi
     const remedy = "The wallet's owner must run it in a terminal of their own. Nothing was approved.";
     throw new PurserError("FORBIDDEN", "purser approve decides only in an interactive terminal.", remedy);
   }
-  await withJournal(invocation, async (journal) => {
+  await withRequests(invocation, async (journal) => {
     const waiting = id === undefined ? ((await journal.awaiting()) as Waiting[]) : [await findWaiting(journal, id)];
     if (waiting.length !== 1) console.log(`${waiting.length || "No"} operations are waiting for approval.`);
     for (const operation of waiting.reverse()) if (!(await review(journal, operation))) break;

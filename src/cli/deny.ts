@@ -1,11 +1,11 @@
 import { visibleLine } from "../core/untrusted.ts";
 import { decide } from "../spend/approval/decide.ts";
 import type { Invocation } from "./command.ts";
-import { findWaiting, notWaiting, withJournal } from "./owner.ts";
+import { findWaiting, notWaiting, withRequests } from "./owner.ts";
 
 /** Saying no moves no money, so it needs no terminal. */
 export function run(invocation: Invocation, id: string): Promise<void> {
-  return withJournal(invocation, async (journal) => {
+  return withRequests(invocation, async (journal) => {
     const { id: operationId, approval, summary } = await findWaiting(journal, id);
     if (!(await decide(journal, { operationId, approvalId: approval.id, approve: false, by: "terminal" })))
       throw notWaiting("it was decided a moment ago");

@@ -1,10 +1,14 @@
+import { withWait } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { cleanText } from "../core/untrusted.ts";
+import { Runtime } from "../runtime/runtime.ts";
 import { Journal } from "../spend/journal/journal.ts";
 import { openDatabase } from "../spend/journal/open-database.ts";
 import type { Approval, Operation } from "../spend/journal/records.ts";
 import { reportOf } from "../spend/report.ts";
 import type { Invocation } from "./command.ts";
+
+const CLOCK_WAIT_MS = 2000;
 
 export type Waiting = Operation & { approval: Approval };
 
@@ -16,6 +20,18 @@ export async function withJournal<T>(invocation: Invocation, work: (journal: Jou
     return await work(journal);
   } finally {
     await journal.close();
+  }
+}
+
+/** A request lapses by the chain's clock, so that is read first if the node answers at once. */
+export async function withRequests<T>(invocation: Invocation, work: (journal: Journal) => Promise<T>): Promise<T> {
+  const runtime = new Runtime(invocation.configuration());
+  try {
+    if (runtime.settings.network !== "sandbox")
+      await withWait(CLOCK_WAIT_MS, undefined, (wait) => runtime.clock.sync(wait)).catch(() => {});
+    return await work(runtime.journal);
+  } finally {
+    await runtime.close();
   }
 }
 

@@ -15,7 +15,7 @@ export class ApprovalPage {
   private site?: Site;
   /** Requests that have had a tab of their own. */
   private opened = new Set<string | undefined>();
-  private heardAt = 0;
+  private heardAt = Number.NEGATIVE_INFINITY;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(journal: Journal) {
@@ -37,7 +37,7 @@ export class ApprovalPage {
   private async showNow(operation: Operation): Promise<boolean> {
     const waiting = (await this.journal.awaiting()).map(({ approval }) => approval?.id);
     this.opened = new Set(waiting.filter((id) => this.opened.has(id)));
-    const isTabOpen = Date.now() - this.heardAt < TAB_SILENCE_MS;
+    const isTabOpen = performance.now() - this.heardAt < TAB_SILENCE_MS;
     if (this.opened.has(operation.approval?.id)) return isTabOpen;
     // A tab that still awaits an answer lists the later requests under its own.
     if (isTabOpen && this.opened.size > 0) return true;
@@ -45,14 +45,14 @@ export class ApprovalPage {
     this.site ??= await openSite(this.pages());
     if (!(await openBrowser(this.site.ticket(requestPage(operation))))) return false;
     this.opened.add(operation.approval?.id);
-    this.heardAt = Date.now();
+    this.heardAt = performance.now();
     return true;
   }
 
   private pages(): Hono {
     return new Hono()
       .use((_c, next) => {
-        this.heardAt = Date.now();
+        this.heardAt = performance.now();
         return next();
       })
       .route("/", approvalRoutes(this.journal));

@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { ageOf, type Instant, instant } from "../core/clock.ts";
 import { keepSecret } from "../core/secrets.ts";
 import { SCRIPT } from "./assets/script.ts";
 import { STYLE } from "./assets/style.ts";
@@ -59,7 +60,7 @@ function onlyFrom(host: string): MiddlewareHandler {
 export async function openSite(pages: Hono, tabs: readonly Tab[] = []): Promise<Site> {
   const secret = newSecret();
   keepSecret(secret);
-  const tickets = new Map<string, { page: string; until: number }>();
+  const tickets = new Map<string, { page: string; madeAt: Instant }>();
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -70,7 +71,9 @@ export async function openSite(pages: Hono, tabs: readonly Tab[] = []): Promise<
     .get("/open/:ticket", (c) => {
       const ticket = tickets.get(c.req.param("ticket"));
       tickets.delete(c.req.param("ticket"));
-      return ticket && Date.now() < ticket.until ? c.redirect(`/${secret}/${ticket.page}`) : c.text(stale, 404);
+      return ticket && ageOf(ticket.madeAt) < TICKET_LIFE_MS
+        ? c.redirect(`/${secret}/${ticket.page}`)
+        : c.text(stale, 404);
     })
     .use(async (c, next) => {
       if (!isSame(c.req.path.split("/")[1] ?? "", secret)) return c.text(stale, 404);
@@ -88,7 +91,7 @@ export async function openSite(pages: Hono, tabs: readonly Tab[] = []): Promise<
     link: (page) => `http://${host}/${secret}/${page}`,
     ticket(page) {
       const ticket = newSecret();
-      tickets.set(ticket, { page, until: Date.now() + TICKET_LIFE_MS });
+      tickets.set(ticket, { page, madeAt: instant() });
       return `http://${host}/open/${ticket}`;
     },
     async close() {

@@ -5,9 +5,21 @@ import { PurserError } from "./errors.ts";
 /** How long a piece of work may go on. The signal fires at the deadline, or earlier when the caller cancels. */
 export interface Wait {
   signal: AbortSignal;
-  /** Epoch milliseconds. */
+  /** Epoch milliseconds, by the machine's clock as it stood when the wait began. `timeLeft` does not move with that. */
   deadline: number;
 }
+
+/** By a wait's signal: what turns the monotonic clock into the one that its deadline is on. */
+const origins = new WeakMap<AbortSignal, number>();
+
+function waitOf(signal: AbortSignal, ms: number): Wait {
+  const wall = Date.now();
+  origins.set(signal, wall - performance.now());
+  return { signal, deadline: wall + ms };
+}
+
+/** The same deadline, under a new signal. */
+export const withSignal = (wait: Wait, signal: AbortSignal): Wait => waitOf(signal, timeLeft(wait));
 
 export function cancelled(): PurserError {
   return new PurserError("CANCELLED", "The call was cancelled.", "Repeat it if it is still wanted.");
@@ -30,7 +42,7 @@ export async function withWait<T>(
   if (cancel?.aborted) onCancel();
   cancel?.addEventListener("abort", onCancel);
   try {
-    return await work({ signal: controller.signal, deadline: Date.now() + ms });
+    return await work(waitOf(controller.signal, ms));
   } finally {
     clearTimeout(timer);
     cancel?.removeEventListener("abort", onCancel);
@@ -54,7 +66,9 @@ export async function whileRunning<T>(
 }
 
 export function timeLeft(wait: Wait): number {
-  return Math.max(0, wait.deadline - Date.now());
+  const origin = origins.get(wait.signal);
+  // A plugin may have made a wait of its own.
+  return Math.max(0, Math.floor(wait.deadline - (origin === undefined ? Date.now() : origin + performance.now())));
 }
 
 /** Sleeps, and throws the wait's own reason if it ends first. */

@@ -15,16 +15,16 @@ export class Pace {
 
   /** Milliseconds for which the service itself has asked to be left alone. */
   restMs(): number {
-    return Math.max(0, this.restsUntil - Date.now());
+    return Math.max(0, this.restsUntil - performance.now());
   }
 
   rest(ms: number): void {
-    this.restsUntil = Math.max(this.restsUntil, Date.now() + ms);
+    this.restsUntil = Math.max(this.restsUntil, performance.now() + ms);
   }
 
   /** Milliseconds until a request may go. */
   delayMs(): number {
-    const now = Date.now();
+    const now = performance.now();
     this.turns = this.turns.filter((turn) => turn > now - this.windowMs);
     const blocking = this.turns.at(-this.most);
     return Math.max(this.restMs(), blocking === undefined ? 0 : blocking + this.windowMs - now);
@@ -32,7 +32,7 @@ export class Pace {
 
   /** Takes the next turn. The function returned gives it back, for a request that never reached the service. */
   book(): () => void {
-    const turn = Date.now() + this.delayMs();
+    const turn = performance.now() + this.delayMs();
     this.turns.push(turn);
     this.turns.sort((a, b) => a - b);
     return () => {

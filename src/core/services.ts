@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { timeLeft, type Wait, within } from "./deadline.ts";
+import { ageOf, type Instant, instant } from "./clock.ts";
+import { timeLeft, type Wait, within, withSignal } from "./deadline.ts";
 import { PurserError } from "./errors.ts";
 import { Pace } from "./pace.ts";
 import { type Answer, askService, type Service, type ServiceRequest, urlOf } from "./service-request.ts";
@@ -23,7 +24,7 @@ export interface Fetched<T> extends Freshness {
 }
 
 interface Stored extends Answer<unknown> {
-  fetchedAt: number;
+  fetchedAt: Instant;
 }
 
 interface Flight {
@@ -65,15 +66,15 @@ export class Services {
     const present = ({ value, fetchedAt }: Stored): Fetched<T> => ({
       value: value as T,
       source,
-      ageSeconds: Math.floor((Date.now() - fetchedAt) / 1000),
+      ageSeconds: Math.floor(ageOf(fetchedAt) / 1000),
     });
-    if (cached && Date.now() - cached.fetchedAt < request.freshMs) return present(cached);
+    if (cached && ageOf(cached.fetchedAt) < request.freshMs) return present(cached);
     try {
       return present(await this.share(key, wait, (shared) => this.ask(service, request, shared)));
     } catch (error) {
       const { code, message } = serviceFailure(error);
       const isPassing = code === "RATE_LIMITED" || code === "UPSTREAM_UNAVAILABLE";
-      if (!cached || !isPassing || Date.now() - cached.fetchedAt > OLDEST_USEFUL_MS) throw error;
+      if (!cached || !isPassing || ageOf(cached.fetchedAt) > OLDEST_USEFUL_MS) throw error;
       const old = present(cached);
       return { ...old, stale: `${message} This is its answer of ${old.ageSeconds} s ago.` };
     }
@@ -92,8 +93,8 @@ export class Services {
     let flight = this.flights.get(key);
     if (!flight) {
       const controller = new AbortController();
-      const result = ask({ signal: controller.signal, deadline: wait.deadline }).then((answer) => {
-        const stored = { ...answer, fetchedAt: Date.now() };
+      const result = ask(withSignal(wait, controller.signal)).then((answer) => {
+        const stored = { ...answer, fetchedAt: instant() };
         this.cache.set(key, stored);
         return stored;
       });

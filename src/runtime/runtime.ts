@@ -1,4 +1,5 @@
 import type { Context } from "../actions/context.ts";
+import { ChainClock } from "../chain/chain-clock.ts";
 import type { Protocol } from "../chain/protocol.ts";
 import { type Chain, Connection } from "../chain/rpc/connection.ts";
 import { httpEndpoint } from "../chain/rpc/endpoint.ts";
@@ -32,6 +33,7 @@ export class Runtime {
   readonly settings: Settings;
   readonly connection: Connection;
   readonly journal: Journal;
+  readonly clock: ChainClock;
   readonly delivery: Delivery;
   private readonly services: Services;
   private readonly sandbox: LazySandbox | undefined;
@@ -52,7 +54,8 @@ export class Runtime {
     this.wallet = new Wallet(key, options.signer, this.sandbox);
     this.journal = new Journal(() => openDatabase(settings));
     this.delivery = new Delivery(this.journal);
-    this.tracker = new Tracker(this.journal, this.connection);
+    this.clock = new ChainClock(this.connection);
+    this.tracker = new Tracker(this.journal, this.connection, this.clock);
   }
 
   context(wait: Wait, caller: Caller, attachImage: Context["attachImage"]): Context {
@@ -88,6 +91,7 @@ export class Runtime {
         void dispatch.finished.then(() => this.dispatches.delete(dispatch));
       },
     };
+    await this.clock.sync({ signal, deadline });
     return spend(services, request, { chain, signal, deadline, caller }, await chain.cluster());
   }
 
@@ -97,6 +101,7 @@ export class Runtime {
   }
 
   async close(): Promise<void> {
+    this.clock.stop();
     for (const dispatch of this.dispatches) dispatch.stop(cancelled());
     const finished = Promise.all([...this.dispatches].map(({ finished }) => finished));
     await withWait(CLOSING_MS, undefined, (wait) => within(finished, wait)).catch(() => {});
@@ -116,10 +121,10 @@ export class Runtime {
   private spendingView(chain: Chain, wait: Wait): SpendingView {
     const { tracker, settings } = this;
     const journal = this.journal.during(wait);
-    const scope = async (): Promise<{ cluster: string; wallet: string }> => ({
-      cluster: (await chain.cluster()).genesisHash,
-      wallet: (await this.wallet.signer()).address,
-    });
+    const scope = async (): Promise<{ cluster: string; wallet: string }> => {
+      await this.clock.sync(wait);
+      return { cluster: (await chain.cluster()).genesisHash, wallet: (await this.wallet.signer()).address };
+    };
     return {
       limits: async () => reportLimits(journal, settings.home, await scope(), (await chain.cluster()).network),
       operations: async (query) => reportOperations({ journal, tracker }, await scope(), query, wait),

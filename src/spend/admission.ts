@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { formatSol } from "../core/amounts.ts";
+import { now } from "../core/clock.ts";
 import { PurserError } from "../core/errors.ts";
 import { APPROVAL_LIFE_MS } from "./approval/decide.ts";
 import { isWithin, termsOf } from "./approval/terms.ts";
@@ -130,7 +131,7 @@ export function admit(candidate: Candidate, history: History, sheet: Sheet | und
     grounds: reasons,
     terms,
     sheet,
-    expiresAt: Date.now() + APPROVAL_LIFE_MS,
+    expiresAt: now() + APPROVAL_LIFE_MS,
   };
   return { operation: { ...operation, state: "awaiting", approval, preview: previewOf(proposal) }, transactions: [] };
 }

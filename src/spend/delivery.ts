@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { now } from "../core/clock.ts";
 import { pause, timeLeft, type Wait } from "../core/deadline.ts";
 import type { Journal } from "./journal/journal.ts";
 import { type Attempt, isFinal, type Shown } from "./journal/unheard.ts";
@@ -45,8 +46,8 @@ export class Delivery {
    * With `onlyOf`, another caller's operations stay unheard.
    */
   handOver(shown: Shown[], onlyOf?: { id?: string }): void {
-    const [final, now] = [shown.filter(({ status }) => isFinal(status)), Date.now()];
-    if (final.length > 0) this.write(nextTurn().then(() => this.journal.markHeard(final, now, onlyOf)));
+    const [final, time] = [shown.filter(({ status }) => isFinal(status)), now()];
+    if (final.length > 0) this.write(nextTurn().then(() => this.journal.markHeard(final, time, onlyOf)));
   }
 
   /** Resolves once the journal has all that this process has noted. */
@@ -67,7 +68,7 @@ export class Delivery {
         return heartbeat !== null && heartbeat === firstSeen.get(id) && this.running.get(id)?.aborted !== false;
       });
       const dead = silent.filter(
-        ({ heartbeat }) => performance.now() >= giveUpAt || Date.now() - (heartbeat ?? 0) > SILENCE_MS,
+        ({ heartbeat }) => performance.now() >= giveUpAt || now() - (heartbeat ?? 0) > SILENCE_MS,
       );
       for (const { id } of dead) await this.journal.endCall(id);
       if (dead.length === silent.length) return;

@@ -7,8 +7,11 @@ export type Sign = (message: Uint8Array) => Promise<Uint8Array>;
 /** Holds the wallet's key. Only the spend path is given one. */
 export interface Signer {
   address: string;
-  /** The 64-byte Ed25519 signature of a transaction message. It must not send the transaction. */
-  sign(message: Uint8Array): Promise<Uint8Array>;
+  /**
+   * The 64-byte Ed25519 signature of a transaction message. It must not send the transaction.
+   * `signal` fires when the signature is no longer wanted: the time is up, or the call was cancelled.
+   */
+  sign(message: Uint8Array, options?: { signal: AbortSignal }): Promise<Uint8Array>;
 }
 
 /** Signs with `node:crypto`. `seed` is the first 32 bytes of a Solana secret key. */

@@ -1,6 +1,5 @@
 import type { Chain, Cluster } from "../chain/rpc/connection.ts";
 import type { Wait } from "../core/deadline.ts";
-import type { Settings } from "../core/settings.ts";
 import type { Caller } from "./caller.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Operation } from "./journal/records.ts";
@@ -10,7 +9,6 @@ import type { SpendRequest } from "./request.ts";
 
 /** The parts of the process that the spend path uses. */
 export interface SpendServices extends LandingServices {
-  settings: Settings;
   delivery: Delivery;
   /** Puts a waiting operation before the owner. Resolves to whether the approval page was opened. */
   showToOwner(operation: Operation): Promise<boolean>;

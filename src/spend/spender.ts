@@ -1,4 +1,5 @@
 import type { Cluster } from "../chain/rpc/connection.ts";
+import { now } from "../core/clock.ts";
 import { within } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { traced } from "../core/trace.ts";
@@ -30,7 +31,7 @@ export async function spend(
   const { fingerprint, idempotencyKey, happensOnce, asked } = request;
   const scope = { cluster: cluster.genesisHash, wallet: services.signer.address };
   const identity = { ...scope, fingerprint, idempotencyKey, happensOnce };
-  const call: SpendCall = { services, request, context, cluster, identity, startedAt: Date.now(), summary: asked };
+  const call: SpendCall = { services, request, context, cluster, identity, startedAt: now(), summary: asked };
   await within(services.delivery.flush(), context);
   if (request.dryRun) return preview(call);
   try {
@@ -60,8 +61,8 @@ async function turn(call: SpendCall): Promise<Outcome | undefined> {
     candidate = await propose(call, earlier);
   } catch (error) {
     // An equal call may have overtaken this one, and spent the very funds that are now missing.
-    const now = (await services.journal.findEarlier(identity)).repeated;
-    if (now && (now.id !== repeated?.id || now.revision !== repeated.revision)) return undefined;
+    const latest = (await services.journal.findEarlier(identity)).repeated;
+    if (latest && (latest.id !== repeated?.id || latest.revision !== repeated.revision)) return undefined;
     throw error;
   }
   const admitted = await traced("spend.reserve", () => judgeAndStore(call, candidate, repeated));

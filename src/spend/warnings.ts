@@ -1,3 +1,4 @@
+import { now } from "../core/clock.ts";
 import type { Journal } from "./journal/journal.ts";
 import type { Operation } from "./journal/records.ts";
 import { paymentsOf } from "./payments.ts";
@@ -8,7 +9,7 @@ const MOST_LOOK_ALIKES = 5;
 
 function aboutEqual(equal: Operation | undefined): string[] {
   if (equal?.state === "active") return [`An equal operation, ${equal.id}, is still pending.`];
-  if (!equal || Date.now() - equal.updatedAt >= DAY_MS) return [];
+  if (!equal || now() - equal.updatedAt >= DAY_MS) return [];
   return [`An equal operation was confirmed at ${new Date(equal.updatedAt).toISOString()}.`];
 }
 
@@ -17,7 +18,7 @@ async function aboutSamePayment(journal: Journal, own: Operation, proposal: Prop
   const [payment, ...more] = paymentsOf(proposal).flat();
   if (!payment?.to || more.length > 0 || proposal.steps[0]?.items.length) return [];
   const { to, token, amount } = payment;
-  const last = (await journal.findPayments(own, { to: [to], token, amount, since: Date.now() - DAY_MS })).at(-1);
+  const last = (await journal.findPayments(own, { to: [to], token, amount, since: now() - DAY_MS })).at(-1);
   if (!last) return [];
   const verb = last.status === "confirmed" ? "paid" : "is still paying";
   return [

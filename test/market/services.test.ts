@@ -9,7 +9,11 @@ import { HANG, POOL, poolPage, Reply, startMarket, tradePage } from "./stand-in.
 
 const KEY = "CG-n0tARealKeyJustATest1234";
 const TRENDING = "get_trending_pools";
-const later = (seconds) => vi.setSystemTime(Date.now() + seconds * 1000);
+/** Stops both clocks, and moves them on. Timers are left alone. */
+function later(seconds) {
+  if (!vi.isFakeTimers()) vi.useFakeTimers({ toFake: ["Date", "performance"] });
+  vi.advanceTimersByTime(Math.round(seconds * 1000));
+}
 const inTurn =
   (...replies) =>
   () =>
@@ -153,7 +157,7 @@ describe("rate limits", () => {
     const holds = fc.property(fc.integer({ min: 1, max: 5 }), arrivals, (perMinute, gaps) => {
       const pace = new Pace(perMinute);
       const turns = gaps.map((ms) => {
-        vi.setSystemTime(Date.now() + ms);
+        later(ms / 1000);
         const turn = Date.now() + pace.delayMs();
         pace.book();
         return turn;

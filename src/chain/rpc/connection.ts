@@ -51,7 +51,7 @@ export class Connection {
   private readonly nodes: Node[];
   private readonly rents = new LRUCache<number, bigint>({ max: 200, ttl: 600_000 });
   private identity?: Cluster;
-  private identifiedAt = 0;
+  private identifiedAt = Number.NEGATIVE_INFINITY;
   private preferred = 0;
   private floor?: { slot: number; until: number; genesisHash?: string };
 
@@ -72,12 +72,12 @@ export class Connection {
 
   /** For a few seconds, makes a node that has not reached this slot refuse a read, so that we see our own payments. */
   readNoOlderThan(slot: number): void {
-    this.floor = { slot, until: Date.now() + LAG_MS, genesisHash: this.identity?.genesisHash };
+    this.floor = { slot, until: performance.now() + LAG_MS, genesisHash: this.identity?.genesisHash };
   }
 
   /** Throws unless the node is still the cluster that we took it for, and the one that the owner named. */
   async assertCluster(expected: Cluster, wait: Wait): Promise<void> {
-    if (Date.now() - this.identifiedAt > RECHECK_CLUSTER_MS) await this.identify(wait);
+    if (performance.now() - this.identifiedAt > RECHECK_CLUSTER_MS) await this.identify(wait);
     if (this.identity?.genesisHash !== expected.genesisHash) {
       throw new PurserError(
         "UPSTREAM_UNAVAILABLE",
@@ -122,7 +122,7 @@ export class Connection {
     this.identity = url
       ? { network: networkOf(genesisHash, url), genesisHash }
       : { network: "sandbox", genesisHash, unseenNote: SANDBOX_NOTE };
-    this.identifiedAt = Date.now();
+    this.identifiedAt = performance.now();
     return this.identity;
   }
 
@@ -150,7 +150,7 @@ export class Connection {
 
   private withFloor(method: string, params: unknown): unknown {
     const { floor, identity } = this;
-    const applies = floor && Date.now() < floor.until && floor.genesisHash === identity?.genesisHash;
+    const applies = floor && performance.now() < floor.until && floor.genesisHash === identity?.genesisHash;
     if (!applies || !STATE_READS.includes(method) || !Array.isArray(params) || typeof params.at(-1) !== "object")
       return params;
     return params.with(-1, { minContextSlot: floor.slot, ...params.at(-1) });
@@ -166,16 +166,16 @@ export class Connection {
     let triesLeft = once ? 1 : TRIES_PER_NODE * nodes.length;
     for (let failures = 0; ; failures++) {
       const node = this.nextNode(nodes);
-      const rest = node.restsUntil - Date.now();
+      const rest = node.restsUntil - performance.now();
       if (rest >= timeLeft(wait) && rest > 0) throw rateLimited(rest);
-      while (node.restsUntil > Date.now()) await pause(node.restsUntil - Date.now(), wait);
+      while (node.restsUntil > performance.now()) await pause(node.restsUntil - performance.now(), wait);
       try {
         return await ask(node);
       } catch (error) {
         if (!(error instanceof PassingFault) || once) throw error;
         this.preferred = this.nodes.indexOf(node) + 1;
         // A node that says when to come back is waited for as long as the call may wait.
-        if (error.retryAfterMs !== undefined) node.restsUntil = Date.now() + Math.max(error.retryAfterMs, 100);
+        if (error.retryAfterMs !== undefined) node.restsUntil = performance.now() + Math.max(error.retryAfterMs, 100);
         else if (--triesLeft === 0) throw error;
         else if (failures >= nodes.length - 1) await pause(Math.min(100 * 2 ** failures, 1000), wait);
       }
@@ -184,7 +184,7 @@ export class Connection {
 
   /** The node that last worked, else the next in line, else the one whose rest ends first. */
   private nextNode(nodes: Node[]): Node {
-    const now = Date.now();
+    const now = performance.now();
     const turn = (node: Node): number =>
       (this.nodes.indexOf(node) - this.preferred + this.nodes.length) % this.nodes.length;
     const [next] = nodes.toSorted(

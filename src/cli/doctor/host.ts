@@ -53,7 +53,7 @@ export async function checkStart({ command, args, env }: Entry): Promise<Finding
   client.onerror = () => {
     hasNoise = true;
   };
-  const began = Date.now();
+  const began = performance.now();
   try {
     await client.connect(transport, { timeout: START_MS });
     const { tools } = await client.listTools();
@@ -62,7 +62,9 @@ export async function checkStart({ command, args, env }: Entry): Promise<Finding
         "The server writes something other than JSON-RPC to stdout.",
         "Make plugins and wrappers use stderr.",
       );
-    return ok(`Started from / with a bare environment, and listed ${tools.length} tools in ${Date.now() - began} ms.`);
+    return ok(
+      `Started from / with a bare environment, and listed ${tools.length} tools in ${Math.round(performance.now() - began)} ms.`,
+    );
   } catch (error) {
     return whyNotStarted(error, stderr);
   } finally {

@@ -1,6 +1,7 @@
 import type { Context } from "../../actions/context.ts";
 import { getAccount } from "../../chain/accounts.ts";
 import { formatSol } from "../../core/amounts.ts";
+import { clockError } from "../../core/clock.ts";
 import { PurserError } from "../../core/errors.ts";
 import { knownSymbol, SOL } from "../../core/known-tokens.ts";
 import { holdsRealMoney, type Network } from "../../core/networks.ts";
@@ -37,6 +38,10 @@ export async function checkCluster(runtime: Runtime, context: Context, add: Add)
   const slot = await context.chain.rpc.getSlot().send();
   const guard = cluster.network === "unknown" ? " It is guarded like mainnet." : "";
   add(ok(`The network is ${cluster.network}, at slot ${slot}.${guard}`));
+  await runtime.clock.sync(context);
+  const seconds = Math.round(clockError() / 1000);
+  const offBy = `This machine's clock is ${Math.abs(seconds)} s ${seconds > 0 ? "ahead of" : "behind"} the chain's.`;
+  if (seconds !== 0) add(warn(`${offBy} Purser goes by the chain's.`, "Set the machine's clock."));
   if (runtime.settings.rpcUrls.length > 1) add(...(await failingEndpoints(runtime, context)));
   return cluster.network;
 }

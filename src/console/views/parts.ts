@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import { clockError, now } from "../../core/clock.ts";
 import { messageOf, PurserError } from "../../core/errors.ts";
 import { knownSymbol } from "../../core/known-tokens.ts";
 import { holdsRealMoney, type Network } from "../../core/networks.ts";
@@ -53,5 +54,5 @@ export const explorerLink = (url: string, label: Html | string): Html =>
   html`<a href="${url}" target="_blank" rel="noreferrer">${label}</a>`;
 
 export function timeLeft(expiresAt: number): Html {
-  return html`<time data-until="${expiresAt}">${Math.ceil((expiresAt - Date.now()) / 60_000)} min</time>`;
+  return html`<time data-until="${expiresAt + clockError()}">${Math.ceil((expiresAt - now()) / 60_000)} min</time>`;
 }

@@ -1,3 +1,4 @@
+import { now } from "../../core/clock.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Approval, Operation } from "../journal/records.ts";
 
@@ -23,7 +24,7 @@ export function decide(
       ...operation.approval,
       tickets: undefined,
       decidedBy: by,
-      expiresAt: Date.now() + APPROVAL_LIFE_MS,
+      expiresAt: now() + APPROVAL_LIFE_MS,
     },
   }));
 }

@@ -1,10 +1,12 @@
+import { now } from "../../core/clock.ts";
 import { formatQuantity, type Quantities, tally, toQuantity } from "../policy/quantity.ts";
 import { insertRows, queryIn } from "./bulk.ts";
 import type { Query } from "./database.ts";
 import type { TransactionRecord } from "./records.ts";
 
-// `holds` has a row for each amount that counts now, and `totals` their sum, so that judging a payment
-// costs the same however many came before it.
+// `holds` has a row for each amount and the time until which it counts. `totals` is the sum of those that counted at
+// the time in `totals_as_of`, so that judging a payment costs the same however many came before it. That time can move
+// either way and no hold is deleted for its age, so a total that a wrong clock has lowered comes back with the clock.
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -13,33 +15,52 @@ interface Amounts {
   amount: string;
 }
 
+interface Hold extends Amounts {
+  /** Null while its transaction is open. */
+  until: number | null;
+}
+
 const tallyRows = (rows: Amounts[]): Quantities => tally(rows.map(({ token, amount }) => [token, amount]));
 
-async function addToTotals(query: Query, scope: string, amounts: Quantities, sign: bigint): Promise<void> {
+async function addToTotals(query: Query, scope: string, amounts: Quantities): Promise<void> {
   for (const [token, amount] of amounts) {
     const [row] = await query<Amounts>("SELECT amount FROM totals WHERE scope = ? AND token = ?", scope, token);
-    const total = formatQuantity(toQuantity(row?.amount ?? "0") + sign * amount);
+    const total = formatQuantity(toQuantity(row?.amount ?? "0") + amount);
     const sql =
       "INSERT INTO totals (scope, token, amount) VALUES (?, ?, ?) ON CONFLICT (scope, token) DO UPDATE SET amount = excluded.amount";
     await query(sql, scope, token, total);
   }
 }
 
-const agedOut = async (query: Query, scope: string, now: number): Promise<Quantities> =>
-  tallyRows(await query<Amounts>("SELECT token, amount FROM holds WHERE scope = ? AND counts_until <= ?", scope, now));
+async function totalsAsOf(query: Query, scope: string): Promise<number> {
+  const [row] = await query<{ as_of: number }>("SELECT as_of FROM totals_as_of WHERE scope = ?", scope);
+  return row?.as_of ?? 0;
+}
+
+/** What brings the totals to `time`. */
+async function changeBy(query: Query, scope: string, time: number): Promise<Quantities> {
+  const asOf = await totalsAsOf(query, scope);
+  const sql = "SELECT token, amount FROM holds WHERE scope = ? AND counts_until > ? AND counts_until <= ?";
+  const between = tallyRows(await query<Amounts>(sql, scope, Math.min(asOf, time), Math.max(asOf, time)));
+  return new Map([...between].map(([token, amount]) => [token, time > asOf ? -amount : amount]));
+}
 
 /** What counts against the daily limits now. */
 export async function spentToday(query: Query, scope: string): Promise<Quantities> {
   const totals = tallyRows(await query<Amounts>("SELECT token, amount FROM totals WHERE scope = ?", scope));
-  for (const [token, amount] of await agedOut(query, scope, Date.now()))
-    totals.set(token, (totals.get(token) ?? 0n) - amount);
+  for (const [token, amount] of await changeBy(query, scope, now()))
+    totals.set(token, (totals.get(token) ?? 0n) + amount);
   return totals;
 }
 
-export async function dropAgedHolds(query: Query, scope: string): Promise<void> {
-  const now = Date.now();
-  await addToTotals(query, scope, await agedOut(query, scope, now), -1n);
-  await query("DELETE FROM holds WHERE scope = ? AND counts_until <= ?", scope, now);
+export async function updateTotals(query: Query, scope: string): Promise<void> {
+  const time = now();
+  const change = await changeBy(query, scope, time);
+  if (change.size === 0) return;
+  await addToTotals(query, scope, change);
+  const sql =
+    "INSERT INTO totals_as_of (scope, as_of) VALUES (?, ?) ON CONFLICT (scope) DO UPDATE SET as_of = excluded.as_of";
+  await query(sql, scope, time);
 }
 
 /**
@@ -51,16 +72,27 @@ export async function hold(query: Query, scope: string, transactions: Transactio
   if (!first) return;
   const positions = transactions.map(({ position }) => position);
   const theirs = "FROM holds WHERE operation_id = ? AND position IN";
-  const old = await queryIn<Amounts>(query, `SELECT token, amount ${theirs}`, [first.operationId], positions);
+  const old = await queryIn<Hold>(
+    query,
+    `SELECT token, amount, counts_until AS "until" ${theirs}`,
+    [first.operationId],
+    positions,
+  );
   if (old.length > 0) await queryIn(query, `DELETE ${theirs}`, [first.operationId], positions);
-  const rows = transactions.flatMap(({ operationId, position, costs, state }) => {
-    const until = state === "reserved" || state === "pending" ? null : Date.now() + DAY_MS;
-    return Object.entries(costs).map(([token, amount]) => [operationId, position, token, scope, amount, until]);
+  const fresh = transactions.flatMap(({ position, costs, state }) => {
+    const until = state === "reserved" || state === "pending" ? null : now() + DAY_MS;
+    return Object.entries(costs).map(([token, amount]) => ({ position, token, amount, until }));
   });
-  await insertRows(query, "holds (operation_id, position, token, scope, amount, counts_until)", rows);
-  const difference = tally([
-    ...transactions.flatMap(({ costs }) => Object.entries(costs)),
-    ...old.map(({ token, amount }) => [token, `-${amount}`] as const),
+  await insertRows(
+    query,
+    "holds (operation_id, position, token, scope, amount, counts_until)",
+    fresh.map(({ position, token, amount, until }) => [first.operationId, position, token, scope, amount, until]),
+  );
+  const asOf = await totalsAsOf(query, scope);
+  const isInTotals = ({ until }: Hold): boolean => until === null || until > asOf;
+  const difference = tallyRows([
+    ...fresh.filter(isInTotals),
+    ...old.filter(isInTotals).map(({ token, amount }) => ({ token, amount: `-${amount}` })),
   ]);
-  await addToTotals(query, scope, new Map([...difference].filter(([, amount]) => amount !== 0n)), 1n);
+  await addToTotals(query, scope, new Map([...difference].filter(([, amount]) => amount !== 0n)));
 }

@@ -1,3 +1,4 @@
+import { now } from "../../core/clock.ts";
 import { insertRows, queryIn } from "./bulk.ts";
 import type { Query } from "./database.ts";
 import { type Operation, type Scope, scopeKey } from "./records.ts";
@@ -24,6 +25,6 @@ export async function noteDecision(query: Query, operation: Operation): Promise<
 /** Those of these addresses that the owner has lately declined to pay. */
 export async function findDeclined(query: Query, scope: Scope, addresses: string[]): Promise<string[]> {
   const sql = "SELECT recipient FROM declines WHERE scope = ? AND time > ? AND recipient IN";
-  const rows = await queryIn<{ recipient: string }>(query, sql, [scopeKey(scope), Date.now() - DECLINED_MS], addresses);
+  const rows = await queryIn<{ recipient: string }>(query, sql, [scopeKey(scope), now() - DECLINED_MS], addresses);
   return rows.map(({ recipient }) => recipient).sort();
 }

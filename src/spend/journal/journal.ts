@@ -1,8 +1,10 @@
+import { now } from "../../core/clock.ts";
 import { timeLeft, type Wait } from "../../core/deadline.ts";
 import type { PastPayment, PaymentSearch } from "../../core/payments.ts";
+
 import type { Quantities } from "../policy/quantity.ts";
 import { Access, type Mode } from "./access.ts";
-import { dropAgedHolds, hold, spentToday } from "./budget.ts";
+import { hold, spentToday, updateTotals } from "./budget.ts";
 import type { Database, Query } from "./database.ts";
 import { findDeclined, noteDecision } from "./declines.ts";
 import { busy } from "./errors.ts";
@@ -42,6 +44,12 @@ const LAST_WORD_MS = 1000;
 export interface Entry {
   operation: Operation;
   transactions: TransactionRecord[];
+}
+
+/** An active operation's sign of life. It is null once the operation's process has been taken for dead. */
+export interface Lease {
+  id: string;
+  leaseUntil: number | null;
 }
 
 /** What a plan took from the journal. */
@@ -140,9 +148,7 @@ export class Journal {
   }
 
   /** What is unsettled on a cluster, whichever wallet or process began it. */
-  unsettled(
-    cluster: string,
-  ): Promise<{ active: { id: string; leaseUntil: number | null }[]; pending: PendingTransaction[] }> {
+  unsettled(cluster: string): Promise<{ active: Lease[]; pending: PendingTransaction[] }> {
     return this.use("read", async (query) => ({
       active: await query(
         `SELECT id, lease_until AS "leaseUntil" FROM operations WHERE cluster = ? AND state = 'active'`,
@@ -176,15 +182,15 @@ export class Journal {
       if (repeated?.id !== seen.repeated?.id || repeated?.revision !== seen.repeated?.revision) return undefined;
       for (const old of seen.surveys) if (await isOutdated(query, call, old)) return undefined;
       const scope = scopeKey(call);
-      await dropAgedHolds(query, scope);
+      await updateTotals(query, scope);
       const { operation: decided, transactions } = decide(await historyOf(query, attempt));
       const operation = await saveOperation(query, decided);
       if (transactions.length === 0) return { operation, transactions };
       await saveTransactions(query, call.cluster, transactions);
       await savePayments(query, operation, operation.runStart, attempt.payments);
-      await setHeartbeat(query, operation.id, Date.now());
+      await setHeartbeat(query, operation.id, now());
       await hold(query, scope, transactions);
-      await setLease(query, operation.id, Date.now() + LEASE_MS);
+      await setLease(query, operation.id, now() + LEASE_MS);
       return { operation, transactions };
     });
   }
@@ -230,7 +236,7 @@ export class Journal {
   }
 
   renewLease(id: string): Promise<void> {
-    return this.use("write", (query) => setLease(query, id, Date.now() + LEASE_MS));
+    return this.use("write", (query) => setLease(query, id, now() + LEASE_MS));
   }
 
   /** Makes signed bytes durable. They may be sent only after `recorded`. */
@@ -268,25 +274,18 @@ export class Journal {
     });
   }
 
-  /**
-   * Frees what was reserved and never signed: the given positions, or all of them if the lease has run out.
-   * This is its own proof, because `recordSigned` refuses a released transaction.
-   */
-  release(id: string, positions?: ReadonlySet<number>): Promise<void> {
+  /** Frees those of these positions that were never signed. */
+  release(id: string, positions: ReadonlySet<number>): Promise<void> {
+    return this.use("write", (query) => releaseUnsigned(query, id, positions));
+  }
+
+  /** Frees all that an operation has not signed, unless this lease has been renewed. */
+  releaseLapsed({ id, leaseUntil }: Lease): Promise<void> {
     return this.use("write", async (query) => {
-      if (!positions) {
-        if ((await query("SELECT id FROM operations WHERE id = ? AND lease_until < ?", id, Date.now())).length === 0)
-          return;
-        await setLease(query, id, null);
-      }
-      const unsigned = (await readTransactions(query, id)).filter(
-        ({ state, position }) => state === "reserved" && (positions?.has(position) ?? true),
-      );
-      await settle(
-        query,
-        unsigned.map((record) => ({ ...record, state: "released", fee: "0", changes: [], costs: {} })),
-        "reserved",
-      );
+      if ((await query("SELECT id FROM operations WHERE id = ? AND lease_until = ?", id, leaseUntil)).length === 0)
+        return;
+      await setLease(query, id, null);
+      await releaseUnsigned(query, id);
     });
   }
 
@@ -311,6 +310,18 @@ async function historyOf(query: Query, attempt: Attempt): Promise<History> {
     declined: await findDeclined(query, attempt, attempt.payees),
     shortfalls: await unseenShortfalls(query, scopeKey(attempt)),
   };
+}
+
+/** This is its own proof, because `recordSigned` refuses a released transaction. */
+async function releaseUnsigned(query: Query, id: string, positions?: ReadonlySet<number>): Promise<void> {
+  const unsigned = (await readTransactions(query, id)).filter(
+    ({ state, position }) => state === "reserved" && (positions?.has(position) ?? true),
+  );
+  await settle(
+    query,
+    unsigned.map((record) => ({ ...record, state: "released", fee: "0", changes: [], costs: {} })),
+    "reserved",
+  );
 }
 
 async function setLease(query: Query, id: string, until: number | null): Promise<void> {

@@ -1,3 +1,4 @@
+import { now } from "../../core/clock.ts";
 import type { Network } from "../../core/networks.ts";
 import type { Display } from "../effects/display.ts";
 import type { Lifetime } from "../landing/lifetime.ts";
@@ -134,5 +135,5 @@ export const hasActed = ({ state, partlyDone }: Operation): boolean =>
   state === "active" || state === "confirmed" || !!partlyDone;
 
 export function hasLapsed({ state, approval }: Operation): boolean {
-  return (state === "awaiting" || state === "approved") && Date.now() >= (approval?.expiresAt ?? 0);
+  return (state === "awaiting" || state === "approved") && now() >= (approval?.expiresAt ?? 0);
 }

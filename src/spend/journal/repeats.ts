@@ -1,3 +1,4 @@
+import { now } from "../../core/clock.ts";
 import { PurserError } from "../../core/errors.ts";
 import type { Query } from "./database.ts";
 import { hasActed, hasLapsed, type Operation, type Scope, scopeKey } from "./records.ts";
@@ -27,10 +28,10 @@ export interface Earlier {
 export function answers(operation: Operation, call: CallIdentity): boolean {
   const keyed = call.idempotencyKey !== undefined;
   const { state, updatedAt, partlyDone, approval, unheard, heardAt = updatedAt } = operation;
-  const isRecent = Date.now() < (unheard ? updatedAt + UNHEARD_MS : heardAt + REPEAT_WINDOW_MS);
+  const isRecent = now() < (unheard ? updatedAt + UNHEARD_MS : heardAt + REPEAT_WINDOW_MS);
   if (state === "confirmed") return keyed || isRecent || !!call.happensOnce;
   // A "no" stands for as long as a "yes" would have, so that the model cannot simply ask again.
-  if (state === "declined") return (keyed && !partlyDone) || Date.now() < (approval?.expiresAt ?? 0);
+  if (state === "declined") return (keyed && !partlyDone) || now() < (approval?.expiresAt ?? 0);
   return state === "active";
 }
 

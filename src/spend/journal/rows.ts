@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { now } from "../../core/clock.ts";
 import { redactValues } from "../../core/secrets.ts";
 import type { SqlValue } from "../../core/sqlite.ts";
 import { insertRows } from "./bulk.ts";
@@ -39,7 +40,7 @@ export const hashKey = (key: string): string => createHash("sha256").update(key)
 
 /** Stores the next revision of an operation, and returns it. */
 export async function saveOperation(query: Query, changed: Operation): Promise<Operation> {
-  const operation = { ...changed, revision: changed.revision + 1, updatedAt: Date.now() };
+  const operation = { ...changed, revision: changed.revision + 1, updatedAt: now() };
   const { id, cluster, state, idempotencyKey, fingerprint, updatedAt } = operation;
   // A refusal is only a line in the log: it claims no key, and nothing can repeat it.
   const isRefusal = state === "refused";

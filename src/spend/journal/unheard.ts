@@ -1,3 +1,4 @@
+import { now } from "../../core/clock.ts";
 import type { Payment } from "../../core/payments.ts";
 import { queryIn } from "./bulk.ts";
 import type { Query } from "./database.ts";
@@ -42,7 +43,7 @@ export async function findTwins(query: Query, attempt: Attempt, test: (one: Unhe
   const all = await query<Unheard & { fingerprint: string }>(
     "SELECT id, heartbeat, fingerprint FROM operations WHERE scope = ? AND unheard = 1 AND recency > ?",
     scopeKey(attempt),
-    Date.now() - UNHEARD_MS,
+    now() - UNHEARD_MS,
   );
   const others = all.filter((one) => one.id !== attempt.id && test(one));
   if (others.length === 0) return [];
@@ -72,7 +73,7 @@ export async function setHeartbeat(query: Query, id: string, time: number | null
 
 /** A call that has been taken for ended stays so. */
 export async function renewHeartbeats(query: Query, ids: string[]): Promise<void> {
-  await queryIn(query, "UPDATE operations SET heartbeat = ? WHERE heartbeat IS NOT NULL AND id IN", [Date.now()], ids);
+  await queryIn(query, "UPDATE operations SET heartbeat = ? WHERE heartbeat IS NOT NULL AND id IN", [now()], ids);
 }
 
 /** The unheard operations whose present outcome was shown. One that has been taken up again since is not. */

@@ -1,14 +1,17 @@
 import { getSignatureFromTransaction, getTransactionDecoder } from "@solana/transactions";
 import pLimit from "p-limit";
 import type { Connection } from "../../chain/rpc/connection.ts";
+import { ageOf, now } from "../../core/clock.ts";
 import { cancelled, pause, withWait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
+import type { Settings } from "../../core/settings.ts";
 import { traced } from "../../core/trace.ts";
 import { type Entry, type Journal, LEASE_MS } from "../journal/journal.ts";
 import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
 import type { Prepared, PreparedStep } from "../prepare.ts";
-import type { Signer } from "../signer.ts";
+import type { Sign, Signer } from "../signer.ts";
 import { type FreshLifetime, getLifetime } from "./lifetime.ts";
+import { askSigner, checkSignatures, signingTime } from "./signing.ts";
 import type { Tracker } from "./tracker.ts";
 
 const SENDS_AT_ONCE = 8;
@@ -21,6 +24,7 @@ export interface LandingServices {
   connection: Connection;
   tracker: Tracker;
   signer: Signer;
+  settings: Settings;
 }
 
 export function reservationLost(): PurserError {
@@ -38,12 +42,15 @@ export class Dispatch {
   private readonly services: LandingServices;
   private readonly cluster: string;
   private readonly cancel: AbortSignal | undefined;
+  /** Tells a signer that is at work that its signature is no longer wanted. */
+  private readonly stopping = new AbortController();
   private lifetime: Promise<FreshLifetime>;
 
   constructor(services: LandingServices, reserved: Entry, prepared: Prepared, cancel: AbortSignal | undefined) {
     this.services = { ...services, journal: services.journal.during(undefined) };
     this.cluster = reserved.operation.cluster;
     this.cancel = cancel;
+    cancel?.addEventListener("abort", () => this.stopping.abort());
     this.lifetime = Promise.resolve(prepared.lifetime);
     this.finished = this.run(reserved, prepared.steps);
   }
@@ -51,6 +58,7 @@ export class Dispatch {
   /** Nothing more is recorded or sent after this returns. */
   stop(error: unknown): void {
     this.error ??= error;
+    this.stopping.abort();
   }
 
   private async run({ operation, transactions }: Entry, steps: PreparedStep[]): Promise<void> {
@@ -72,19 +80,21 @@ export class Dispatch {
   }
 
   private async dispatch(reserved: TransactionRecord, step: PreparedStep): Promise<void> {
-    const { journal, tracker, signer } = this.services;
+    const { journal, tracker, signer, settings } = this.services;
+    const sign: Sign = (message) => askSigner(signer, message, signingTime(settings.waitMs), this.stopping.signal);
     for (let used: string | undefined; ; ) {
       this.assertWanted();
       const { fetchedAt: _, ...recent } = await this.lifetimeOtherThan(used);
       const lifetime = step.fixedLifetime ?? recent;
-      const bytes = await traced("spend.sign", () => step.seal(lifetime, (message) => signer.sign(message)));
+      const bytes = await traced("spend.sign", () => step.seal(lifetime, sign));
+      checkSignatures(bytes);
       const wire = Buffer.from(bytes).toString("base64");
       const record: PendingTransaction = {
         ...reserved,
         state: "pending",
         signature: getSignatureFromTransaction(getTransactionDecoder().decode(bytes)),
         lifetime,
-        signedAt: Date.now(),
+        signedAt: now(),
       };
       this.assertWanted();
       this.signed.set(record.position, record);
@@ -104,7 +114,7 @@ export class Dispatch {
   private async lifetimeOtherThan(used: string | undefined): Promise<FreshLifetime> {
     const shared = this.lifetime;
     const current = await shared;
-    if (current.blockhash !== used && Date.now() - current.fetchedAt < BLOCKHASH_FRESH_MS) return current;
+    if (current.blockhash !== used && ageOf(current.fetchedAt) < BLOCKHASH_FRESH_MS) return current;
     if (shared !== this.lifetime) return this.lifetimeOtherThan(used);
     this.lifetime = withWait(BLOCKHASH_WAIT_MS, this.cancel, async (wait) => {
       for (; ; await pause(200, wait)) {

@@ -1,5 +1,6 @@
 import { decodeAccount, rpcAddress } from "../../chain/accounts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
+import { type Instant, instant } from "../../core/clock.ts";
 import { asNonce } from "../../tools/system/nonce.ts";
 
 /** Until when a transaction can land. Plain JSON, because the journal keeps it. */
@@ -13,7 +14,7 @@ export interface Lifetime {
 }
 
 export interface FreshLifetime extends Lifetime {
-  fetchedAt: number;
+  fetchedAt: Instant;
 }
 
 export async function getLifetime(chain: Chain): Promise<FreshLifetime> {
@@ -22,7 +23,7 @@ export async function getLifetime(chain: Chain): Promise<FreshLifetime> {
     blockhash: value.blockhash,
     lastValidBlockHeight: Number(value.lastValidBlockHeight),
     firstSlot: Number(context.slot),
-    fetchedAt: Date.now(),
+    fetchedAt: instant(),
   };
 }
 

@@ -2,13 +2,16 @@ import { EventEmitter, once, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Base64EncodedWireTransaction } from "@solana/transactions";
 import pLimit from "p-limit";
+import type { ChainClock } from "../../chain/chain-clock.ts";
 import type { Chain, Connection } from "../../chain/rpc/connection.ts";
+import { now } from "../../core/clock.ts";
 import { type Wait, withWait } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
 import { log } from "../../core/log.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
 import { settleOverdue } from "./expiry.ts";
+import { LeaseWatch } from "./leases.ts";
 import { readBack } from "./read-back.ts";
 import { lookUp, SIGNATURES_PER_REQUEST } from "./verdicts.ts";
 
@@ -34,6 +37,7 @@ const LATE_READ_BACKS_AT_ONCE = 4;
 export class Tracker {
   private readonly journal: Journal;
   private readonly connection: Connection;
+  private readonly clock: ChainClock;
   private readonly stopping = new AbortController();
   private readonly events = new EventEmitter().setMaxListeners(0);
   /** Signatures being settled now, and when each pending one was last resent. */
@@ -43,12 +47,16 @@ export class Tracker {
   private resentAt = new Map<string, number>();
   private following?: Promise<void>;
   private wanted = false;
-  private polledAt = 0;
-  private upkeepAt = 0;
+  private readonly leases = new LeaseWatch();
+  /** These times are all by the monotonic clock. */
+  private pendingSince = new Map<string, number>();
+  private polledAt = Number.NEGATIVE_INFINITY;
+  private upkeepAt = Number.NEGATIVE_INFINITY;
   private upkeep?: Promise<void>;
   private lastFault?: string;
 
-  constructor(journal: Journal, connection: Connection) {
+  constructor(journal: Journal, connection: Connection, clock: ChainClock) {
+    this.clock = clock;
     this.journal = journal;
     this.connection = connection;
     setMaxListeners(0, this.stopping.signal);
@@ -99,9 +107,16 @@ export class Tracker {
   private async unsettled(): Promise<{ isIdle: boolean; isSandbox: boolean; pending: PendingTransaction[] }> {
     const { genesisHash, network } = await this.ask((chain) => chain.cluster());
     const { active, pending } = await this.journal.unsettled(genesisHash);
-    for (const { id, leaseUntil } of active)
-      if (leaseUntil !== null && leaseUntil < Date.now()) await this.journal.release(id);
+    // What settles is stamped with the time. A node that cannot give it must not stop the polling.
+    if (active.length > 0) await this.ask((_, wait) => this.clock.sync(wait)).catch(() => {});
+    for (const lease of this.leases.lapsed(active)) await this.journal.releaseLapsed(lease);
+    this.pendingSince = new Map(pending.map((record) => [record.signature, this.since(record)]));
     return { isIdle: active.length === 0, isSandbox: network === "sandbox", pending };
+  }
+
+  /** When it was first seen. The stored time of signing may be wrong, so it can only bring the first resend forward. */
+  private since({ signature, signedAt }: PendingTransaction): number {
+    return this.pendingSince.get(signature) ?? performance.now() - Math.min(Math.max(0, now() - signedAt), RESEND_MS);
   }
 
   private async follow(): Promise<void> {
@@ -116,9 +131,9 @@ export class Tracker {
         interval = isSandbox
           ? SANDBOX_POLL_MS
           : POLL_MS * Math.max(1, Math.ceil(pending.length / SIGNATURES_PER_REQUEST));
-        const isStale = !isWanted && pending.every(({ signedAt }) => Date.now() - signedAt > STALE_MS);
-        if (pending.length > 0 && Date.now() - this.polledAt >= (isStale ? STALE_POLL_MS : interval)) {
-          this.polledAt = Date.now();
+        const isStale = !isWanted && pending.every((record) => performance.now() - this.since(record) > STALE_MS);
+        if (pending.length > 0 && performance.now() - this.polledAt >= (isStale ? STALE_POLL_MS : interval)) {
+          this.polledAt = performance.now();
           this.startUpkeep(pending);
           this.conclude(await this.poll(pending)).catch((error: unknown) => this.noteFault(error));
         }
@@ -126,7 +141,7 @@ export class Tracker {
         this.noteFault(error);
       }
       this.events.emit("change");
-      const untilDue = this.polledAt + interval - Date.now();
+      const untilDue = this.polledAt + interval - performance.now();
       await sleep(untilDue > 0 ? untilDue + 1 : interval / 6, undefined, { signal, ref: false }).catch(() => {});
     }
   }
@@ -139,9 +154,9 @@ export class Tracker {
 
   /** Beside the polling, so that a slow resend cannot delay a confirmation. */
   private startUpkeep(pending: PendingTransaction[]): void {
-    const waiting = pending.filter(({ signedAt }) => Date.now() - signedAt >= RESEND_MS);
-    if (this.upkeep || waiting.length === 0 || Date.now() - this.upkeepAt < RESEND_MS) return;
-    this.upkeepAt = Date.now();
+    const waiting = pending.filter((record) => performance.now() - this.since(record) >= RESEND_MS);
+    if (this.upkeep || waiting.length === 0 || performance.now() - this.upkeepAt < RESEND_MS) return;
+    this.upkeepAt = performance.now();
     this.upkeep = Promise.all([this.resend(waiting), this.proveExpiry(waiting)])
       .then(
         () => {},
@@ -154,12 +169,12 @@ export class Tracker {
 
   /** The same bytes, longest-waiting first. */
   private async resend(pending: PendingTransaction[]): Promise<void> {
-    const lastSent = ({ signature, signedAt }: PendingTransaction): number => this.resentAt.get(signature) ?? signedAt;
+    const lastSent = (record: PendingTransaction): number => this.resentAt.get(record.signature) ?? this.since(record);
     this.resentAt = new Map(pending.map((record) => [record.signature, lastSent(record)]));
     const due = pending.toSorted((a, b) => lastSent(a) - lastSent(b)).slice(0, RESENDS_AT_ONCE);
     await Promise.all(
       due.map(async (record) => {
-        this.resentAt.set(record.signature, Date.now());
+        this.resentAt.set(record.signature, performance.now());
         const wire = await this.journal.wire(record);
         if (wire) await this.send(wire);
       }),

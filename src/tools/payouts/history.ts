@@ -1,3 +1,4 @@
+import { now } from "../../core/clock.ts";
 import { asSpent } from "../../core/known-tokens.ts";
 import type { PastPayment, PaymentSearch } from "../../core/payments.ts";
 
@@ -101,6 +102,6 @@ export async function isBygone(
   skipPaidSince: string | undefined,
   ledger: Ledger,
 ): Promise<boolean> {
-  if (ledger.createdAt < Date.now() - REMEMBERED_MS.finished) return true;
+  if (ledger.createdAt < now() - REMEMBERED_MS.finished) return true;
   return (await successorOf({ ...ledger, details: { skipPaidSince } }, lists, ledger)) !== undefined;
 }
