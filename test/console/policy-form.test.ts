@@ -26,6 +26,7 @@ test("saving an untouched form changes no rule", () => {
     limits: fc.dictionary(fc.constantFrom("SOL", "usdc", ONE), limit),
     recipients: fc.subarray([ONE, TWO]),
     trustedPrograms: fc.subarray([ONE, TWO]),
+    buy: fc.oneof(fc.constant("any"), fc.subarray(["SOL", "usdc", ONE])),
     maxFee: amount,
     maxSlippageBps: fc.nat(10_000),
     maxPriceImpactPercent: fc.nat(1000).map((tenths) => tenths / 10),

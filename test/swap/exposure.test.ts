@@ -150,7 +150,10 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
   });
 
   describe("a hop that takes nothing until it lands", () => {
-    const tight = () => ({ limits: { SOL: { perDay: "1.1" }, USDC: { perDay: "10" } }, overLimit: "refuse" });
+    const tight = () => ({
+      limits: { SOL: { perDay: "1.1" }, USDC: { perDay: "10" }, [coin.address]: { perDay: "6000" } },
+      overLimit: "refuse",
+    });
     const SELL = { from: "USDC", to: "SOL", amount: "1" };
     const FLOOR = { status: "failed", message: expect.stringMatching(/less than its terms allow/) };
 
@@ -186,6 +189,29 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
       const taking = await exchange.whenLanding(move(sol, sol.accountOf(user), sol.till, user), 1n);
       await exchange.offer(usdc, 150_000_000n, hop(taking));
       expect(await purser.call("swap", BUY)).toMatchObject(FLOOR);
+    });
+
+    test.each([
+      [
+        "a delegate",
+        (account, user) => spl.createApproveInstruction(account, stranger.publicKey, user, 9n),
+        "confirmed",
+      ],
+      [
+        "a close authority",
+        (account, user) =>
+          spl.createSetAuthorityInstruction(account, user, spl.AuthorityType.CloseAccount, stranger.publicKey),
+        "failed",
+      ],
+    ])("does not get past %s that the simulation did not show", async (_name, grant, status) => {
+      const purser = await exchange.start();
+      const [user, account] = [purser.wallet.publicKey, usdc.accountOf(purser.address)];
+      await usdc.give(user, 9_000_000n);
+      await exchange.offer(sol, SOL);
+      // The stand-in can vary only amounts, so the grant is made just before the swap instead of inside it.
+      exchange.beforeLanding(() => node.send([grant(account, user)], [purser.wallet]));
+      expect((await purser.call("swap", SELL)).status).toBe(status);
+      expect(spl.AccountLayout.decode((await node.account(account)).data).delegateOption).toBe(0);
     });
 
     test("within the limits is reported, and later swaps wait for the owner's yes", async () => {

@@ -64,8 +64,8 @@ export function floorsOf(
   { room, fee }: { room: Units; fee: bigint },
 ): Floors {
   const at = (address: string): Partial<Transition> => transitions.find((one) => one.address === address) ?? {};
-  const floorOf = (token: string, before: bigint, after: bigint): bigint =>
-    min(after, before + intendedGain(intent, token)) - (room[token] ?? 0n);
+  const floorOf = (token: string, before: bigint, after: bigint, leastRoom = 0n): bigint =>
+    min(after, before + intendedGain(intent, token)) - max(room[token] ?? 0n, leastRoom);
 
   const accounts = exposes.flatMap((token) => {
     const { before = null, after = null } = at(associatedAddress(wallet, token.address, token.program));
@@ -80,7 +80,8 @@ export function floorsOf(
     return tokenChecks(wallet, token, isIdle ? had : floorOf(asSpent(token.address), had, held.amount), held);
   });
   const [had, has] = [at(wallet).before?.lamports ?? 0n, at(wallet).after?.lamports ?? 0n];
-  const lamports = (tradesWrapped ? has : floorOf(SOL, had, has)) - (intent.othersRent ?? 0n) - fee;
+  const costs = fee + (intent.othersRent ?? 0n);
+  const lamports = tradesWrapped ? has - costs : floorOf(SOL, had, has, costs);
   return {
     // Even one lamport shows that the wallet has not been handed to a program.
     instructions: [...checks, ...(has > 0n ? [solTransfer(wallet, wallet, max(1n, lamports))] : [])],

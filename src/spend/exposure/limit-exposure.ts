@@ -1,7 +1,7 @@
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { max } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
-import { asSpent, SOL } from "../../core/known-tokens.ts";
+import { SOL } from "../../core/known-tokens.ts";
 import { ASSOCIATED_TOKEN_PROGRAM, SYSTEM_PROGRAM, TOKEN_PROGRAMS } from "../../core/programs.ts";
 import { associatedAddress } from "../../tools/token/token-accounts.ts";
 import { trialOf } from "../compile.ts";
@@ -52,7 +52,9 @@ function refuse(exposed: string, alternative = ""): never {
 }
 
 /** What each token's limit leaves after this step, in base units: the day's if there is one, else the operation's. */
-function roomAfter({ intent }: Step, tokens: string[], display: Display, policy: Policy, today: Quantities): Units {
+function roomAfter({ intent }: Step, display: Display, policy: Policy, today: Quantities): Units {
+  // The route chooses the tokens that it passes through, so those get none.
+  const tokens = [SOL, ...Object.keys({ ...intent.spends, ...intent.receives })];
   const rooms = tokens.map((token) => {
     const { perDay, perOperation = "0" } = policy.limits.get(token) ?? {};
     const left = perDay ? toQuantity(perDay) - (today.get(token) ?? 0n) : toQuantity(perOperation);
@@ -89,8 +91,7 @@ export async function limitExposure(step: Step, examined: Examination, rules: Ex
     else if (!policy.trustedPrograms.includes(exposure.program))
       refuse(describe(exposure), " If that program is only an exchange, the owner can add it to trustedPrograms.");
   }
-  const tokens = [SOL, ...exposes.map(({ address }) => asSpent(address))];
-  const room = roomAfter(step, tokens, examined.display, policy, today);
+  const room = roomAfter(step, examined.display, policy, today);
   const floors = floorsOf(step, wallet, examined.transitions, { room, fee: policy.maxFee });
   return { ...floors, risks: [...risks.values()] };
 }
