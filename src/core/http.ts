@@ -17,6 +17,15 @@ export interface HttpReply {
   status: number;
   text: string;
   retryAfterMs?: number;
+  quota?: Quota;
+}
+
+/** What a reply's `x-ratelimit-` headers say is left of a sliding budget. */
+export interface Quota {
+  remaining: number;
+  used: number;
+  /** Until one more request frees up. */
+  resetMs: number;
 }
 
 /** No reply came. Unlike axios's errors, this one carries no URL or header, so no key. */
@@ -51,6 +60,14 @@ function retryAfterMs(header: unknown): number | undefined {
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }
 
+/** The reset is in Unix seconds, so it is read against the server's own clock. */
+function quotaOf(headers: Record<string, unknown>): Quota | undefined {
+  const remaining = Number(headers["x-ratelimit-remaining"]);
+  const resetMs = Number(headers["x-ratelimit-reset"]) * 1000 - (Date.parse(String(headers.date)) || Date.now());
+  const used = Number(headers["x-ratelimit-current"]) || 0;
+  return Number.isFinite(remaining + resetMs) ? { remaining, used, resetMs: Math.max(0, resetMs) } : undefined;
+}
+
 /** All outgoing HTTP. Any status is a reply; an aborted `signal` throws its own reason. */
 export async function sendHttp({ url, headers, body, timeoutMs, maxBytes, signal }: HttpRequest): Promise<HttpReply> {
   client ??= createClient();
@@ -71,7 +88,12 @@ export async function sendHttp({ url, headers, body, timeoutMs, maxBytes, signal
       signal: controller.signal,
       ...(isLoopback(url.hostname) && { proxy: false }),
     });
-    return { status: reply.status, text: reply.data, retryAfterMs: retryAfterMs(reply.headers["retry-after"]) };
+    return {
+      status: reply.status,
+      text: reply.data,
+      retryAfterMs: retryAfterMs(reply.headers["retry-after"]),
+      quota: quotaOf(reply.headers),
+    };
   } catch (error) {
     signal?.throwIfAborted();
     if (controller.signal.aborted)

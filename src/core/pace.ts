@@ -2,24 +2,31 @@ const MINUTE_MS = 60_000;
 
 /** A sliding budget of requests that can say in advance how long the next must wait. */
 export class Pace {
-  private readonly most: number;
+  private most: number;
   private readonly windowMs: number;
   /** When each recent request went or will go, oldest first. */
   private turns: number[] = [];
-  private restsUntil = 0;
+  /** By the path that rests. The empty one stands for all. */
+  private readonly restsUntil = new Map<string, number>();
 
   constructor(most: number, windowMs: number = MINUTE_MS) {
     this.most = most;
     this.windowMs = windowMs;
   }
 
-  /** Milliseconds for which the service itself has asked to be left alone. */
-  restMs(): number {
-    return Math.max(0, this.restsUntil - performance.now());
+  /** Milliseconds for which the service itself has asked to be left alone, as a whole or on this path. */
+  restMs(path = ""): number {
+    const until = Math.max(this.restsUntil.get("") ?? 0, this.restsUntil.get(path) ?? 0);
+    return Math.max(0, until - performance.now());
   }
 
-  rest(ms: number): void {
-    this.restsUntil = Math.max(this.restsUntil, performance.now() + ms);
+  rest(ms: number, path = ""): void {
+    this.restsUntil.set(path, Math.max(this.restsUntil.get(path) ?? 0, performance.now() + ms));
+  }
+
+  /** For a service that turns out to allow more. */
+  raiseTo(most: number): void {
+    this.most = Math.max(this.most, most);
   }
 
   /** Milliseconds until a request may go. */

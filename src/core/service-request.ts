@@ -12,6 +12,10 @@ export interface Service {
   /** The only place for a key: URLs end up in logs. */
   headers?: Record<string, string>;
   perMinute: number;
+  /** Its replies say when the shared budget is spent, so any other 429 is about one path. */
+  statesQuota?: boolean;
+  /** `perMinute` is only the smallest plan's, and gives way to a larger budget that a reply states. */
+  learnsLimit?: boolean;
   /** Ends "Try again in 9 s, or …". */
   moreRequests?: string;
   /** The service's own words in an error body. */
@@ -42,6 +46,7 @@ const TRY_MS = 10_000;
 const TRIES = 3;
 const BACKOFF_MS = 150;
 const UNSTATED_REST_MS = 1000;
+const LONGEST_RESET_MS = 60_000;
 /** A turn is worth waiting for only if it leaves time for the answer. */
 const LEAST_ANSWER_MS = 500;
 
@@ -81,9 +86,26 @@ function noReply(service: Service, failure: HttpFailure): Setback {
   return { error, cost: { unreachable: 1, timeout: 2, "too-large": TRIES }[failure.kind] };
 }
 
+/** For how long the reply says that the shared budget is spent, if it is. No window is longer than a minute. */
+function spentForMs({ statesQuota }: Service, { quota }: HttpReply): number | undefined {
+  return statesQuota && quota && quota.remaining <= 0 ? Math.min(quota.resetMs, LONGEST_RESET_MS) : undefined;
+}
+
+/** Rests what a reply says must rest: the whole service, or only the path that was asked. */
+function heed(service: Service, path: string, reply: HttpReply, pace: Pace): void {
+  if (service.learnsLimit && reply.quota) pace.raiseTo(reply.quota.used + reply.quota.remaining);
+  const spent = spentForMs(service, reply);
+  if (spent !== undefined) pace.rest(spent);
+  if (reply.status === 503) pace.rest(reply.retryAfterMs ?? 0);
+  if (reply.status !== 429) return;
+  const isOnePath = service.statesQuota && spent === undefined;
+  pace.rest(reply.retryAfterMs ?? (spent || UNSTATED_REST_MS), isOnePath ? path : undefined);
+}
+
 function interpret<T>(service: Service, request: ServiceRequest<T>, reply: HttpReply): Answer<T> | Setback {
-  const { status, text, retryAfterMs } = reply;
+  const { status, text } = reply;
   if (status === 429) {
+    const retryAfterMs = reply.retryAfterMs ?? spentForMs(service, reply);
     const error = rateLimited(service, "is limiting our requests", retryAfterMs || 60_000);
     return { error, cost: retryAfterMs ? 1 : 2 };
   }
@@ -105,18 +127,18 @@ function interpret<T>(service: Service, request: ServiceRequest<T>, reply: HttpR
 }
 
 /** Waits for a turn if one comes in time, and returns the function that gives it back. */
-async function takeTurn(service: Service, pace: Pace, wait: Wait, last?: Setback): Promise<() => void> {
+async function takeTurn(service: Service, path: string, pace: Pace, wait: Wait, last?: Setback): Promise<() => void> {
   const refuseLongerThanWait = (ms: number): void => {
     if (ms === 0 || ms < timeLeft(wait) - LEAST_ANSWER_MS) return;
-    const what = pace.restMs() > 0 ? "is limiting our requests" : `allows ${service.perMinute} requests a minute`;
+    const what = pace.restMs(path) > 0 ? "is limiting our requests" : `allows ${service.perMinute} requests a minute`;
     throw last?.error ?? rateLimited(service, what, ms);
   };
-  const delay = pace.delayMs();
+  const delay = Math.max(pace.delayMs(), pace.restMs(path));
   refuseLongerThanWait(delay);
   const giveBack = pace.book();
   try {
     // Another request may be told to rest while this one queues.
-    for (let ms = delay; ms > 0; ms = pace.restMs()) {
+    for (let ms = delay; ms > 0; ms = pace.restMs(path)) {
       refuseLongerThanWait(ms);
       await pause(ms, wait);
     }
@@ -137,11 +159,10 @@ export async function askService<T>(
   const http = { url: urlOf(service, request), headers: service.headers, maxBytes: MAX_REPLY_BYTES };
   let last: Setback | undefined;
   for (let used = 0; ; ) {
-    const giveBack = await takeTurn(service, pace, wait, last);
+    const giveBack = await takeTurn(service, request.path, pace, wait, last);
     try {
       const reply = await sendHttp({ ...http, timeoutMs: Math.min(TRY_MS, timeLeft(wait)), signal: wait.signal });
-      if (reply.status === 429) pace.rest(reply.retryAfterMs ?? UNSTATED_REST_MS);
-      if (reply.status === 503) pace.rest(reply.retryAfterMs ?? 0);
+      heed(service, request.path, reply, pace);
       const outcome = interpret(service, request, reply);
       if ("value" in outcome) return outcome;
       last = outcome;

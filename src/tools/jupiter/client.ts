@@ -32,6 +32,8 @@ function jupiter({ apiKeys, baseUrls, callsPerMinute }: Settings): Service {
     baseUrl: baseUrls.jupiter ?? "https://api.jup.ag",
     headers: key ? { "x-api-key": key } : undefined,
     perMinute: callsPerMinute.jupiter ?? (key ? 60 : 30),
+    statesQuota: true,
+    learnsLimit: callsPerMinute.jupiter === undefined,
     moreRequests: key ? "set JUPITER_CALLS_PER_MINUTE to your plan's limit" : "set JUPITER_API_KEY (free)",
     reason: jupiterReason,
     refusal: (status, body) => refusal(!!key, status, body),
