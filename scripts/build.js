@@ -25,4 +25,12 @@ const { metafile } = await build({
   metafile: true,
   plugins: [precomputeListings],
 });
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf(metafile));
+const pages = await build({
+  entryPoints: ["src/console/client/script.ts", "src/console/client/style.css"],
+  outdir: "dist/console",
+  bundle: true,
+  format: "esm",
+  metafile: true,
+  logLevel: "warning",
+});
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf({ inputs: { ...metafile.inputs, ...pages.metafile.inputs } }));

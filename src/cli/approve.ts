@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline";
 import { now } from "../core/clock.ts";
 import { PurserError } from "../core/errors.ts";
-import { visibleLine } from "../core/untrusted.ts";
+import { describeRequest, type OwnerRequest } from "../owner/request.ts";
+import { requestText } from "../owner/request-text.ts";
 import { decide } from "../spend/approval/decide.ts";
-import { questionText } from "../spend/approval/question.ts";
 import type { Journal } from "../spend/journal/journal.ts";
 import type { Invocation } from "./command.ts";
 import { findWaiting, notWaiting, type Waiting, withRequests } from "./owner.ts";
@@ -31,28 +31,19 @@ function ask(question: string): Promise<string | undefined> {
   });
 }
 
-function show(operation: Waiting): void {
-  const { id, approval, summary, warnings } = operation;
-  const oneLineEach = {
-    ...operation,
-    summary: visibleLine(summary),
-    warnings: warnings.map(visibleLine),
-    approval: { ...approval, reasons: approval.reasons.map(visibleLine) },
-  };
-  const whole = questionText(oneLineEach, Number.POSITIVE_INFINITY);
-  console.log(`\nOperation ${id}, request ${approval.id}\n\n${whole}`);
-  if (whole.split("\n").length > SCREEN_LINES) {
-    const sheet = approval.sheet && { ...approval.sheet, payments: [] };
-    const short = questionText({ ...oneLineEach, approval: { ...oneLineEach.approval, sheet } });
-    console.log(`\nAgain, without the ${approval.sheet?.payments.length} payments listed above:\n${short}`);
-  }
-  console.log(`Lapses in: ${Math.ceil((approval.expiresAt - now()) / 60_000)} min\n`);
+function show(request: OwnerRequest): void {
+  const { operationId, approvalId, expiresAt, payments } = request;
+  const whole = requestText(request, Number.POSITIVE_INFINITY);
+  console.log(`\nOperation ${operationId}, request ${approvalId}\n\n${whole}`);
+  if (payments.length > 1 && whole.split("\n").length > SCREEN_LINES)
+    console.log(`\nAgain, without the list:\n${requestText(request, 0)}`);
+  console.log(`Lapses in: ${Math.ceil((expiresAt - now()) / 60_000)} min\n`);
 }
 
 /** Resolves to whether the terminal can be asked again. */
 async function review(journal: Journal, operation: Waiting): Promise<boolean> {
   const { id: operationId, approval } = operation;
-  show(operation);
+  show(await describeRequest(journal, operation));
   const answer = await ask(`Approve request ${approval.id}? Type yes or no; anything else leaves it waiting: `);
   if (answer !== "yes" && answer !== "no") {
     console.log("Left waiting.");

@@ -1,6 +1,7 @@
 import { selectTools } from "../actions/toolsets.ts";
 import { openBrowser } from "../console/browser.ts";
 import { FIRST_PAGE, openConsole } from "../console/console.ts";
+import type { ConsoleServices } from "../console/services.ts";
 import type { Site } from "../console/site.ts";
 import { PurserError } from "../core/errors.ts";
 import { builtInListings } from "../mcp/built-in.ts";
@@ -27,7 +28,13 @@ export async function run({ configuration }: Invocation): Promise<void> {
   let site: Site | undefined;
   try {
     const added = purser.allListings.filter((listing) => !builtInListings.includes(listing));
-    site = await openConsole(await purser.runtime(), {
+    const runtime = await purser.runtime();
+    const services: ConsoleServices = {
+      settings,
+      journal: runtime.journal,
+      context: (wait) => runtime.context(wait, {}, () => {}),
+    };
+    site = await openConsole(services, {
       settings,
       all: purser.allListings,
       chosen: selectTools(builtInListings, added, { ...settings, readOnly: false }),

@@ -17,6 +17,9 @@ function opener(chosen: string | undefined): [string, ...string[]] {
 /** Resolves to whether it seems to have opened. The `open` package would hand the browser our whole environment. */
 export function openBrowser(url: string): Promise<boolean> {
   const env = pickEnvironment(DESKTOP);
+  // With no desktop, xdg-open would start a text browser that nobody can see.
+  const hasDesktop = env.BROWSER || env.DISPLAY || env.WAYLAND_DISPLAY || env.WSL_DISTRO_NAME;
+  if (process.platform === "linux" && !hasDesktop) return Promise.resolve(false);
   const [command, ...args] = opener(env.BROWSER);
   return new Promise((resolve) => {
     const child = spawn(command, [...args, url], { env, stdio: "ignore", detached: true });

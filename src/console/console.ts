@@ -1,9 +1,9 @@
 import { Hono } from "hono";
-import type { Runtime } from "../runtime/runtime.ts";
 import { approvalRoutes } from "./approvals.ts";
 import { limitRoutes } from "./limits.ts";
 import { logLine } from "./log-line.ts";
 import { overview } from "./overview.ts";
+import type { ConsoleServices } from "./services.ts";
 import { openSite, type Site } from "./site.ts";
 import { type Catalogue, toolRoutes } from "./tools.ts";
 import { journalPage } from "./views/journal.ts";
@@ -14,10 +14,10 @@ const TABS = ["Wallet", "Journal", "Limits", "Tools"].map((title) => ({ title, p
 const LINES_PER_PAGE = 50;
 
 /** The owner's whole view. Only `purser console` serves it: a server that a model talks to never does. */
-export function openConsole(runtime: Runtime, catalogue: Catalogue): Promise<Site> {
-  const { journal, settings } = runtime;
+export function openConsole(services: ConsoleServices, catalogue: Catalogue): Promise<Site> {
+  const { journal, settings } = services;
   const pages = new Hono()
-    .get("/wallet", async (c) => c.render(await overview(runtime), { title: "Wallet" }))
+    .get("/wallet", async (c) => c.render(await overview(services), { title: "Wallet" }))
     .get("/journal", async (c) => {
       const page = Number(/^[1-9]\d{0,5}$/.exec(c.req.query("page") ?? "") ?? 1);
       const end = page * LINES_PER_PAGE;

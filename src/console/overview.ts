@@ -2,9 +2,9 @@ import { html } from "hono/html";
 import type { Context } from "../actions/context.ts";
 import { getPortfolio } from "../actions/wallet/get-portfolio.ts";
 import { withWait } from "../core/deadline.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import { waitingRegion } from "./approvals.ts";
+import type { ConsoleServices } from "./services.ts";
 import { address, type Html, networkBadge, problem } from "./views/parts.ts";
-import { live, waitingList } from "./views/waiting.ts";
 import { balances, budget, type Portfolio } from "./views/wallet.ts";
 
 /** A slow node must not keep the owner from what waits for them. */
@@ -31,10 +31,10 @@ async function walletOf(context: Context): Promise<Html> {
 }
 
 /** Each part fails by itself, and says why. */
-export async function overview(runtime: Runtime): Promise<Html> {
+export async function overview(services: ConsoleServices): Promise<Html> {
   const [wallet, waiting] = await Promise.all([
-    withWait(LONGEST_WAIT_MS, undefined, (wait) => walletOf(runtime.context(wait, {}, () => {}))).catch(problem),
-    runtime.journal.awaiting().then(waitingList).catch(problem),
+    withWait(LONGEST_WAIT_MS, undefined, (wait) => walletOf(services.context(wait))).catch(problem),
+    waitingRegion(services.journal).catch(problem),
   ]);
-  return html`${wallet}${live(waiting)}`;
+  return html`${wallet}${waiting}`;
 }

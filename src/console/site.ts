@@ -1,14 +1,15 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
+import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { ageOf, type Instant, instant } from "../core/clock.ts";
+import { PACKAGE_ROOT } from "../core/package.ts";
 import { keepSecret } from "../core/secrets.ts";
-import { SCRIPT } from "./assets/script.ts";
-import { STYLE } from "./assets/style.ts";
 import { layout, type Tab } from "./views/layout.ts";
 import { problem } from "./views/parts.ts";
 
@@ -37,6 +38,9 @@ export interface Site {
   close(): Promise<void>;
 }
 
+/** Built from `client/`. */
+const readAsset = (name: string): Promise<string> => readFile(join(PACKAGE_ROOT, "dist", "console", name), "utf8");
+
 function newSecret(): string {
   return randomBytes(24).toString("hex");
 }
@@ -58,13 +62,14 @@ function onlyFrom(host: string): MiddlewareHandler {
 
 /** `pages` are flat, so that they can link to each other without knowing the secret. */
 export async function openSite(pages: Hono, tabs: readonly Tab[] = []): Promise<Site> {
+  const [script, style] = await Promise.all([readAsset("script.js"), readAsset("style.css")]);
   const secret = newSecret();
   keepSecret(secret);
   const tickets = new Map<string, { page: string; madeAt: Instant }>();
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const stale = "This link is used or out of date. In a terminal, run purser approve or purser console.";
+  const stale = "This link is used or out of date. Open the console again for a new one.";
 
   const app = new Hono()
     .use(onlyFrom(host))
@@ -81,8 +86,8 @@ export async function openSite(pages: Hono, tabs: readonly Tab[] = []): Promise<
       return next();
     })
     .use(bodyLimit({ maxSize: LARGEST_BODY, onError: (c) => c.text("The form is larger than 1 MB.", 413) }))
-    .get("/:secret/style.css", (c) => c.body(STYLE, 200, { "Content-Type": "text/css; charset=utf-8" }))
-    .get("/:secret/script.js", (c) => c.body(SCRIPT, 200, { "Content-Type": "text/javascript; charset=utf-8" }))
+    .get("/:secret/style.css", (c) => c.body(style, 200, { "Content-Type": "text/css; charset=utf-8" }))
+    .get("/:secret/script.js", (c) => c.body(script, 200, { "Content-Type": "text/javascript; charset=utf-8" }))
     .route("/:secret", pages)
     .onError((error, c) => c.html(layout(problem(error), { title: "Error" }, tabs), 500));
   server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));

@@ -11,14 +11,14 @@ import { type Caller, QuestionRaised } from "../spend/caller.ts";
 import { callerOf } from "./caller-of.ts";
 import { askByRepeating } from "./elicitation.ts";
 import { INSTRUCTIONS } from "./instructions.ts";
-import type { Purser } from "./purser.ts";
 import { textOf } from "./render.ts";
 import { RESOURCES, type ResourceEntry } from "./resources.ts";
+import type { ToolServer } from "./tool-server.ts";
 
-const resourcesOf = ({ listings }: Purser): ResourceEntry[] =>
+const resourcesOf = ({ listings }: ToolServer): ResourceEntry[] =>
   RESOURCES.filter((resource) => listings.some(({ tool }) => tool.name === resource.tool));
 
-async function readResource(purser: Purser, uri: string, caller: Caller): Promise<ReadResourceResult> {
+async function readResource(purser: ToolServer, uri: string, caller: Caller): Promise<ReadResourceResult> {
   const resource = resourcesOf(purser).find(({ listing }) => listing.uri === uri);
   if (!resource) throw new ResourceNotFoundError(uri);
   const result = await purser.call(resource.tool, {}, caller);
@@ -30,7 +30,7 @@ async function readResource(purser: Purser, uri: string, caller: Caller): Promis
 }
 
 /** Made for every HTTP request, so it only registers handlers: all state is in `purser`. */
-export function protocolServer(purser: Purser): Server {
+export function protocolServer(purser: ToolServer): Server {
   const server = new Server(
     { name: "purser", title: "Purser", version: VERSION },
     { capabilities: { tools: {}, prompts: {}, resources: {} }, instructions: INSTRUCTIONS },

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type CallToolResult, ProtocolError, ProtocolErrorCode, type Server } from "@modelcontextprotocol/server";
+import { ProtocolError, ProtocolErrorCode, type Server } from "@modelcontextprotocol/server";
 import type { Listing } from "../actions/schemas.ts";
 import { readSwitches, type Switches } from "../actions/tool-switches.ts";
 import { selectTools } from "../actions/toolsets.ts";
@@ -8,26 +8,21 @@ import { PurserError } from "../core/errors.ts";
 import { type Configuration, hasWallet, type Settings } from "../core/settings.ts";
 import { cleanText } from "../core/untrusted.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import type { Caller } from "../spend/caller.ts";
 import { builtInListings } from "./built-in.ts";
 import type { Engine } from "./engine.ts";
 import type { Extensions } from "./extensions.ts";
 import { protocolServer } from "./protocol-server.ts";
+import type { ToolServer } from "./tool-server.ts";
 import { errorResult, wordError } from "./word-error.ts";
 
 /** Long enough for a host to have its list of tools first. */
 const RESUME_DELAY_MS = 500;
 
-export interface Purser {
-  settings: Settings;
+export interface Purser extends ToolServer {
   /** Whether there is a key, a signer or the sandbox's own wallet. */
   hasWallet: boolean;
-  /** The tools that are on. */
-  listings: Listing[];
   /** Every tool, on or off. */
   allListings: Listing[];
-  /** Runs a tool. It throws only for a name that does not exist, and `QuestionRaised`. */
-  call(tool: string, given: Record<string, unknown>, caller?: Caller): Promise<CallToolResult>;
   runtime(): Promise<Runtime>;
   /** A protocol server for one connection or request. All of them share one runtime. */
   mcpServer(): Server;

@@ -3,7 +3,6 @@ import { ChainClock } from "../chain/chain-clock.ts";
 import type { Protocol } from "../chain/protocol.ts";
 import { type Chain, Connection } from "../chain/rpc/connection.ts";
 import { httpEndpoint } from "../chain/rpc/endpoint.ts";
-import type { ApprovalPage } from "../console/approval-page.ts";
 import { cancelled, type Wait, within, withWait } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { Services } from "../core/services.ts";
@@ -12,7 +11,6 @@ import type { Caller } from "../spend/caller.ts";
 import { Delivery } from "../spend/delivery.ts";
 import { Journal } from "../spend/journal/journal.ts";
 import { openDatabase } from "../spend/journal/open-database.ts";
-import type { Operation } from "../spend/journal/records.ts";
 import type { Dispatch } from "../spend/landing/dispatch.ts";
 import { Tracker } from "../spend/landing/tracker.ts";
 import type { Outcome, SpendingView } from "../spend/outcome.ts";
@@ -23,6 +21,7 @@ import { spend } from "../spend/spender.ts";
 import { reportLimits, reportOperations } from "../spend/view.ts";
 import { listProtocols } from "../tools/protocols.ts";
 import { LazySandbox } from "./lazy-sandbox.ts";
+import { OwnerDesk } from "./owner-desk.ts";
 import { Wallet } from "./wallet.ts";
 
 /** How long closing waits for sends that are under way. The journal lets any later process finish them. */
@@ -40,9 +39,10 @@ export class Runtime {
   private readonly wallet: Wallet;
   private readonly tracker: Tracker;
   private readonly dispatches = new Set<Dispatch>();
-  private page?: Promise<ApprovalPage>;
+  private readonly owner: OwnerDesk;
 
-  constructor({ settings, key }: Configuration, options: { signer?: Signer; protocols?: Protocol[] } = {}) {
+  constructor(configuration: Configuration, options: { signer?: Signer; protocols?: Protocol[] } = {}) {
+    const { settings, key } = configuration;
     this.settings = settings;
     this.services = new Services(settings);
     this.sandbox = settings.network === "sandbox" ? new LazySandbox(settings.home) : undefined;
@@ -53,6 +53,7 @@ export class Runtime {
     );
     this.wallet = new Wallet(key, options.signer, this.sandbox);
     this.journal = new Journal(() => openDatabase(settings));
+    this.owner = new OwnerDesk(configuration, this.journal);
     this.delivery = new Delivery(this.journal);
     this.clock = new ChainClock(this.connection);
     this.tracker = new Tracker(this.journal, this.connection, this.clock);
@@ -85,14 +86,19 @@ export class Runtime {
       tracker,
       settings,
       signer: await this.wallet.signer(),
-      showToOwner: (operation) => this.showToOwner(operation),
+      owner: this.owner,
       adopt: (dispatch) => {
         this.dispatches.add(dispatch);
         void dispatch.finished.then(() => this.dispatches.delete(dispatch));
       },
     };
     await this.clock.sync({ signal, deadline });
-    return spend(services, request, { chain, signal, deadline, caller }, await chain.cluster());
+    return spend(
+      services,
+      request,
+      { chain, services: this.services, signal, deadline, caller },
+      await chain.cluster(),
+    );
   }
 
   /** Picks up operations that an earlier process left unsettled. */
@@ -107,15 +113,8 @@ export class Runtime {
     await withWait(CLOSING_MS, undefined, (wait) => within(finished, wait)).catch(() => {});
     const stopped = Promise.all([this.tracker.stop(), this.delivery.flush()]);
     await withWait(CLOSING_MS, undefined, (wait) => within(stopped, wait)).catch(() => {});
-    await this.page?.then((page) => page.close()).catch(() => {});
+    await this.owner.close();
     await Promise.all([this.journal.close(), this.sandbox?.close()]);
-  }
-
-  /** A page that cannot open must not fail the call: `purser approve` still works. */
-  private async showToOwner(operation: Operation): Promise<boolean> {
-    if (!this.settings.openBrowser) return false;
-    this.page ??= import("../console/approval-page.ts").then(({ ApprovalPage }) => new ApprovalPage(this.journal));
-    return this.page.then((page) => page.show(operation)).catch(() => false);
   }
 
   private spendingView(chain: Chain, wait: Wait): SpendingView {

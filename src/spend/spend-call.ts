@@ -1,8 +1,8 @@
 import type { Chain, Cluster } from "../chain/rpc/connection.ts";
-import type { Wait } from "../core/deadline.ts";
+import type { ServiceCall } from "../core/services.ts";
+import type { OwnerChannel } from "./approval/owner-channel.ts";
 import type { Caller } from "./caller.ts";
 import type { Delivery } from "./delivery.ts";
-import type { Operation } from "./journal/records.ts";
 import type { CallIdentity } from "./journal/repeats.ts";
 import type { Dispatch, LandingServices } from "./landing/dispatch.ts";
 import type { SpendRequest } from "./request.ts";
@@ -10,14 +10,13 @@ import type { SpendRequest } from "./request.ts";
 /** The parts of the process that the spend path uses. */
 export interface SpendServices extends LandingServices {
   delivery: Delivery;
-  /** Puts a waiting operation before the owner. Resolves to whether the approval page was opened. */
-  showToOwner(operation: Operation): Promise<boolean>;
+  owner: OwnerChannel;
   /** Hands over a run that outlives its call. */
   adopt(dispatch: Dispatch): void;
 }
 
 /** Who is calling, on which chain, and how long they will wait. */
-export interface CallContext extends Wait {
+export interface CallContext extends ServiceCall {
   chain: Chain;
   caller: Caller;
 }

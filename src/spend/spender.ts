@@ -6,7 +6,7 @@ import { traced } from "../core/trace.ts";
 import { admit, attemptOf, type Candidate, SheetNeeded } from "./admission.ts";
 import { answerRepeat } from "./answer-repeat.ts";
 import { seekApproval } from "./approval/seek-approval.ts";
-import { sheetOf } from "./approval/terms.ts";
+import { sheetOf } from "./approval/sheet.ts";
 import type { Entry } from "./journal/journal.ts";
 import type { Operation, Sheet } from "./journal/records.ts";
 import { answers, awaitsUse } from "./journal/repeats.ts";
@@ -80,6 +80,6 @@ async function judgeAndStore(call: SpendCall, candidate: Candidate, repeated?: O
     return await underLock();
   } catch (error) {
     if (!(error instanceof SheetNeeded)) throw error;
-    return underLock(await sheetOf(context.chain, candidate.proposal));
+    return underLock(await sheetOf(context, candidate.proposal));
   }
 }

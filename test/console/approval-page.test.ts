@@ -58,10 +58,11 @@ test("only the page's own origin, host and secret decide, and only the request t
 test("the page's link stays with the browser, and our secrets stay with us", async () => {
   const purser = await start({ JUPITER_API_KEY: "a-jupiter-key", SOME_PLUGIN_TOKEN: "a-plugin-token", DISPLAY: ":7" });
   const results = [await purser.pay()];
-  expect(results[0].message).toContain("page that has opened");
+  expect(results[0].message).toContain("if their browser shows it");
   const [ticket] = purser.desktop.links();
   const { url } = await fetch(ticket);
   results.push(await purser.pay(), await purser.call("get_operations"));
+  expect(results[1].message).toContain("page that is open");
   await purser.close();
 
   const files = readdirSync(purser.home).map((name) => readFileSync(join(purser.home, name), "latin1"));

@@ -35,10 +35,11 @@ export function layout(content: Html, { title, narrow }: Page, tabs: readonly Ta
 <body>
   ${tabs.length > 0 && html`<header class="top"><b>Purser</b><nav aria-label="Console">${links}</nav></header>`}
   <main class="${narrow ? "narrow" : "wide"}">
-    <p id="offline" class="note warn" role="alert" hidden>
-      This page has lost touch with Purser. In a terminal, run <code>purser approve</code> or <code>purser console</code>.
+    <p id="offline" class="note bad" role="alert" hidden>
+      <b>Purser has stopped.</b> This page is out of date, and its buttons do nothing. Whatever was waiting is kept for
+      its time, and the console can decide it.
     </p>
-    ${content}
+    <div id="content">${content}</div>
   </main>
 </body>
 </html>`;

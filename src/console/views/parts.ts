@@ -1,10 +1,12 @@
 import { html } from "hono/html";
 import { clockError, now } from "../../core/clock.ts";
-import { messageOf, PurserError } from "../../core/errors.ts";
-import { knownSymbol } from "../../core/known-tokens.ts";
+import { messageOf } from "../../core/errors.ts";
 import { holdsRealMoney, type Network } from "../../core/networks.ts";
 import { redact } from "../../core/secrets.ts";
 import { visibleLine } from "../../core/untrusted.ts";
+import type { Money } from "../../owner/money.ts";
+import { wordFunds } from "../../owner/request-text.ts";
+import { MARKED_OR_ADDRESS } from "../../owner/tokens.ts";
 
 /** Markup. The `html` tag escapes every other value that is put in it. */
 export type Html = ReturnType<typeof html>;
@@ -13,7 +15,7 @@ export const address = (text: string): Html => html`<code class="address">${text
 
 /** One of our sentences. A stranger's words are set apart, so that they cannot pass for ours. */
 export function sentence(text: string): Html {
-  const pieces = visibleLine(text).split(/(«[^»]*»|\b[1-9A-HJ-NP-Za-km-z]{32,88}\b)/);
+  const pieces = visibleLine(text).split(MARKED_OR_ADDRESS);
   return html`${pieces.map((piece, index) => {
     if (index % 2 === 0) return piece;
     return piece.startsWith("«") ? html`<bdi class="stranger">${piece}</bdi>` : address(piece);
@@ -27,15 +29,19 @@ export function figure(amount: string): Html {
   return html`<span class="figure">${groups}${fraction && `.${fraction}`}</span>`;
 }
 
-/** Only a built-in symbol is shown: anyone can give their own token any symbol. */
-export function tokenName(network: Network, token: string): Html {
-  return html`${knownSymbol(network, token) ?? address(token)}`;
-}
+export const money = ({ amount, unit, dollars }: Money): Html =>
+  html`<span class="money">${figure(amount)} ${sentence(unit)}${dollars && html` <small class="dollars">${dollars}</small>`}</span>`;
 
-export function networkBadge(network: Network): Html {
-  if (!holdsRealMoney(network)) return html`<span class="badge">${network} · test funds</span>`;
-  const label = network === "mainnet" ? "mainnet · real money" : "unknown network · may be real money";
-  return html`<span class="badge warn">${label}</span>`;
+/** One row of a `dl`. */
+export const fact = (name: string, value: Html | string): Html => html`<div><dt>${name}</dt><dd>${value}</dd></div>`;
+
+export const networkBadge = (network: Network): Html =>
+  html`<span class="badge ${holdsRealMoney(network) && "warn"}">${network} · ${wordFunds(network)}</span>`;
+
+/** A part of a page that its script fetches again from `source`. A costly one is fetched less often, and only while seen. */
+export function live(id: string, source: string, content: Html, { isCostly = false } = {}): Html {
+  const pace = isCostly ? html`data-every="5000" data-while-visible` : html`data-every="1500"`;
+  return html`<div id="${id}" class="live" data-live="${source}" ${pace}>${content}</div>`;
 }
 
 export function notes(kind: "info" | "warn", heading: string, lines: string[]): Html | false {
@@ -43,10 +49,9 @@ export function notes(kind: "info" | "warn", heading: string, lines: string[]): 
   return lines.length > 0 && html`<section class="note ${kind}"><h2>${heading}</h2><ul>${items}</ul></section>`;
 }
 
-export function problem(error: unknown): Html {
-  const text = error instanceof PurserError ? `${error.message} ${error.remedy}` : messageOf(error);
-  return html`<p class="note bad" role="alert">${redact(text)}</p>`;
-}
+/** Says what is wrong. An error's remedy is left out, since most are written for the model. */
+export const problem = (error: unknown): Html =>
+  html`<p class="note bad" role="alert" tabindex="-1">${redact(messageOf(error))}</p>`;
 
 export const success = (text: string): Html => html`<p class="note good" role="status">${text}</p>`;
 

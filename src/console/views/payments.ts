@@ -1,10 +1,6 @@
 import { html } from "hono/html";
-import { knownSymbol } from "../../core/known-tokens.ts";
-import type { Operation } from "../../spend/journal/records.ts";
-import type { Change } from "../../spend/outcome.ts";
-import { toQuantity } from "../../spend/policy/quantity.ts";
-import { address, figure, type Html } from "./parts.ts";
-import { requestPage } from "./waiting.ts";
+import { type OwnerRequest, type RequestedPayment, wordHistory, wordPayments } from "../../owner/request.ts";
+import { address, type Html, money } from "./parts.ts";
 
 const PER_PAGE = 100;
 /** Up to this many are simply listed. */
@@ -18,44 +14,39 @@ export interface PaymentsView {
 
 const count = (number: number): string => number.toLocaleString("en");
 
-function largestFirst(payments: Change[]): Change[] {
-  return payments
-    .map((payment) => ({ payment, size: toQuantity(payment.amount) }))
-    .sort((a, b) => a.payment.token.localeCompare(b.payment.token) || Number(b.size - a.size))
-    .map(({ payment }) => payment);
-}
+export const historyBadge = (payment: RequestedPayment): Html =>
+  html`<span class="badge ${payment.isPaidBefore ? "good" : "warn"}">${wordHistory(payment)}</span>`;
 
-function table({ network }: Operation, shown: Change[], all: Change[]): Html {
-  const isOneToken = all.every(({ token }) => token === all[0]?.token);
-  const rows = shown.map(({ owner, token, amount }) => {
-    const symbol = knownSymbol(network, token);
-    return html`<tr>
-      <td>${address(owner)}${!symbol && !isOneToken && html`<br><small>mint ${address(token)}</small>`}</td>
-      <td class="number">${figure(amount)} ${symbol ?? "tokens"}</td>
-    </tr>`;
-  });
-  return html`<table><thead><tr><th>To</th><th class="number">Gets</th></tr></thead><tbody>${rows}</tbody></table>`;
+function rows(payments: RequestedPayment[]): Html {
+  const items = payments.map(
+    (payment) =>
+      html`<li>${address(payment.to)}${historyBadge(payment)}<span class="gets">${money(payment)}</span></li>`,
+  );
+  return html`<ul class="payments">${items}</ul>`;
 }
 
 /** A large batch is searched and paged here, so that the browser never holds more than a page of it. */
-export function paymentList(operation: Operation, payments: Change[], { find, page: asked }: PaymentsView): Html {
-  if (payments.length <= FEW) return table(operation, payments, payments);
+export function paymentList(request: OwnerRequest, { find, page: asked }: PaymentsView): Html {
+  const { payments, operationId: operation, approvalId: approval } = request;
+  const words = wordPayments(request);
+  const heading = html`<div><h2>${words.count}</h2><small>${words.history}</small></div>`;
+  if (payments.length <= FEW) return html`<section id="payments">${heading}${rows(payments)}</section>`;
 
-  const found = largestFirst(payments.filter(({ owner }) => owner.toLowerCase().includes(find.toLowerCase())));
+  const found = payments.filter(({ to }) => to.toLowerCase().includes(find.toLowerCase()));
   const page = Math.max(1, Math.min(Math.trunc(asked) || 1, Math.ceil(found.length / PER_PAGE)));
   const [start, end] = [(page - 1) * PER_PAGE, Math.min(page * PER_PAGE, found.length)];
   const link = (to: number, label: string): Html =>
-    html`<a href="${requestPage(operation)}&${new URLSearchParams({ find, page: String(to) }).toString()}#payments">${label}</a>`;
+    html`<a href="request?${new URLSearchParams({ operation, approval, find, page: String(to) }).toString()}#payments">${label}</a>`;
   const place = `${count(start + 1)}–${count(end)} of ${count(found.length)}${find && " found"}, largest first`;
   return html`<section id="payments">
     <form class="row" action="request#payments" role="search">
-      <h2>${count(payments.length)} payments</h2>
-      <input type="hidden" name="operation" value="${operation.id}">
-      <input type="hidden" name="approval" value="${operation.approval?.id}">
-      <input type="search" name="find" value="${find}" placeholder="Part of an address" aria-label="Part of an address">
+      ${heading}
+      <input type="hidden" name="operation" value="${operation}">
+      <input type="hidden" name="approval" value="${approval}">
+      <input type="search" name="find" value="${find}" size="16" placeholder="Part of an address" aria-label="Part of an address">
       <button>Find</button>
     </form>
-    <div class="scroll" tabindex="0" role="region" aria-label="Payments">${table(operation, found.slice(start, end), payments)}</div>
+    <div class="scroll" tabindex="0" role="region" aria-label="Payments">${rows(found.slice(start, end))}</div>
     <p class="row quiet">
       <span>${found.length > 0 ? place : "No recipient matches."}</span>
       ${page > 1 && link(page - 1, "Previous")} ${end < found.length && link(page + 1, "Next")}

@@ -1,59 +1,54 @@
 import { html } from "hono/html";
-import { knownSymbol } from "../../core/known-tokens.ts";
-import type { Network } from "../../core/networks.ts";
-import type { Approval, Operation, Sheet } from "../../spend/journal/records.ts";
-import type { Change } from "../../spend/outcome.ts";
-import { address, figure, type Html, networkBadge, notes, sentence, timeLeft, tokenName } from "./parts.ts";
-import { type PaymentsView, paymentList } from "./payments.ts";
-import { live, requestPage } from "./waiting.ts";
+import { type Movement, type OwnerRequest, type RentDeposit, wordShare } from "../../owner/request.ts";
+import { address, fact, figure, type Html, money, networkBadge, notes, sentence, timeLeft } from "./parts.ts";
+import { historyBadge, type PaymentsView, paymentList } from "./payments.ts";
+import { requestPage } from "./waiting.ts";
 
-function share(percent: number): Html {
-  const words = `${percent === 0 ? "Under 0.01" : percent}% of the wallet's holding`;
-  return html`<p class="share"><meter max="100" high="50" optimum="0" value="${percent}" aria-hidden="true"></meter>${words}</p>`;
-}
+const SIGNS: Record<Movement["way"], string> = { out: "−", kept: "", in: "+" };
+/** An amount with more characters than this is set smaller, so that it fits a phone on one line. */
+const LONG_AMOUNT = 11;
 
-function movement(network: Network, way: "out" | "in", line: Sheet["outflows"][number]): Html {
-  const symbol = knownSymbol(network, line.token);
+function headline({ way, label, amount, unit, dollars, percentOfHolding }: Movement): Html {
+  const aside = [dollars, percentOfHolding !== undefined && wordShare(percentOfHolding)].filter(Boolean).join(" · ");
   return html`<div class="movement ${way}">
-    <h2>${way === "out" ? "Leaves the wallet" : "Arrives, at least"}</h2>
-    <p class="amount">${way === "out" ? "−" : "+"}${figure(line.amount)} <small>${symbol ?? "tokens"}</small></p>
-    ${!symbol && html`<p>of mint ${address(line.token)}</p>`}
-    ${line.percentOfHolding !== undefined && share(line.percentOfHolding)}
+    <h2>${label}</h2>
+    <p class="amount ${amount.length > LONG_AMOUNT && "long"}">${SIGNS[way]}${figure(amount)} <small>${sentence(unit)}</small></p>
+    ${aside && html`<p class="quiet">${aside}</p>`}
   </div>`;
 }
 
-function recipient(network: Network, { owner, token, amount }: Change): Html {
-  return html`<div><dt>To</dt><dd>${address(owner)}</dd></div>
-    <div><dt>They get</dt><dd>${figure(amount)} ${tokenName(network, token)}</dd></div>`;
+const depositFact = (deposit: RentDeposit): Html =>
+  fact("Deposit", html`${money(deposit)}<small>${sentence(deposit.about)}</small>`);
+
+function recipientFacts({ payments: [only, ...more] }: OwnerRequest): Html | undefined {
+  if (!only || more.length > 0) return undefined;
+  return html`${fact("To", html`${address(only.to)}<small>${historyBadge(only)}</small>`)}${fact("They get", money(only))}`;
 }
 
 /** What the owner decides on. Every figure is from the simulation. */
-export function sheet(operation: Operation, view: PaymentsView, others: Html): Html {
-  const { id, network, wallet, tool, caller, summary, warnings } = operation;
-  const { reasons, expiresAt, sheet } = operation.approval as Required<Approval>;
-  const { outflows, receives, payments, authorityChanges, fee } = sheet;
-  const otherReasons = reasons.filter((reason) => !authorityChanges.includes(reason.slice(0, -1)));
+export function sheet(request: OwnerRequest, view: PaymentsView): Html {
+  const { operationId, approvalId, network, payments, tokens } = request;
   return html`<article class="card sheet">
     <header><h1>Approve this operation?</h1>${networkBadge(network)}</header>
-    ${outflows.map((line) => movement(network, "out", line))}
-    ${receives.map((line) => movement(network, "in", line))}
-    <p class="summary">${sentence(summary)}</p>
-    ${notes("warn", "It gives up control", authorityChanges)}
-    ${notes("warn", "Take care", warnings)}
-    ${notes("info", "Why you are asked", otherReasons)}
-    ${payments.length > 1 && paymentList(operation, payments, view)}
+    ${request.movements.map(headline)}
+    <p class="summary">${sentence(request.summary)}</p>
+    ${notes("warn", "It gives up control", request.controlGivenUp)}
+    ${notes("warn", "Take care", request.warnings)}
+    ${notes("info", "Why you are asked", request.reasons)}
+    ${payments.length > 1 && paymentList(request, view)}
     <dl>
-      ${payments.length === 1 && payments.map((payment) => recipient(network, payment))}
-      <div><dt>From</dt><dd>${address(wallet)}</dd></div>
-      <div><dt>Network fee</dt><dd>${fee} SOL</dd></div>
-      <div><dt>Tool</dt><dd>${tool}${caller && html`, by <bdi>${caller}</bdi>`}</dd></div>
-      <div><dt>Operation</dt><dd><code>${id}</code></dd></div>
+      ${recipientFacts(request)}
+      ${tokens.map(({ mint, about }) => fact("Token", html`${address(mint)}<small>${sentence(about)}</small>`))}
+      ${request.deposits.map(depositFact)}
+      ${fact("Network fee", money(request.fee))}
+      ${fact("Can it be undone?", request.undoing)}
+      ${fact("From", address(request.wallet))}
+      ${fact("Asked by", html`<bdi>${request.caller}</bdi><small>${request.tool} · ${operationId}</small>`)}
     </dl>
-    <form class="decision" method="post" action="${requestPage(operation)}">
+    <form id="decision" class="decision" method="post" action="${requestPage({ id: operationId, approval: { id: approvalId } })}">
       <button name="decision" value="decline">Decline</button>
       <button name="decision" value="approve" class="primary" data-deliberate>Approve</button>
-      <p>Nothing is signed yet. This request lapses in ${timeLeft(expiresAt)}.</p>
+      <p>Nothing is signed yet. This request lapses in ${timeLeft(request.expiresAt)}.</p>
     </form>
-  </article>
-  ${live(others, { ...operation, status: "needs_approval" })}`;
+  </article>`;
 }

@@ -1,11 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { timeLeft, type Wait } from "../../core/deadline.ts";
 import type { ApprovalHost, HostAnswer } from "../caller.ts";
-import type { Journal } from "../journal/journal.ts";
 import type { Approval, Operation } from "../journal/records.ts";
 import { hashKey } from "../journal/rows.ts";
+import type { SpendServices } from "../spend-call.ts";
 import { decide } from "./decide.ts";
-import { questionText } from "./question.ts";
 
 /** The rest of the wait is for rebuilding and sending after a late "yes". */
 const SHARE_OF_WAIT = 0.8;
@@ -16,7 +15,7 @@ const TICKETS_KEPT = 8;
  * the call counts only with a ticket issued for this very request, so it cannot be unasked, replayed or moved.
  */
 export async function askHost(
-  journal: Journal,
+  { journal, owner }: SpendServices,
   operation: Operation,
   approval: Approval,
   host: ApprovalHost,
@@ -34,7 +33,7 @@ export async function askHost(
   } else {
     const ticket = randomBytes(24).toString("base64url");
     if (!(await amend(({ tickets = [] }) => ({ tickets: [...tickets, hashKey(ticket)].slice(-TICKETS_KEPT) })))) return;
-    answer = await host.ask({ text: questionText(operation), ticket }, timeLeft(wait) * SHARE_OF_WAIT);
+    answer = await host.ask({ text: await owner.question(operation), ticket }, timeLeft(wait) * SHARE_OF_WAIT);
   }
   if (answer === "unanswered") await amend(() => ({ hostFailed: true, tickets: undefined }));
   else

@@ -4,21 +4,32 @@ import type { Outcome } from "../outcome.ts";
 import { outcomeOf } from "../report.ts";
 import type { SpendCall } from "../spend-call.ts";
 import { askHost } from "./ask-host.ts";
+import type { PageState } from "./owner-channel.ts";
+
+const ON_THE_PAGE: Record<PageState, string> = {
+  open: "on the page that is open in their browser, or ",
+  opening: "on the approval page, if their browser shows it, or ",
+  closed: "",
+};
+
+/** A caller from another machine is not told this one's paths. */
+function howToApprove({ services: { owner }, context }: SpendCall, id: string): string {
+  const inFull = context.caller.id === undefined ? ` Without purser on the path: \`${owner.approveCommand(id)}\`.` : "";
+  return `Only the owner can approve: ${ON_THE_PAGE[owner.pageState()]}by running \`purser approve ${id}\` in a terminal of their own.${inFull}`;
+}
 
 /** Asks through the host if it can, and then gives nothing. Otherwise it answers `needs_approval`. */
 export async function seekApproval(call: SpendCall, operation: Operation): Promise<Outcome | undefined> {
-  const { journal, settings, showToOwner } = call.services;
+  const { journal, settings, owner } = call.services;
   const { approval, id } = operation;
   const { host } = call.context.caller;
   if (approval && host && settings.approval === "auto" && !approval.hostFailed && call.askedAbout !== approval.id) {
     call.askedAbout = approval.id;
-    await traced("spend.approval", () => askHost(journal, operation, approval, host, call.context));
+    await traced("spend.approval", () => askHost(call.services, operation, approval, host, call.context));
     return undefined;
   }
-  const where = (await showToOwner(operation))
-    ? "on the page that has opened in their browser, or by running"
-    : "by running";
+  await owner.show(operation);
   const outcome = outcomeOf({ operation, transactions: (await journal.entry(id))?.transactions ?? [] });
-  const next = `Only the owner can approve: ${where} \`purser approve ${id}\` in a terminal of their own. Once they have, repeat this same call.`;
+  const next = `${howToApprove(call, id)} Once they have, repeat this same call.`;
   return { ...outcome, message: `${outcome.message} ${next}`, status: "needs_approval" };
 }

@@ -1,12 +1,5 @@
-import type { Chain } from "../../chain/rpc/connection.ts";
-import { formatSol } from "../../core/amounts.ts";
-import { knownSymbol } from "../../core/known-tokens.ts";
-import { getBalance } from "../../tools/token/get-balance.ts";
-import { showChanges, showUnits } from "../effects/display.ts";
-import type { Sheet, Terms } from "../journal/records.ts";
+import type { Terms } from "../journal/records.ts";
 import type { Units } from "../plan.ts";
-import { toQuantity } from "../policy/quantity.ts";
-import { wordAuthorityChange } from "../policy/word-reason.ts";
 import type { Proposal } from "../proposal.ts";
 
 const asText = (units: Units): Record<string, string> =>
@@ -39,27 +32,4 @@ export function isWithin(now: Terms, approved: Terms): boolean {
     BigInt(now.fee) <= BigInt(approved.fee) &&
     now.authorityChanges.every((change) => approved.authorityChanges.includes(change))
   );
-}
-
-export async function sheetOf(chain: Chain, proposal: Proposal): Promise<Sheet> {
-  const { display, network, wallet } = proposal;
-  const lines = (units: Units): Sheet["receives"] =>
-    Object.entries(units).map(([token, amount]) => ({
-      token,
-      symbol: knownSymbol(network, token),
-      amount: showUnits(display, token, amount),
-    }));
-  const outflows = lines(proposal.outflows).map(async (line) => {
-    // A mint that this operation creates has no holding to read.
-    const held = toQuantity((await getBalance(chain, wallet, line.token).catch(() => undefined))?.amount ?? "0");
-    const taken = toQuantity(line.amount);
-    return held > 0n && taken <= held ? { ...line, percentOfHolding: Number((taken * 10_000n) / held) / 100 } : line;
-  });
-  return {
-    outflows: await Promise.all(outflows),
-    receives: lines(proposal.receives),
-    payments: showChanges(display, proposal.payments),
-    authorityChanges: proposal.authorityChanges.map(wordAuthorityChange),
-    fee: formatSol(proposal.fee),
-  };
 }

@@ -8,6 +8,7 @@ import type { Token } from "../../tools/token/tokens.ts";
 import { spending, type Units } from "../plan.ts";
 import { type AuthorityChange, authorityChanges } from "./authority-changes.ts";
 import { haveSameControl, isUnshared, isWalletsAlone, partiesTo, payeesOf } from "./control.ts";
+import type { Deposit } from "./deposits.ts";
 import { type Movement, movementsOf } from "./movements.ts";
 import type { Transition } from "./simulate.ts";
 
@@ -25,6 +26,10 @@ export interface Effects {
   authorityChanges: AuthorityChange[];
   /** The lamports that are only the rent of new data, in new or grown accounts that are not the wallet's. */
   othersRent: bigint;
+  /** The rent of every account that it opens or enlarges. For the owner to read; no limit depends on it. */
+  deposits: Deposit[];
+  /** The SOL, beyond rent, that moves into accounts of the wallet's alone, such as stake. */
+  kept: bigint;
 }
 
 export interface Setting {
@@ -98,6 +103,24 @@ function recipientsOf(gain: Movement, setting: Setting): string[] {
   return payees.length === 0 && gain.asset.lock ? [gain.address] : payees;
 }
 
+function depositsOf(gains: Movement[], ours: Movement[], setting: Setting): Pick<Effects, "deposits" | "kept"> {
+  const grows = ({ before, after }: Movement): boolean => (after?.data.length ?? 0) > (before?.data.length ?? 0);
+  const inOthers = gains
+    .filter((gain) => grows(gain) && isRent(gain, setting))
+    .map((gain): Deposit => {
+      const [owner] = recipientsOf(gain, setting);
+      const kind = gain.asset.owner === gain.address ? "permanent" : owner ? "others" : "own";
+      return { kind, owner, units: gain.units };
+    });
+  const sol = ours.filter(({ asset }) => asset.token === SOL);
+  const inOurs = sol.filter(grows).map(({ after, units }): Deposit => {
+    const rent = setting.rentPerByte * BigInt(ACCOUNT_OVERHEAD_BYTES + (after?.data.length ?? 0));
+    return { kind: "own", units: max(0n, min(units, rent)) };
+  });
+  const kept = sum(sol.map(({ units }) => units)) - sum(inOurs.map(({ units }) => units));
+  return { deposits: [...inOthers, ...inOurs], kept: max(0n, kept) };
+}
+
 /** Lamports are only ever moved, so whatever is missing is the fee. */
 export function feeOf(transitions: Transition[]): bigint {
   return sum(transitions.map(({ before, after }) => (before?.lamports ?? 0n) - (after?.lamports ?? 0n)));
@@ -161,5 +184,6 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
     payees: [...new Set(gains.flatMap((gain) => recipientsOf(gain, setting)))],
     authorityChanges: authorityChanges(transitions, wallet, protocols),
     othersRent: sum(gains.filter(isOthersRent).map(({ units }) => units)),
+    ...depositsOf(gains, ours, setting),
   };
 }

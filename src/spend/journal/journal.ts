@@ -8,7 +8,7 @@ import { hold, spentToday, updateTotals } from "./budget.ts";
 import type { Database, Query } from "./database.ts";
 import { findDeclined, noteDecision } from "./declines.ts";
 import { busy } from "./errors.ts";
-import { findLookAlikes, type LookAlike } from "./payees.ts";
+import { findLookAlikes, findPaidBefore, type LookAlike } from "./payees.ts";
 import { findPayments, savePayments } from "./payments.ts";
 import {
   hasLapsed,
@@ -103,6 +103,10 @@ export class Journal {
 
   findTwins(attempt: Attempt, test: (one: Unheard) => boolean): Promise<Unheard[]> {
     return this.use("read", (query) => findTwins(query, attempt, test));
+  }
+
+  findPaidBefore(scope: Scope, addresses: string[]): Promise<Set<string>> {
+    return this.use("read", (query) => findPaidBefore(query, scopeKey(scope), addresses));
   }
 
   findLookAlikes(scope: Scope, addresses: string[]): Promise<LookAlike[]> {

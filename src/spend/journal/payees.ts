@@ -1,5 +1,5 @@
 import { chunk } from "../../chain/accounts.ts";
-import { insertRows } from "./bulk.ts";
+import { insertRows, queryIn } from "./bulk.ts";
 import type { Query } from "./database.ts";
 
 /** Wallets shorten an address to about this much, and address poisoners match it. */
@@ -27,4 +27,12 @@ export async function findLookAlikes(query: Query, scope: string, addresses: str
     }
   }
   return found;
+}
+
+/** Those of these addresses that a confirmed operation has paid. */
+export async function findPaidBefore(query: Query, scope: string, addresses: string[]): Promise<Set<string>> {
+  const sql = "SELECT address FROM payees WHERE scope = ? AND ends IN";
+  const alike = await queryIn<{ address: string }>(query, sql, [scope], [...new Set(addresses.map(endsOf))]);
+  const paid = new Set(alike.map(({ address }) => address));
+  return new Set(addresses.filter((address) => paid.has(address)));
 }

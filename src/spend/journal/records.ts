@@ -1,5 +1,6 @@
 import { now } from "../../core/clock.ts";
 import type { Network } from "../../core/networks.ts";
+import type { Deposit } from "../effects/deposits.ts";
 import type { Display } from "../effects/display.ts";
 import type { Lifetime } from "../landing/lifetime.ts";
 import type { Change, TransactionState } from "../outcome.ts";
@@ -38,12 +39,23 @@ export interface Terms {
 
 /** What the owner is shown beside the summary, in whole tokens. */
 export interface Sheet {
-  outflows: { token: string; symbol?: string; amount: string; percentOfHolding?: number }[];
-  receives: { token: string; symbol?: string; amount: string }[];
+  outflows: { token: string; amount: string; percentOfHolding?: number }[];
+  receives: { token: string; amount: string }[];
   payments: Change[];
   authorityChanges: string[];
   fee: string;
+  // Formats 1 and 2 lack the rest, and count rent among the payments.
+  /** Rent, which is part of the SOL outflow. `owners` are those who get nothing else. */
+  deposits?: { kind: Deposit["kind"]; amount: string; accounts: number; owners: string[] }[];
+  /** The part of the SOL outflow that stays the wallet's. */
+  kept?: string;
+  tokens?: TokenNames;
+  /** Dollars for one whole token, when the request was made. */
+  prices?: Record<string, string>;
 }
+
+/** By mint. Strangers' text. */
+export type TokenNames = Record<string, { name: string; symbol: string }>;
 
 export interface Approval {
   /** Differs for each request, so that a decision cannot land on terms that the owner never saw. */

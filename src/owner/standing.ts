@@ -1,0 +1,41 @@
+import type { Entry } from "../spend/journal/journal.ts";
+import type { OperationReport } from "../spend/outcome.ts";
+
+export type Status = OperationReport["status"];
+
+/** Where an operation stands, in the owner's words. A result's `message` is for the model, and is never shown. */
+export interface Standing {
+  label: string;
+  tone?: "good" | "warn" | "bad";
+  meaning: string;
+}
+
+export const STANDINGS: Record<Exclude<Status, "preview">, Standing> = {
+  needs_approval: { label: "Waiting for you", tone: "warn", meaning: "Nothing is signed until you approve it." },
+  approved: { label: "Approved", tone: "warn", meaning: "Nothing has been sent yet." },
+  pending: { label: "Pending", tone: "warn", meaning: "It is under way, and the network has not confirmed it yet." },
+  confirmed: { label: "Confirmed", tone: "good", meaning: "The network has confirmed it." },
+  failed: { label: "Failed", tone: "bad", meaning: "It reached the network and failed there. The fee was paid." },
+  refused: { label: "Refused", tone: "bad", meaning: "Purser would not sign it, so nothing was sent." },
+  declined: { label: "Declined", meaning: "It will not be signed." },
+  lapsed: { label: "Lapsed", meaning: "The request ran out of time, and will not be signed." },
+  expired: { label: "Expired", meaning: "The network did not take it in time, and now never will." },
+  not_sent: { label: "Not sent", meaning: "It stopped before anything was sent." },
+};
+
+const PARTLY_DONE: Standing = {
+  label: "Partly done",
+  tone: "warn",
+  meaning: "Some of it is confirmed. The rest was not sent, and is not sent unless the assistant asks again.",
+};
+
+export function standingOf(status: Status, partlyDone: boolean | undefined): Standing {
+  const isOpen = status === "needs_approval" || status === "approved" || status === "pending";
+  return partlyDone && !isOpen ? PARTLY_DONE : STANDINGS[status as keyof typeof STANDINGS];
+}
+
+/** Why it was refused or failed. A refusal is stored after its code, which is for programs. */
+export function causeOf({ operation, transactions }: Entry): string | undefined {
+  const failure = transactions.slice(operation.runStart).findLast(({ error }) => error)?.error;
+  return operation.error?.replace(/^[A-Z_]+: /, "") ?? (failure && `${failure[0]?.toUpperCase()}${failure.slice(1)}.`);
+}

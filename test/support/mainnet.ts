@@ -1,0 +1,20 @@
+import { genesisAccounts, VALIDATOR } from "../../src/sandbox/genesis.ts";
+import { openExchange, WSOL } from "../swap/stand-in.ts";
+
+export const validator = VALIDATOR.voteAccount;
+
+/** Surfpool posing as mainnet, with USDC at $1, SOL at $150, an exchange and a validator. */
+export async function openMainnet() {
+  const exchange = await openExchange();
+  exchange.prices[WSOL] = { usd: "150" };
+  exchange.node.setAccount(validator, new Map(genesisAccounts()).get(validator));
+  return exchange;
+}
+
+/** Makes a named token with no price, under a policy that allows it. */
+export async function createToken(mainnet, purser, name, symbol) {
+  purser.setPolicy({ limits: { SOL: { perOperation: "1" } } });
+  const { mint } = await purser.call("create_token", { name, symbol, decimals: 6, initialSupply: "1000000" });
+  mainnet.prices[mint] = null;
+  return mint;
+}
