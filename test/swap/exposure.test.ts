@@ -75,6 +75,16 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
         spl.createMintToInstruction(mint.key, await mint.give(wallet.publicKey, 1n), wallet.publicKey, 10n ** 15n),
       );
     },
+    async "renames its own token"(wallet) {
+      const programId = spl.TOKEN_2022_PROGRAM_ID;
+      const initialize = (key) => [spl.createInitializeMetadataPointerInstruction(key, null, key, programId)];
+      const { key } = await createMint(node, wallet, { extensions: [spl.ExtensionType.MetadataPointer], initialize });
+      const parties = { programId, metadata: key, updateAuthority: wallet.publicKey };
+      const names = { mint: key, mintAuthority: wallet.publicKey, name: "Harbour", symbol: "HRB", uri: "" };
+      const naming = spl.createInitializeInstruction({ ...parties, ...names });
+      await node.send([paySol(wallet.publicKey, key, SOL / 100n), naming], [wallet]);
+      return hop(spl.createUpdateFieldInstruction({ ...parties, field: "name", value: "Scam" }));
+    },
     async "freezes a holder of its own token"(wallet) {
       const mint = await createMint(node, wallet);
       return hop(

@@ -151,22 +151,28 @@ describe.skipIf(!HAS_SURFPOOL)("swap", () => {
     expect(await node.lamports(purser.address)).toBe(99n * SOL - 2n * rent - lamportsOf(fee));
   });
 
-  test("an exchange may grow an account of its own, and that rent is counted", async () => {
+  test.each([
+    ["SOL", "USDC", -SOL],
+    ["USDC", "SOL", SOL],
+  ])("an exchange may grow an account of its own for %s to %s, and that rent is counted", async (from, to, traded) => {
     const purser = await holding(usdc, 1_000_000n);
-    const market = await exchange.newToken({ program: spl.TOKEN_2022_PROGRAM_ID });
+    const { till, program } = await exchange.newToken({ program: spl.TOKEN_2022_PROGRAM_ID });
     const grow = spl.createReallocateInstruction(
-      market.till,
+      till,
       purser.wallet.publicKey,
       [spl.ExtensionType.MemoTransfer],
       POOL,
+      [],
+      program,
     );
-    const before = await node.lamports(market.till);
-    await exchange.offer(sol, SOL, { terms: ({ calls }) => calls.push(grow) });
-    const result = await purser.call("swap", { from: "USDC", to: "SOL", amount: "1" });
-    const grown = (await node.lamports(market.till)) - before;
+    const before = await node.lamports(till);
+    const [token, units] = to === "SOL" ? [sol, SOL] : [usdc, 1_000_000n];
+    await exchange.offer(token, units, { terms: ({ calls }) => calls.push(grow) });
+    const result = await purser.call("swap", { from, to, amount: "1" });
+    const grown = (await node.lamports(till)) - before;
     expect(grown).toBeGreaterThan(0n);
     expect(result).toMatchObject({ status: "confirmed", received: "1", warnings: [] });
-    expect(await node.lamports(purser.address)).toBe(101n * SOL - grown - lamportsOf(result.fee));
+    expect(await node.lamports(purser.address)).toBe(100n * SOL + traded - grown - lamportsOf(result.fee));
   });
 
   test.each([
