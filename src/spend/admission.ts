@@ -87,6 +87,7 @@ function reserve({ operation, transactions, proposal }: Candidate): Entry {
       ...operation,
       state: "active",
       unheard: true,
+      continues: proposal.plan.continues || undefined,
       runStart: transactions.length,
       preview: undefined,
       approval,

@@ -54,6 +54,15 @@ export interface Step {
   paidTo?: Record<string, string>;
 }
 
+/**
+ * Takes a transaction that the wallet has signed to whoever completes and sends it. It is called once, after the
+ * transaction is recorded. Any fields that it resolves to join this call's result, and are not stored.
+ */
+export type HandOver = (
+  transaction: Uint8Array,
+  options: { signal: AbortSignal },
+) => Promise<Record<string, unknown> | undefined>;
+
 /** What a writing action returns in place of signing anything. */
 export interface Plan<Details = Record<string, unknown>> {
   /** One sentence for the owner, with whole addresses: "Send 1 SOL to …". */
@@ -61,6 +70,10 @@ export interface Plan<Details = Record<string, unknown>> {
   steps: Step[];
   /** In place of steps: the bytes of a transaction built elsewhere. The spend path words and judges it. */
   transaction?: Uint8Array;
+  /** With `transaction`, where its fee payer signs after us and sends it. */
+  handOver?: HandOver;
+  /** These steps are one stage. Once they have all confirmed, the plan is made again for the next. */
+  continues?: boolean;
   /** The action's own result fields. The journal keeps them, so that a repeat gets the same. */
   details: Details;
   /** For the model and the owner to read. */
@@ -106,7 +119,7 @@ export interface Planning {
   /** Stays the same when a plan is rebuilt after approval, so it can seed the address of a new account. */
   operationId: string;
   fingerprint: string;
-  /** Items that an interrupted run of this operation has already settled. Leave them out. */
+  /** Items that an earlier stage or an interrupted run of this operation has already settled. Leave them out. */
   done: ReadonlySet<string>;
   /** When the operation was first asked for. */
   createdAt: number;

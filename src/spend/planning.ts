@@ -75,12 +75,16 @@ export function planningOf(
 }
 
 /** A second run can skip what the first one paid only if every step says what it settles. */
-export function assertResumable({ steps }: Plan, { partlyDone }: Operation, done: ReadonlySet<string>): void {
-  if (steps.length <= 1 && !partlyDone) return;
+export function assertResumable(
+  { steps, continues }: Plan,
+  { partlyDone }: Operation,
+  done: ReadonlySet<string>,
+): void {
+  if (steps.length <= 1 && !partlyDone && !continues) return;
   if (steps.some(({ items }) => !items?.length || items.some((item) => done.has(item)))) {
     throw new PurserError(
       "INTERNAL",
-      "A plan of several steps must name each step's items, and leave out those that are done.",
+      "A plan of several steps or stages must name each step's items, and leave out those that are done.",
       "Correct the action.",
     );
   }

@@ -16,7 +16,7 @@ import { type Examination, examine } from "./effects/examine.ts";
 import { type ExposureRules, type LimitedExposure, limitExposure } from "./exposure/limit-exposure.ts";
 import { type FreshLifetime, getLifetime, type Lifetime } from "./landing/lifetime.ts";
 import { worstAllowed } from "./landing/shortfall.ts";
-import type { Step, Units } from "./plan.ts";
+import type { HandOver, Step, Units } from "./plan.ts";
 import type { Reason } from "./policy/reasons.ts";
 import type { Sign } from "./signer.ts";
 
@@ -41,6 +41,8 @@ export interface PreparedStep extends Effects {
   risks: Reason[];
   /** Of a foreign transaction that keeps its own blockhash or nonce. */
   fixedLifetime?: Lifetime;
+  /** Takes the signed bytes, in place of the node. */
+  handOver?: HandOver;
   seal(lifetime: Lifetime, sign: Sign): Promise<Uint8Array>;
 }
 

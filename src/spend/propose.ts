@@ -64,7 +64,7 @@ async function planAndSimulate(call: SpendCall, { repeated, equal, unfinishedSin
   const spentToday = (): Promise<Quantities> => journal.spentToday(identity);
   const preparing = { ...context, wallet, progress, policy, spentToday, maxFee: policy.maxFee, approvedFee };
   const prepared = await traced("spend.simulate", () =>
-    plan.transaction ? prepareForeign(plan.transaction, preparing) : prepare(plan.steps, preparing),
+    plan.transaction ? prepareForeign(plan.transaction, preparing, plan.handOver) : prepare(plan.steps, preparing),
   );
   const proposal = proposalOf(plan, prepared, cluster.network, wallet);
   call.summary = prepared.told?.summary ?? plan.summary;

@@ -1,6 +1,13 @@
 import { explorerUrl } from "../core/networks.ts";
 import type { Entry } from "./journal/journal.ts";
-import { hasLapsed, type Operation, type OperationState, type TransactionRecord } from "./journal/records.ts";
+import {
+  chainSignature,
+  hasLapsed,
+  isHandedOver,
+  type Operation,
+  type OperationState,
+  type TransactionRecord,
+} from "./journal/records.ts";
 import type { Change, OperationReport, Outcome } from "./outcome.ts";
 import { formatQuantity, tally } from "./policy/quantity.ts";
 import { wordShortfall } from "./policy/word-reason.ts";
@@ -57,6 +64,8 @@ function messageFor(
   const nothing = operation.partlyDone ? "Nothing more was signed." : "Nothing was signed.";
   switch (status) {
     case "pending": {
+      if (run.some(isHandedOver))
+        return "Signed and handed to its fee payer, who can still send it. Do not pay again: check it with get_operations, or repeat this same call.";
       const stage = run.some(({ signature }) => signature)
         ? "Sent, and the outcome is not yet known"
         : "Not signed yet, but still under way";
@@ -65,7 +74,9 @@ function messageFor(
     case "failed":
       return `It landed with an error, and the fee was paid: ${run.find(({ error }) => error)?.error}.${operation.partlyDone ? ` ${retry}` : ""}`;
     case "expired":
-      if (run.some(({ feePayer }) => feePayer !== operation.wallet)) {
+      if (operation.continues && run.every(({ state }) => state === "confirmed"))
+        return `It stopped between two stages. ${retry}`;
+      if (run.some((record) => record.feePayer !== operation.wallet && !isHandedOver(record))) {
         return "It can no longer land. Its fee payer could have landed it under another signature, so check get_activity before paying again.";
       }
       return `What was not confirmed can never land. ${retry}`;
@@ -89,7 +100,8 @@ export function reportOf({ operation, transactions }: Entry): OperationReport {
   const { id, tool, summary, details, network, wallet, preview } = operation;
   const status = hasLapsed(operation) ? "lapsed" : STATUS_OF[operation.state];
   const run = transactions.slice(operation.runStart);
-  const signature = (run.find(({ state }) => state === status) ?? run.find((record) => record.signature))?.signature;
+  const chief = run.find(({ state }) => state === status) ?? run.find((record) => record.signature);
+  const signature = chief && chainSignature(chief);
   const isEstimate = transactions.some(({ state, readBackWith }) => state === "confirmed" && readBackWith);
   const estimate = "The node could not show the landed transaction, so these changes are the simulation's.";
   const shortfalls = transactions.flatMap(({ missing }) =>
@@ -108,11 +120,11 @@ export function reportOf({ operation, transactions }: Entry): OperationReport {
     warnings: [...shortfalls, ...operation.warnings, ...(isEstimate ? [estimate] : [])],
     explorerUrl: signature && explorerUrl(network, signature),
     details,
-    transactions: transactions.map(({ state, signature, items, othersRent }) => ({
-      state,
-      signature,
-      items,
-      othersRent,
+    transactions: transactions.map((record) => ({
+      state: record.state,
+      signature: chainSignature(record),
+      items: record.items,
+      othersRent: record.othersRent,
     })),
   };
 }

@@ -1,4 +1,4 @@
-import { whileRunning } from "../core/deadline.ts";
+import { whileRunning, within } from "../core/deadline.ts";
 import { messageOf } from "../core/errors.ts";
 import { traced } from "../core/trace.ts";
 import { cleanText } from "../core/untrusted.ts";
@@ -10,17 +10,32 @@ import type { Outcome } from "./outcome.ts";
 import { outcomeOf } from "./report.ts";
 import type { SpendCall } from "./spend-call.ts";
 
-/** Has the reserved transactions signed and sent, and waits for their outcome for as long as the call may. */
-export function send({ services, context }: SpendCall, admitted: Entry, candidate: Candidate): Promise<Outcome> {
+export function stoppedEarly(outcome: Outcome, error: unknown): Outcome {
+  const cause = `Sending stopped early: ${cleanText(messageOf(error), 200).replace(/\.?$/, ".")}`;
+  return { ...outcome, message: [cause, outcome.message].filter(Boolean).join(" ") };
+}
+
+/**
+ * Has the reserved transactions signed and sent, and waits for their outcome for as long as the call may.
+ * Gives nothing when a stage has landed and the call can go on to the next.
+ */
+export async function send(call: SpendCall, admitted: Entry, candidate: Candidate): Promise<Outcome | undefined> {
+  const { services, context } = call;
+  const { id, continues, runStart } = admitted.operation;
   const entry = { ...admitted, transactions: [...candidate.transactions, ...admitted.transactions] };
   async function run(cancel: AbortSignal): Promise<Outcome> {
     const dispatch = new Dispatch(services, admitted, candidate.proposal, cancel);
     services.adopt(dispatch);
-    const outcome = outcomeOf(await traced("spend.confirm", () => watchOwn(services, entry, dispatch, context)));
-    if (!dispatch.error) return outcome;
-    const cause = `Sending stopped early: ${cleanText(messageOf(dispatch.error), 200).replace(/\.?$/, ".")}`;
-    return { ...outcome, message: [cause, outcome.message].filter(Boolean).join(" ") };
+    const landed = outcomeOf(await traced("spend.confirm", () => watchOwn(services, entry, dispatch, context)));
+    // The chain may show the transaction before the one who sent it has replied.
+    if (candidate.proposal.plan.handOver) await within(dispatch.finished, context).catch(() => {});
+    const outcome = { ...landed, details: { ...landed.details, ...dispatch.reply } };
+    return dispatch.error ? stoppedEarly(outcome, dispatch.error) : outcome;
   }
   // A transport may abort a request's signal once it has been answered, and a `pending` run must go on.
-  return services.delivery.whileCalling(admitted.operation.id, context, () => whileRunning(context.caller.signal, run));
+  const outcome = await services.delivery.whileCalling(id, context, () => whileRunning(context.caller.signal, run));
+  const hasLanded = outcome.transactions.slice(runStart).every(({ state }) => state === "confirmed");
+  if (!continues || !hasLanded || outcome.status !== "expired" || context.signal.aborted) return outcome;
+  call.soFar = outcome;
+  return undefined;
 }

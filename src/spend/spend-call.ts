@@ -5,6 +5,7 @@ import type { Caller } from "./caller.ts";
 import type { Delivery } from "./delivery.ts";
 import type { CallIdentity } from "./journal/repeats.ts";
 import type { Dispatch, LandingServices } from "./landing/dispatch.ts";
+import type { Outcome } from "./outcome.ts";
 import type { SpendRequest } from "./request.ts";
 
 /** The parts of the process that the spend path uses. */
@@ -31,6 +32,8 @@ export interface SpendCall {
   readonly startedAt: number;
   /** The best description so far, for the journal to keep if the call is refused. */
   summary: string;
+  /** The outcome so far, once this call has landed a stage and gone on to the next. */
+  soFar?: Outcome;
   /** The request for approval that this call put to the host. */
   askedAbout?: string;
 }

@@ -14,7 +14,7 @@ import type { Outcome } from "./outcome.ts";
 import { preview } from "./preview.ts";
 import { newOperation, propose } from "./propose.ts";
 import type { SpendRequest } from "./request.ts";
-import { send } from "./send.ts";
+import { send, stoppedEarly } from "./send.ts";
 import type { CallContext, SpendCall, SpendServices } from "./spend-call.ts";
 
 /**
@@ -40,6 +40,7 @@ export async function spend(
       if (outcome) return outcome;
     }
   } catch (error) {
+    if (call.soFar) return stoppedEarly(call.soFar, error);
     if (error instanceof PurserError) {
       const refusal = { ...newOperation(call), summary: call.summary, error: `${error.code}: ${error.message}` };
       await services.journal.recordRefusal(refusal).catch(() => {});

@@ -53,6 +53,8 @@ const plan = z
     summary: z.string(),
     steps: z.array(step),
     transaction: z.instanceof(Uint8Array).optional(),
+    handOver: z.custom((value) => typeof value === "function", "Expected a function").optional(),
+    continues: z.boolean().optional(),
     details: z.unknown(),
     warnings: texts,
     concerns: texts,
@@ -66,7 +68,9 @@ const plan = z
       })
       .optional(),
   } satisfies Fields<Plan>)
-  .refine(({ steps, transaction }) => !transaction || steps.length === 0, "Give steps or a transaction, not both");
+  .refine(({ steps, transaction }) => !transaction || steps.length === 0, "Give steps or a transaction, not both")
+  .refine(({ handOver, transaction }) => !handOver || transaction, "handOver needs a transaction")
+  .refine(({ continues, transaction }) => !continues || !transaction, "Only a plan of steps continues");
 
 /** A plugin's plan has met no type checker, and a field that is passed over may be the one that should stop it. */
 export function validatePlan(tool: string, candidate: unknown): void {

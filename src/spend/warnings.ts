@@ -6,6 +6,7 @@ import type { Proposal } from "./proposal.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const MOST_LOOK_ALIKES = 5;
+const ONE_STAGE = "This is one stage. More follows once it has landed, and is judged then.";
 
 function aboutEqual(equal: Operation | undefined): string[] {
   if (equal?.state === "active") return [`An equal operation, ${equal.id}, is still pending.`];
@@ -40,6 +41,7 @@ export async function warningsFor(
   const equals = aboutEqual(equal);
   return [
     ...(proposal.plan.warnings ?? []),
+    ...(proposal.plan.continues ? [ONE_STAGE] : []),
     ...(proposal.told?.warnings ?? []),
     ...lookAlikes
       .slice(0, MOST_LOOK_ALIKES)

@@ -1,4 +1,5 @@
 import { PurserError } from "../../core/errors.ts";
+import type { HandOver } from "../plan.ts";
 import { wordReasons } from "../policy/word-reason.ts";
 import type { Prepared, PreparedStep, Preparing } from "../prepare.ts";
 import { inspect } from "./inspect.ts";
@@ -8,7 +9,11 @@ import { type Validity, validityOf, validityRisks } from "./validity.ts";
 
 const RENEWED = "Its blockhash had expired and nobody had signed it, so it gets a new one.";
 
-function assertSignable(foreign: Foreign, wallet: string): void {
+function assertSignable(foreign: Foreign, wallet: string, isHandedOver: boolean): void {
+  if (isHandedOver && (foreign.plain.signers[0] === wallet || foreign.decoded.signatures[0])) {
+    const problem = "A transaction is handed over only to a fee payer that is not this wallet and has yet to sign.";
+    throw new PurserError("INVALID_INPUT", problem, "Have it built again, or send it without handing it over.");
+  }
   if (!foreign.plain.signers.includes(wallet)) {
     throw new PurserError(
       "INVALID_INPUT",
@@ -16,7 +21,7 @@ function assertSignable(foreign: Foreign, wallet: string): void {
       `Have it built for ${wallet}.`,
     );
   }
-  const [fault] = signatureFaults(foreign, wallet);
+  const [fault] = signatureFaults(foreign, wallet, isHandedOver);
   if (fault)
     throw new PurserError(
       "INVALID_INPUT",
@@ -37,10 +42,10 @@ function assertLive({ decoded, nonceAccount }: Foreign, { own }: Validity): void
 }
 
 /** The foreign counterpart of `prepare`. There is no intent to hold it to: the policy judges all that it does. */
-export async function prepareForeign(wire: Uint8Array, preparing: Preparing): Promise<Prepared> {
+export async function prepareForeign(wire: Uint8Array, preparing: Preparing, handOver?: HandOver): Promise<Prepared> {
   const { chain, wallet } = preparing;
   const foreign = await readForeign(chain, wire);
-  assertSignable(foreign, wallet);
+  assertSignable(foreign, wallet, !!handOver);
   const validity = await validityOf(chain, foreign);
   assertLive(foreign, validity);
   const { effects, changes, fee, display, transaction, risks, summary, ...found } = await inspect(
@@ -61,6 +66,7 @@ export async function prepareForeign(wire: Uint8Array, preparing: Preparing): Pr
     receives: Object.fromEntries(Object.entries(effects.outflows).map(([token, units]) => [token, -units])),
     mayDiffer: true,
     risks: [...risks, ...durable],
+    handOver,
     fixedLifetime: validity.own,
     seal: ({ blockhash }, sign) => countersign(wire, wallet, blockhash, sign),
   };

@@ -11,12 +11,15 @@ import type { Foreign } from "./trial.ts";
 export const messageBytesOf = (wire: Uint8Array): Uint8Array =>
   Uint8Array.from(getTransactionDecoder().decode(wire).messageBytes);
 
-/** A sentence for each signature, other than the wallet's, without which the chain would drop the transaction. */
-export function signatureFaults({ decoded, plain, trial }: Foreign, wallet: string): string[] {
+/**
+ * A sentence for each signature, other than the wallet's, without which the chain would drop the transaction.
+ * With `isHandedOver`, the fee payer's is yet to come.
+ */
+export function signatureFaults({ decoded, plain, trial }: Foreign, wallet: string, isHandedOver = false): string[] {
   const message = messageBytesOf(trial.wire);
   return plain.signers.flatMap((signer, index) => {
     const signature = decoded.signatures[index];
-    if (signer === wallet) return [];
+    if (signer === wallet || (isHandedOver && index === 0 && !signature)) return [];
     if (!signature) return `It also needs a signature from ${signer}.`;
     return isSignedBy(signer, message, base58.decode(signature)) ? [] : `The signature of ${signer} does not match it.`;
   });

@@ -56,7 +56,7 @@ async function contentsOf(query: Query): Promise<Contents> {
 }
 
 async function signaturesOf(query: Query): Promise<string[]> {
-  const sql = "SELECT signature FROM transactions WHERE state IN ('pending', 'confirmed')";
+  const sql = "SELECT signature FROM transactions WHERE state IN ('pending', 'confirmed') AND signature IS NOT NULL";
   return (await query<{ signature: string }>(sql)).map(({ signature }) => signature);
 }
 

@@ -88,6 +88,8 @@ export function migrations(serialKey: string): string[] {
        missing TEXT NOT NULL,
        PRIMARY KEY (scope, operation_id, position)
      );
+     ALTER TABLE transactions ADD COLUMN own_signature TEXT;
+     CREATE INDEX transactions_by_own_signature ON transactions (cluster, own_signature) WHERE own_signature IS NOT NULL;
      CREATE TABLE home_marks (id TEXT PRIMARY KEY, writes BIGINT NOT NULL);
      CREATE TABLE acceptances (accepted_at BIGINT PRIMARY KEY);
      CREATE TABLE totals_as_of (scope TEXT PRIMARY KEY, as_of BIGINT NOT NULL);`,

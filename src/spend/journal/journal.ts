@@ -243,18 +243,21 @@ export class Journal {
     return this.use("write", (query) => setLease(query, id, now() + LEASE_MS));
   }
 
-  /** Makes signed bytes durable. They may be sent only after `recorded`. */
+  /** Makes signed bytes durable. They may leave only after `recorded`. With no `wire`, they are never resent. */
   recordSigned(
     cluster: string,
     record: PendingTransaction,
-    wire: string,
+    wire: string | null,
   ): Promise<"recorded" | "released" | "signature-taken"> {
     return this.use("write", async (query) => {
       if ((await readTransaction(query, record))?.state !== "reserved") return "released";
       const twins = await query(
-        "SELECT position FROM transactions WHERE cluster = ? AND signature = ?",
+        `SELECT position FROM transactions WHERE cluster = ? AND signature = ?
+         UNION ALL SELECT position FROM transactions WHERE cluster = ? AND own_signature = ?`,
         cluster,
         record.signature,
+        cluster,
+        record.ownSignature ?? null,
       );
       if (twins.length > 0) return "signature-taken";
       await saveTransactions(query, cluster, [record], wire);

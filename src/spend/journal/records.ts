@@ -103,6 +103,8 @@ export interface Operation extends Scope {
   runStart: number;
   /** Some of its transactions are confirmed and the rest are still to do. */
   partlyDone?: boolean;
+  /** Its latest run is a stage that another must follow. */
+  continues?: boolean;
   /** Why it was refused. */
   error?: string;
 }
@@ -131,7 +133,10 @@ export interface TransactionRecord {
   worstAllowed?: Record<string, string>;
   /** By how much what landed was worse than that, in whole tokens. */
   missing?: Record<string, string>;
+  /** For a transaction that was handed over, the wallet's own until the fee payer's is known. */
   signature?: string;
+  /** The wallet's signature, where another pays the fee. */
+  ownSignature?: string;
   lifetime?: Lifetime;
   signedAt?: number;
   error?: string;
@@ -139,6 +144,14 @@ export interface TransactionRecord {
 
 export type PendingTransaction = TransactionRecord &
   Required<Pick<TransactionRecord, "signature" | "lifetime" | "signedAt">>;
+
+/** It was handed to its fee payer to complete and send, and has not been seen on the chain. */
+export const isHandedOver = ({ signature, ownSignature }: TransactionRecord): boolean =>
+  signature !== undefined && signature === ownSignature;
+
+/** The signature by which the chain knows it, if we know that. */
+export const chainSignature = (record: TransactionRecord): string | undefined =>
+  isHandedOver(record) ? undefined : record.signature;
 
 export const scopeKey = ({ cluster, wallet }: Scope): string => `${cluster}:${wallet}`;
 

@@ -4,7 +4,7 @@ import { redactValues } from "../../core/secrets.ts";
 import type { SqlValue } from "../../core/sqlite.ts";
 import { insertRows } from "./bulk.ts";
 import type { Query } from "./database.ts";
-import { type Operation, scopeKey, type TransactionRecord } from "./records.ts";
+import { chainSignature, type Operation, scopeKey, type TransactionRecord } from "./records.ts";
 
 /** Only free text is redacted: a secret that happens to spell a state must not change what a record means. */
 function toJson(operation: Operation): string {
@@ -71,14 +71,24 @@ export async function saveTransactions(
   wire: string | null = null,
 ): Promise<void> {
   const rows = transactions.map((record) => {
-    const { operationId, position, state, signature = null } = record;
-    return [operationId, position, cluster, state, signature, wire, JSON.stringify(record)];
+    const { operationId, position, state, ownSignature = null } = record;
+    return [
+      operationId,
+      position,
+      cluster,
+      state,
+      chainSignature(record) ?? null,
+      ownSignature,
+      wire,
+      JSON.stringify(record),
+    ];
   });
   await insertRows(
     query,
-    "transactions (operation_id, position, cluster, state, signature, wire, record)",
+    "transactions (operation_id, position, cluster, state, signature, own_signature, wire, record)",
     rows,
     `ON CONFLICT (operation_id, position) DO UPDATE
-     SET state = excluded.state, signature = excluded.signature, wire = excluded.wire, record = excluded.record`,
+     SET state = excluded.state, signature = excluded.signature, own_signature = excluded.own_signature,
+       wire = excluded.wire, record = excluded.record`,
   );
 }

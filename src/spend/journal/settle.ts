@@ -18,7 +18,8 @@ async function conclude(query: Query, operation: Operation): Promise<void> {
   const someLanded = operation.partlyDone || states.includes("confirmed");
   let state: OperationState = someLanded || states.includes("expired") ? "expired" : "not_sent";
   if (states.includes("failed")) state = "failed";
-  if (states.every((each) => each === "confirmed")) state = "confirmed";
+  // Between two stages it is partly done, like a run that was interrupted, and is carried on in the same way.
+  if (states.every((each) => each === "confirmed") && !operation.continues) state = "confirmed";
   await saveOperation(query, { ...operation, state, partlyDone: (someLanded && state !== "confirmed") || undefined });
 }
 

@@ -1,23 +1,24 @@
-import { getSignatureFromTransaction, getTransactionDecoder } from "@solana/transactions";
 import pLimit from "p-limit";
 import type { Connection } from "../../chain/rpc/connection.ts";
 import { ageOf, now } from "../../core/clock.ts";
-import { cancelled, pause, withWait } from "../../core/deadline.ts";
+import { cancelled, pause, within, withWait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
 import type { Settings } from "../../core/settings.ts";
 import { traced } from "../../core/trace.ts";
 import { type Entry, type Journal, LEASE_MS } from "../journal/journal.ts";
 import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
+import type { HandOver } from "../plan.ts";
 import type { Prepared, PreparedStep } from "../prepare.ts";
 import type { Sign, Signer } from "../signer.ts";
 import { type FreshLifetime, getLifetime } from "./lifetime.ts";
-import { askSigner, checkSignatures, signingTime } from "./signing.ts";
+import { askSigner, checkedSignatures, signingTime } from "./signing.ts";
 import type { Tracker } from "./tracker.ts";
 
 const SENDS_AT_ONCE = 8;
 /** A blockhash lasts about 30 s; a long batch takes new ones as it goes. */
 const BLOCKHASH_FRESH_MS = 5000;
 const BLOCKHASH_WAIT_MS = 20_000;
+const HAND_OVER_MS = 120_000;
 
 export interface LandingServices {
   journal: Journal;
@@ -39,6 +40,8 @@ export class Dispatch {
   readonly finished: Promise<void>;
   /** Why the run stopped early, if it did. */
   error?: unknown;
+  /** What the plan's `handOver` resolved to. */
+  reply?: Record<string, unknown>;
   private readonly services: LandingServices;
   private readonly cluster: string;
   private readonly cancel: AbortSignal | undefined;
@@ -87,28 +90,43 @@ export class Dispatch {
       const { fetchedAt: _, ...recent } = await this.lifetimeOtherThan(used);
       const lifetime = step.fixedLifetime ?? recent;
       const bytes = await traced("spend.sign", () => step.seal(lifetime, sign));
-      checkSignatures(bytes);
+      const { wallet, feePayer } = reserved;
+      const signatures = checkedSignatures(bytes, step.handOver && feePayer);
       const wire = Buffer.from(bytes).toString("base64");
       const record: PendingTransaction = {
         ...reserved,
         state: "pending",
-        signature: getSignatureFromTransaction(getTransactionDecoder().decode(bytes)),
+        signature: signatures.get(step.handOver ? wallet : feePayer) as string,
+        ownSignature: feePayer === wallet ? undefined : signatures.get(wallet),
         lifetime,
         signedAt: now(),
       };
       this.assertWanted();
       this.signed.set(record.position, record);
-      const stored = await traced("spend.journal", () => journal.recordSigned(this.cluster, record, wire));
+      const stored = await traced("spend.journal", () =>
+        journal.recordSigned(this.cluster, record, step.handOver ? null : wire),
+      );
+      if (stored === "recorded" && step.handOver) return this.handOver(step.handOver, bytes);
       if (stored === "recorded") return traced("spend.send", () => tracker.send(wire)).then(() => tracker.wake());
       this.signed.delete(record.position);
       if (stored === "released") throw reservationLost();
       if (step.fixedLifetime) {
-        const problem = `This very transaction was already sent, as ${record.signature}, and the chain takes it only once.`;
+        const problem = `This very transaction was already ${step.handOver ? "signed" : `sent, as ${record.signature}`}, and the chain takes it only once.`;
         throw new PurserError("INVALID_INPUT", problem, "Check it with get_operations, or have a new one built.");
       }
       // An equal payment has these very bytes, and the chain would take the two for one.
       used = lifetime.blockhash;
     }
+  }
+
+  /** A failure here proves nothing: the bytes may have left, so the transaction stays pending. */
+  private async handOver(deliver: HandOver, bytes: Uint8Array): Promise<void> {
+    this.services.tracker.wake();
+    this.reply = await traced("spend.send", () =>
+      withWait(HAND_OVER_MS, this.stopping.signal, (wait) =>
+        within(Promise.resolve(deliver(bytes, { signal: wait.signal })), wait),
+      ),
+    );
   }
 
   private async lifetimeOtherThan(used: string | undefined): Promise<FreshLifetime> {

@@ -1,7 +1,8 @@
 import type { Signature } from "@solana/keys";
 import { rpcAddress } from "../../chain/accounts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
-import type { PendingTransaction } from "../journal/records.ts";
+import { isHandedOver, type PendingTransaction } from "../journal/records.ts";
+import { findHandedOver } from "./handed-over.ts";
 import { getNonce } from "./lifetime.ts";
 import { lookUp } from "./verdicts.ts";
 
@@ -27,9 +28,12 @@ async function findOverdue(
   return { overdue, since };
 }
 
-/** A transaction is known by its fee payer's signature, so another payer could have landed it under a second one. */
+/**
+ * A transaction is known by its fee payer's signature, so another payer could have landed it under a second one.
+ * One that was handed over has been looked for by ours, which rules that out.
+ */
 function expired(record: PendingTransaction): PendingTransaction {
-  const costs = record.feePayer === record.wallet ? {} : record.costs;
+  const costs = record.feePayer === record.wallet || isHandedOver(record) ? {} : record.costs;
   return { ...record, state: "expired", fee: "0", changes: [], costs, readBackWith: undefined };
 }
 
@@ -72,6 +76,29 @@ async function absentFromArchive(node: Chain, unseen: PendingTransaction[]): Pro
  */
 export async function settleOverdue(node: Chain, pending: PendingTransaction[]): Promise<PendingTransaction[]> {
   const { overdue, since } = await findOverdue(node, pending);
+  const verdicts = await Promise.all([
+    settleSent(
+      node,
+      overdue.filter((record) => !isHandedOver(record)),
+      since,
+    ),
+    settleHandedOver(node, overdue.filter(isHandedOver), since).catch(() => []),
+  ]);
+  return verdicts.flat();
+}
+
+async function settleHandedOver(
+  node: Chain,
+  overdue: PendingTransaction[],
+  since: number,
+): Promise<PendingTransaction[]> {
+  if (overdue.length === 0) return [];
+  const { landed, absent } = await findHandedOver(node, overdue, since);
+  const starts = await Promise.all([node.rpc.minimumLedgerSlot(), node.rpc.getFirstAvailableBlock()].map(firstSlotOf));
+  return [...landed, ...absent.filter(({ lifetime }) => Math.min(...starts) <= lifetime.firstSlot).map(expired)];
+}
+
+async function settleSent(node: Chain, overdue: PendingTransaction[], since: number): Promise<PendingTransaction[]> {
   if (overdue.length === 0) return [];
   const { landed, unseen, slot } = await lookUp(node, overdue, true);
   if (unseen.length === 0 || !(slot >= since)) return landed;

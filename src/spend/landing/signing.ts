@@ -1,3 +1,4 @@
+import { base58 } from "@scure/base";
 import { getTransactionDecoder } from "@solana/transactions";
 import { within, withWait } from "../../core/deadline.ts";
 import { isSignedBy } from "../../core/ed25519.ts";
@@ -40,9 +41,17 @@ export function askSigner(signer: Signer, message: Uint8Array, ms: number, stop:
   });
 }
 
-/** The chain drops a wrongly signed transaction without a word, which would leave it pending until it expired. */
-export function checkSignatures(wire: Uint8Array): void {
+/**
+ * A transaction's signatures by address, in base58, once each is checked. Only `yetToSign` may lack one.
+ * The chain drops a wrongly signed transaction without a word, which would leave it pending until it expired.
+ */
+export function checkedSignatures(wire: Uint8Array, yetToSign?: string): Map<string, string> {
   const { messageBytes, signatures } = getTransactionDecoder().decode(wire);
-  for (const [address, signature] of Object.entries(signatures))
+  const checked = new Map<string, string>();
+  for (const [address, signature] of Object.entries(signatures)) {
+    if (address === yetToSign) continue;
     if (!signature || !isSignedBy(address, Uint8Array.from(messageBytes), signature)) throw wrongSignature(address);
+    checked.set(address, base58.encode(signature));
+  }
+  return checked;
 }

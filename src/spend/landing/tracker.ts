@@ -9,8 +9,9 @@ import { type Wait, withWait } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
 import { log } from "../../core/log.ts";
 import type { Journal } from "../journal/journal.ts";
-import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
+import { isHandedOver, type PendingTransaction, type TransactionRecord } from "../journal/records.ts";
 import { settleOverdue } from "./expiry.ts";
+import { findHandedOver } from "./handed-over.ts";
 import { LeaseWatch } from "./leases.ts";
 import { readBack } from "./read-back.ts";
 import { lookUp, SIGNATURES_PER_REQUEST } from "./verdicts.ts";
@@ -53,6 +54,7 @@ export class Tracker {
   private polledAt = Number.NEGATIVE_INFINITY;
   private upkeepAt = Number.NEGATIVE_INFINITY;
   private upkeep?: Promise<void>;
+  private searching?: Promise<void>;
   private lastFault?: string;
 
   constructor(journal: Journal, connection: Connection, clock: ChainClock) {
@@ -83,6 +85,7 @@ export class Tracker {
     const { pending } = await this.unsettled();
     if (pending.length === 0) return;
     await this.conclude(await this.poll(pending));
+    await this.search(pending);
     await this.proveExpiry((await this.unsettled()).pending);
     this.wake();
   }
@@ -135,6 +138,7 @@ export class Tracker {
         if (pending.length > 0 && performance.now() - this.polledAt >= (isStale ? STALE_POLL_MS : interval)) {
           this.polledAt = performance.now();
           this.startUpkeep(pending);
+          this.search(pending).catch((error: unknown) => this.noteFault(error));
           this.conclude(await this.poll(pending)).catch((error: unknown) => this.noteFault(error));
         }
       } catch (error) {
@@ -147,9 +151,30 @@ export class Tracker {
   }
 
   private async poll(pending: PendingTransaction[]): Promise<PendingTransaction[]> {
-    const { landed, landedBy } = await this.ask((chain) => lookUp(chain, pending, false));
+    const { landed, landedBy } = await this.ask((chain) =>
+      lookUp(
+        chain,
+        pending.filter((record) => !isHandedOver(record)),
+        false,
+      ),
+    );
     if (landedBy > 0) this.connection.readNoOlderThan(landedBy);
     return landed;
+  }
+
+  /** Looks for what was handed over. One search at a time, beside the polling, since it may take many requests. */
+  private async search(pending: PendingTransaction[]): Promise<void> {
+    const handedOver = pending.filter(isHandedOver);
+    if (handedOver.length === 0) return;
+    this.searching ??= this.ask((chain) => findHandedOver(chain, handedOver))
+      .then(({ landed, landedBy }) => {
+        if (landedBy > 0) this.connection.readNoOlderThan(landedBy);
+        return this.conclude(landed);
+      })
+      .finally(() => {
+        this.searching = undefined;
+      });
+    await this.searching;
   }
 
   /** Beside the polling, so that a slow resend cannot delay a confirmation. */
@@ -189,7 +214,9 @@ export class Tracker {
     const verdicts = byNode.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
     // Where nodes disagree, the one that has the transaction is believed.
     const landedLast = verdicts.toSorted((a, b) => Number(a.state !== "expired") - Number(b.state !== "expired"));
-    await this.conclude([...new Map(landedLast.map((record) => [record.signature, record])).values()]);
+    await this.conclude([
+      ...new Map(landedLast.map((record) => [record.ownSignature ?? record.signature, record])).values(),
+    ]);
   }
 
   private async conclude(verdicts: PendingTransaction[]): Promise<void> {

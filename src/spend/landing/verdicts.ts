@@ -25,7 +25,7 @@ function brokeFloor({ worstAllowed, programs }: PendingTransaction, error: unkno
   return !!worstAllowed && Number(Object(error).InstructionError?.[0]) >= programs.length;
 }
 
-function landedWith(chain: Chain, record: PendingTransaction, error: unknown): PendingTransaction {
+export function landedWith(chain: Chain, record: PendingTransaction, error: unknown): PendingTransaction {
   if (!error) return { ...record, state: "confirmed" };
   const changes = [{ owner: record.feePayer, token: SOL, amount: `-${record.fee}` }];
   const reason = brokeFloor(record, error)
