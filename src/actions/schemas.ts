@@ -2,9 +2,17 @@ import { z } from "zod";
 import type { Action, Shape } from "./define.ts";
 import { SIGNING_INPUT, SIGNING_OUTPUT } from "./fields.ts";
 
+export interface Property {
+  type?: string;
+  description?: string;
+  enum?: string[];
+  default?: unknown;
+  items?: Property;
+}
+
 export interface ObjectSchema {
   type: "object";
-  properties: Record<string, { type?: string; description?: string; enum?: string[]; default?: unknown }>;
+  properties: Record<string, Property>;
   required?: string[];
   [keyword: string]: unknown;
 }

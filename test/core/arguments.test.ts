@@ -23,9 +23,29 @@ const action = defineWrite({
 });
 const parse = (given) => parseArguments(action, { to, amount: "1", ...given });
 
-test.each([undefined, null, ""])("an optional argument given as %j is absent", (value) => {
-  expect(parse({ token: value, limit: value, dryRun: value, tags: value })).toEqual(parse({}));
-  expect(parse({}).limit).toBe(10);
+test.each([undefined, null, "", "null", " NULL ", "undefined", "None"])(
+  "an optional argument given as %j is absent",
+  (value) => {
+    expect(
+      parse({
+        token: value,
+        memo: value,
+        idempotencyKey: value,
+        window: value,
+        limit: value,
+        dryRun: value,
+        tags: value,
+      }),
+    ).toEqual(parse({}));
+    expect(parse({}).limit).toBe(10);
+  },
+);
+
+test("the fields that a workflow host adds are dropped, unless the tool has them", () => {
+  const added = { toolCallId: "call_1", sessionId: "9f", action: "sendMessage", chatInput: "Pay 1", tool: "pay" };
+  expect(parse(added)).toEqual(parse({}));
+  const own = defineWrite({ name: "own", input: { sessionId: z.string() }, output: {} });
+  expect(parseArguments(own, added)).toEqual({ sessionId: "9f" });
 });
 
 test.each([
@@ -34,6 +54,9 @@ test.each([
   [{ dryRun: "True" }, { dryRun: true }],
   [{ tags: '["a", "b"]' }, { tags: ["a", "b"] }],
   [{ tags: "a, b" }, { tags: ["a", "b"] }],
+  [{ tags: [3, "b"] }, { tags: ["3", "b"] }],
+  [{ tags: 3 }, { tags: ["3"] }],
+  [{ memo: "nullify" }, { memo: "nullify" }],
   [{ window: "24H" }, { window: "24h" }],
   [{ memo: 1042 }, { memo: "1042" }],
   [{ token: " usdc " }, { token: "USDC" }],
@@ -45,6 +68,10 @@ test.each([
 
 test.each([
   [{ tokn: "USDC" }, /no argument "tokn".*to, amount, token\?/],
+  [{ toolCallId: "call_1", tokn: "USDC" }, /no argument "tokn"/],
+  [{ action: "preview" }, /no argument "action"/],
+  [{ tool: "burn" }, /no argument "tool"/],
+  [{ amount: "null" }, /^amount: .*not a decimal number/],
   [{ mint: null }, /no argument "mint"/],
   [JSON.parse('{"__proto__": {}}'), /no argument "__proto__"/],
   [{ amount: null }, /^amount: This argument is missing/],

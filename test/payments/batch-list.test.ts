@@ -6,19 +6,10 @@ import { describe, expect, test } from "vitest";
 import { formatSol } from "../../src/core/amounts.ts";
 import { PurserError } from "../../src/core/errors.ts";
 import { lineRanges } from "../../src/tools/payouts/lines.ts";
-import { checkListToken } from "../../src/tools/payouts/list-token.ts";
-import { readPayoutList } from "../../src/tools/payouts/payout-list.ts";
-import { newAddress, openNode, SOL } from "../support/nodes.ts";
+import { openNode, SOL } from "../support/nodes.ts";
 import { tempFolder } from "../support/purser.ts";
+import { A, B, MINT, read } from "./batch-list-support.ts";
 import { csvOf, each, newRows, timesPaid } from "./batch-support.ts";
-
-const [A, B, MINT] = [newAddress(), newAddress(), newAddress()];
-
-async function read(text, token = "SOL") {
-  const list = await readPayoutList(text);
-  const warnings = [...list.warnings, ...(await checkListToken(list, token, "mainnet"))];
-  return { paid: list.payouts.map(({ to, amount }) => `${to} ${amount.text}`), warnings, list };
-}
 
 describe("the list", () => {
   test.each([
@@ -116,7 +107,7 @@ describe("the list", () => {
     [`address,points\n${A},1`, "SOL", /taken from column 2/],
     [`${A},1 ACME`, MINT, /taken to mean/],
   ])("warns: %#", async (text, token, warning) => {
-    expect((await read(text, token)).warnings.join()).toMatch(warning);
+    expect((await read(text, { token })).warnings.join()).toMatch(warning);
   });
 
   test("may have 10,000 rows and no more, and its faults are told briefly", async () => {

@@ -48,7 +48,6 @@ export class ListReader {
   }
 
   private takeTitle(row: Row): void {
-    if (resemblesPayment(row)) invalid("This looks like a payment, above the header.", "Move it below the header.");
     if (row.cells.some(resemblesRecipient)) this.unpaid.above.push(row);
     this.heed(row);
   }

@@ -61,7 +61,7 @@ export async function readPayoutList(source: string | Buffer, choices: ListChoic
 
   const layout = findLayout(body, header, choices);
   const reader = new ListReader(body, layout, table.separator, [...skipped, ...comments]);
-  reader.read(titles);
+  reader.read(table.titles ?? titles);
   const { payouts, unpaid, mentions } = reader;
   if (payouts.length > MOST_ROWS) tooManyRows();
   reader.bad.assertNone();

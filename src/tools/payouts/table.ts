@@ -22,6 +22,8 @@ export interface Table {
   separator?: string;
   /** Where the format itself names the columns. It is not among the rows. */
   header?: Row;
+  /** Where the format itself names the list. */
+  titles?: Row[];
 }
 
 /** False for an empty row or a rule. */

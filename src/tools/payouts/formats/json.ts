@@ -4,8 +4,9 @@ import { resemblesRecipient } from "../cells.ts";
 import { MOST_COLUMNS, MOST_RECORDS, type Row, type Table, tooManyColumns, tooManyRows } from "../table.ts";
 import { withoutExponent } from "./stored-number.ts";
 
-/** The parser keeps an object for each value, and recurses into each bracket. */
+/** The parser keeps an object for each value. */
 const MOST_VALUES = 300_000;
+const MOST_DEPTH = 5;
 const SHAPES = 'Write it as {"<address>": 1.5} or as [{"address": "<address>", "amount": 1.5}].';
 
 /** A value with its key, if it has one. */
@@ -25,8 +26,11 @@ function fieldsOf(node: Node): Field[] {
   );
 }
 
-/** The items of an array or of a map by recipient. What a wrapper says beside its one list goes into every entry. */
-function entriesOf(node: Node, shared: Field[] = []): Entry[] {
+/**
+ * The items of an array or of a map by recipient. A wrapper's name for its one list is added to `titles`, and what it
+ * says beside the list goes into every entry.
+ */
+function entriesOf(node: Node, titles: Row[], shared: Field[] = []): Entry[] {
   const [children = [], fields] = [node.children, fieldsOf(node)];
   if (children.length >= MOST_RECORDS) tooManyRows();
   if (node.type === "array") return children.map((item) => ({ ...item, fields: [...fieldsOf(item), ...shared] }));
@@ -40,8 +44,9 @@ function entriesOf(node: Node, shared: Field[] = []): Entry[] {
   if (!list) return [{ offset: node.offset, fields: [...fields, ...shared] }];
   if (others.length > 0) invalid("The JSON has several lists or objects side by side.", SHAPES);
   const beside = [...shared, ...fields.filter((field) => field !== list)];
-  if (beside.length > MOST_COLUMNS) tooManyColumns();
-  return entriesOf(list[1], beside);
+  if (beside.length > MOST_COLUMNS || titles.length > MOST_DEPTH) tooLarge();
+  titles.push({ line: 0, cells: [list[0] ?? ""] });
+  return entriesOf(list[1], titles, beside);
 }
 
 /** Each entry's line, or its place in the list where entries share a line. */
@@ -55,11 +60,20 @@ function linesOf(entries: Entry[], text: string): number[] {
   return new Set(lines).size === lines.length ? lines : lines.map((_, index) => index + 1);
 }
 
+function tooLarge(): never {
+  invalid("The JSON is too large or too deep for a list.", SHAPES);
+}
+
 function parse(text: string): Node {
-  if (text.split(/[,[{]/, MOST_VALUES).length === MOST_VALUES || /(?:[[{][^\]}[{]*){50}/.test(text))
-    invalid("The JSON is too large or too deep for a list.", SHAPES);
+  if (text.split(/[,[{]/, MOST_VALUES).length === MOST_VALUES) tooLarge();
   const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true });
+  let root: Node | undefined;
+  try {
+    root = parseTree(text, errors, { allowTrailingComma: true });
+  } catch {
+    // Brackets within brackets overflowed the stack.
+    tooLarge();
+  }
   if (root && errors.length === 0) return root;
   const line = text.slice(0, errors[0]?.offset).split("\n").length;
   return invalid(`The list starts as JSON, and is not valid JSON at line ${line}.`, SHAPES);
@@ -69,7 +83,8 @@ function parse(text: string): Node {
 export function readJson(written: string): Table {
   // JSON Lines: one object a line.
   const text = /^\s*\{.*\}\s*\n\s*\{/.test(written) ? `[${written.replace(/\}(?=\s*\n\s*\{)/g, "},")}]` : written;
-  const entries = entriesOf(parse(text));
+  const titles: Row[] = [];
+  const entries = entriesOf(parse(text), titles);
   const lines = linesOf(entries, text);
   const headings: string[] = [];
   const columns = new Map<string, number>();
@@ -92,5 +107,5 @@ export function readJson(written: string): Table {
     }
     return { line: lines[index] ?? 0, cells: Array.from(cells, (cell) => cell ?? ""), numbers };
   });
-  return { rows, header: headings.some(Boolean) ? { line: 0, cells: headings } : undefined };
+  return { rows, titles, header: headings.some(Boolean) ? { line: 0, cells: headings } : undefined };
 }
