@@ -2,13 +2,13 @@ import { z } from "zod";
 import type { Action, Shape } from "./define.ts";
 import { SIGNING_INPUT, SIGNING_OUTPUT } from "./fields.ts";
 
-export interface Property {
+export type Property = {
   type?: string;
   description?: string;
   enum?: string[];
   default?: unknown;
   items?: Property;
-}
+};
 
 export interface ObjectSchema {
   type: "object";

@@ -168,7 +168,7 @@ describe("a line", () => {
     `GRAND TOTAL:,${C},9`,
     `Total to fund,${C},3.5`,
     `Team total,${C},3.50`,
-    `#left,${C},1`,
+    `#moved,${C},1`,
   ])("%s is refused", async (line) => {
     expect(await refusalOf(named(line))).toMatch(/line 4: .*(total|comment).*ignoreColumns.*skipLines "4"/s);
     expect((await read(named(line), { skipLines: "4" })).paid).toEqual(BOTH);

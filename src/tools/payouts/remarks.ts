@@ -27,6 +27,8 @@ const STOP = new RegExp(
 export function objectionIn(text: string): string | undefined {
   if (/^[\d.,]*$/.test(text)) return undefined;
   if (/[1-9A-HJ-NP-Za-km-z]{80}/.test(text)) return "has what looks like a transaction's signature";
+  // An e-mail address, handle or domain is a name, whatever words it is made of.
+  if (text.length <= 500 && /^\S*(?:@|[a-z][.#])\w\S*$/i.test(text)) return undefined;
   const clauses = plainText(text.slice(0, 500).replaceAll("_", " ")).split(/[^\p{L}\p{N}'’ -]| -+ |^-+/u);
   for (const clause of clauses) {
     const said = STOP.exec(clause.trim().replace(/ +/g, " "))?.slice(1).find(Boolean);
