@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { parse } from "dotenv";
 import envPaths from "env-paths";
 import { messageOf } from "./errors.ts";
+import { findNearMiss, type NearMiss } from "./near-miss.ts";
 import { type NamedNetwork, NETWORKS, PUBLIC_RPC_URLS } from "./networks.ts";
 import { PACKAGE_ROOT } from "./package.ts";
 import { type HttpSettings, readHttpSettings, readTracing, type Tracing } from "./team-settings.ts";
@@ -21,6 +22,8 @@ export interface Settings {
   home: string;
   toolsets?: string[];
   readOnly: boolean;
+  /** A misspelt setting may have been a safeguard, so it makes the server read-only. */
+  nearMiss?: NearMiss;
   waitMs: number;
   approval: "auto" | "page";
   openBrowser: boolean;
@@ -100,7 +103,8 @@ function readKeySource(variables: Variables): KeySource {
 export function loadConfiguration(options: { env?: Environment; dotenv?: string } = {}): Configuration {
   const env = options.env ?? process.env;
   const dotenvFiles = findDotenvFiles(env, options.dotenv);
-  const variables = new Variables(env, readDotenv(dotenvFiles[0]));
+  const dotenv = readDotenv(dotenvFiles[0]);
+  const variables = new Variables(env, dotenv);
   const settings: Settings = {
     ...readNetwork(variables),
     publicLimits: variables.flag("RPC_PUBLIC_LIMITS") ?? false,
@@ -135,7 +139,10 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
     },
     mainnetRpcUrls: variables.urls("MAINNET_RPC_URL"),
   };
-  return { settings, key: readKeySource(variables), dotenvFiles };
+  const key = readKeySource(variables);
+  // Last, once every setting has been asked for.
+  const nearMiss = findNearMiss(variables.names, env, dotenv);
+  return { settings: nearMiss ? { ...settings, readOnly: true, nearMiss } : settings, key, dotenvFiles };
 }
 
 /** The sandbox makes its own wallet; anywhere else, no key means read-only. */

@@ -23,6 +23,8 @@ function toUrl(name: string, text: string, protocols: string[]): URL {
 
 /** Typed access to variables. No message repeats a value, which may be a key pasted in the wrong place. */
 export class Variables {
+  /** Every name that was asked for, which makes the one list of settings. */
+  readonly names = new Set<string>();
   private readonly sources: Environment[];
 
   constructor(...sources: Environment[]) {
@@ -30,6 +32,7 @@ export class Variables {
   }
 
   text(name: string): string | undefined {
+    this.names.add(name);
     return this.sources
       .map((source) => source[name])
       .find(isSet)

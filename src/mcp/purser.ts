@@ -5,6 +5,7 @@ import type { Listing } from "../actions/schemas.ts";
 import { readSwitches, type Switches } from "../actions/tool-switches.ts";
 import { selectTools } from "../actions/toolsets.ts";
 import { PurserError } from "../core/errors.ts";
+import { wordNearMiss } from "../core/near-miss.ts";
 import { type Configuration, hasWallet, type Settings } from "../core/settings.ts";
 import { cleanText } from "../core/untrusted.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -36,6 +37,7 @@ function whyOff({ tool, toolset, writes }: Listing, { settings, hasWallet }: Pur
       `${tool.name} is off: ${cause}.`,
       writes ? `${remedy} Nothing was sent by this call.` : remedy,
     );
+  if (writes && settings.nearMiss) return off(...wordNearMiss(settings.nearMiss));
   if (writes && settings.readOnly) return off("the server is read-only", "The owner can unset PURSER_READ_ONLY.");
   if (writes && !hasWallet)
     return off("there is no key", "The owner can set SOLANA_KEYPAIR_PATH or SOLANA_PRIVATE_KEY.");

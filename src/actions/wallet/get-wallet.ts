@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { PurserError } from "../../core/errors.ts";
+import { wordNearMiss } from "../../core/near-miss.ts";
 import { defineRead } from "../define.ts";
 
 const NO_KEY = "No key is set, so this server only reads. The owner can set SOLANA_PRIVATE_KEY or SOLANA_KEYPAIR_PATH.";
@@ -33,6 +34,8 @@ export const getWallet = defineRead({
   async run(_input, { findWallet, settings, spending }) {
     const address = await findWallet();
     if (!address) return { address: null, canSign: false, policy: NO_KEY, limits: [] };
+    if (settings.nearMiss)
+      return { address, canSign: false, policy: wordNearMiss(settings.nearMiss).join(". "), limits: [] };
     try {
       return { address, canSign: !settings.readOnly, ...(await spending.limits()) };
     } catch (error) {

@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs";
+import { wordNearMiss } from "../../core/near-miss.ts";
 import { type Configuration, type Environment, loadConfiguration } from "../../core/settings.ts";
 import { openPurser, type Purser } from "../../mcp/purser.ts";
 import { loadSigner } from "../../spend/keys.ts";
-import { type Add, ok, warn } from "./finding.ts";
+import { type Add, fail, ok, warn } from "./finding.ts";
 
 export const withoutKey = ({ settings, key }: Configuration): Configuration => ({
   settings,
@@ -11,9 +12,13 @@ export const withoutKey = ({ settings, key }: Configuration): Configuration => (
 
 export function checkSettings(env: Environment, dotenv: string | undefined, add: Add): Configuration {
   const configuration = loadConfiguration({ env, dotenv });
-  const { home, filesDir } = configuration.settings;
+  const { home, filesDir, nearMiss } = configuration.settings;
   const [first, shadowed] = configuration.dotenvFiles ?? [];
   add(ok(`The home folder is ${home}. ${first ? `Settings are in ${first}` : "It has no .env"}.`));
+  if (nearMiss) {
+    const [cause, remedy] = wordNearMiss(nearMiss);
+    add(fail(`${cause}.`, remedy));
+  }
   if (shadowed) add(warn(`There is also ${shadowed}, and only one .env is read.`, "Merge the two."));
   if (filesDir && !existsSync(filesDir))
     add(warn("The folder in PURSER_FILES_DIR does not exist.", "Create it, or unset PURSER_FILES_DIR."));
