@@ -9,6 +9,7 @@ function notes(config: HostConfig, dotenv: string | undefined): string[] {
   const unseen = shellOnlySettings(dotenv);
   return [
     config.syntaxDoubt(),
+    config.markedEncoding && "The file had a byte-order mark, which some hosts cannot read. It is now plain UTF-8.",
     config.entry?.env?.SOLANA_PRIVATE_KEY
       ? "The entry already had SOLANA_PRIVATE_KEY, so the file and any backup hold it. It is safer in .env."
       : undefined,
@@ -34,7 +35,7 @@ export async function run(
   const config = new HostConfig(host, path);
   const remarks = notes(config, invocation.dotenv);
   const text = config.withEntry(entry);
-  if (text === config.text) console.log(`Purser is already in ${path}. Nothing was changed.`);
+  if (text === config.text && !config.markedEncoding) console.log(`Purser is already in ${path}. Nothing was changed.`);
   else {
     const backup = replaceFile(path, text);
     console.log(`${config.entry ? "Updated Purser in" : "Added Purser to"} ${path}`);

@@ -1,4 +1,4 @@
-import { chmodSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { base58 } from "@scure/base";
 import { Keypair } from "@solana/web3.js";
@@ -109,6 +109,11 @@ test("a dead spare endpoint, an empty wallet, a shared key file and a shell's se
   expect(text).toMatch(/this shell's PURSER_READ_ONLY.*chmod 600.*Endpoint 2 of RPC_URL.*no SOL for fees/s);
 });
 
+test("a near miss of a setting's name fails, with the right name", async () => {
+  const { failures, text } = await userWith({ PURSER_READONLY: "true" }).doctor();
+  expect([failures, text]).toEqual([["settings"], expect.stringContaining("rename it to PURSER_READ_ONLY")]);
+});
+
 describe("for a host", () => {
   const withEntry = ({ env }, purser) =>
     writeDeep(join(env.HOME, ".cursor", "mcp.json"), JSON.stringify({ mcpServers: { purser } }));
@@ -120,6 +125,17 @@ describe("for a host", () => {
     const { failures, text } = await doctor(["claude-desktop"]);
     expect(failures).toEqual([]);
     expect(text).toMatch(/^ok +start /m);
+  });
+
+  test.each(["utf8", "utf16le"])("a config in %s with a byte-order mark fails until install", async (encoding) => {
+    const { env, doctor } = userWith();
+    const host = ["claude-desktop", "--config", join(tempFolder(), "config.json")];
+    await runCommand(["install", ...host], env);
+    const plain = readFileSync(host[2], "utf8");
+    writeFileSync(host[2], `\ufeff${plain}`, encoding);
+    expect(await doctor(host)).toEqual({ failures: ["host"], text: expect.stringContaining("byte-order mark") });
+    expect((await runCommand(["install", ...host], env)).stdout).toContain("byte-order mark");
+    expect(readFileSync(host[2], "utf8")).toBe(plain);
   });
 
   test("it takes the entry's settings, and not the shell's", async () => {

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import {
   applyEdits,
   getNodeValue,
@@ -8,7 +10,7 @@ import {
   printParseErrorCode,
 } from "jsonc-parser";
 import { PurserError } from "../../core/errors.ts";
-import { readTextFile } from "../../core/text-file.ts";
+import { decodeText } from "../../core/text-file.ts";
 import { dotenvArguments, dotenvOf, type Entry, entrySchema, type WrittenEntry } from "./entry.ts";
 import type { Host } from "./hosts.ts";
 
@@ -17,12 +19,12 @@ const ENTRY_NAME = "purser";
 export const configWithOnly = (host: Host, entry: Entry): string =>
   JSON.stringify({ [host.section]: { [ENTRY_NAME]: entry } }, null, 2);
 
-function readIfPresent(path: string): string {
+function readIfPresent(path: string): Buffer {
   try {
-    return readTextFile(path);
+    return readFileSync(path);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    if (code === "ENOENT") return "";
+    if (code === "ENOENT") return Buffer.alloc(0);
     throw new PurserError("INVALID_SETTING", `${path} cannot be read (${code}).`, "Check its path and permissions.");
   }
 }
@@ -31,13 +33,17 @@ function readIfPresent(path: string): string {
 export class HostConfig {
   readonly path: string;
   readonly text: string;
+  /** Set if the file starts with a byte-order mark, which `text` lacks and a strict JSON parser refuses. */
+  readonly markedEncoding: string | undefined;
   readonly entry: WrittenEntry | undefined;
   private readonly host: Host;
 
   constructor(host: Host, path: string) {
     this.host = host;
     this.path = path;
-    this.text = readIfPresent(path);
+    const bytes = readIfPresent(path);
+    this.text = decodeText(bytes);
+    this.markedEncoding = getBOMEncoding(bytes) ?? undefined;
     const node = this.member(this.member(this.parse(), host.section), ENTRY_NAME);
     this.entry = node && this.readEntry(node);
   }
