@@ -1,9 +1,20 @@
 import type { z } from "zod";
 import { chainText } from "../fields.ts";
 
+const MEDIA = "(?:png|jpe?g|gif|webp|svg|avif|bmp|ico|tiff?|heic|mp4|mov|webm)";
+
+/** By the path's ending, or by a parameter that gateways use in its place. Nothing is fetched. */
+function isMedia(url: string): boolean {
+  const [path = "", query = ""] = url.replace(/#.*/, "").split("?");
+  const inQuery = new RegExp(`(?:^|&)(?:(?:ext|format|fm)=|filename=[^&]*\\.)${MEDIA}(?:&|$)`, "i");
+  return new RegExp(`\\.${MEDIA}$`, "i").test(path) || inQuery.test(query);
+}
+
 export const name: z.ZodType<string> = chainText(64, "Display name");
 export const symbol: z.ZodType<string> = chainText(16, "Ticker");
-export const uri: z.ZodType<string> = chainText(300, "URL of its JSON metadata (image, description)").refine(
-  (text) => /^(https?|ipfs|ar):\/\/\S+$/i.test(text),
-  "Not a URL: start it with https://, ipfs:// or ar://",
-);
+export const uri: z.ZodType<string> = chainText(300, "URL of its JSON metadata (image, description)")
+  .refine((text) => /^(https?|ipfs|ar):\/\/\S+$/i.test(text), "Not a URL: start it with https://, ipfs:// or ar://")
+  .refine(
+    (text) => !isMedia(text),
+    'This is an image or video, and uri is a JSON document. Host {"name": …, "symbol": …, "image": "<this URL>"} and give its URL',
+  );
