@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isAddress, parseAddress, parseAddressOrName, parseSignature } from "../core/address.ts";
+import { hasTerms, isAddress, parseAddress, parseAddressOrName, parseSignature } from "../core/address.ts";
 import { type Amount, parseAmount } from "../core/amounts.ts";
 import { SOL } from "../core/known-tokens.ts";
 import { STATUSES } from "../spend/outcome.ts";
@@ -7,6 +7,14 @@ import { STATUSES } from "../spend/outcome.ts";
 /** An address, an explorer link or a name. Pass it through `resolveAddress`. */
 export const address = (description: string): z.ZodType<string> =>
   z.string().transform(parseAddressOrName).describe(description);
+
+/** Like `address`, but a `solana:` link with terms is kept whole, to be held against the call. */
+export const addressOrRequest = (description: string): z.ZodType<string> =>
+  z
+    .string()
+    .max(4000)
+    .transform((text) => (hasTerms(text.trim()) ? text.trim() : parseAddressOrName(text)))
+    .describe(description);
 
 /** An address or an explorer link, where a name would make no sense: a pool, a stake account. */
 export const plainAddress = (description: string): z.ZodType<string> =>

@@ -11,6 +11,12 @@ export const isAddress = (text: string): boolean => isBase58Of(32, text);
 export const isSignature = (text: string): boolean => isBase58Of(64, text);
 export const isName = (text: string): boolean => NAME.test(text);
 
+/** A `solana:` link that is only an address, with at most a label and a message for the payer to read. */
+const BARE_LINK = /^solana:(?:\/\/)?(\w+)\/?(?:\?(?:(?:label|message)=[^&#]*(?:&|$))*)?$/i;
+
+/** A `solana:` link that says more than whom to pay. */
+export const hasTerms = (text: string): boolean => /^solana:\w+\?/i.test(text) && !BARE_LINK.test(text);
+
 /** The text itself, or the one part of an explorer link's path that passes the test. */
 function pick(written: string, test: (text: string) => boolean): string | undefined {
   const text = written.trim();
@@ -21,8 +27,12 @@ function pick(written: string, test: (text: string) => boolean): string | undefi
 
 /** The value is never repeated in an error: it may be a secret key pasted by mistake. */
 export function parseAddress(written: string): string {
-  const address = pick(written, isAddress);
+  const address = pick(written.trim().replace(BARE_LINK, "$1"), isAddress);
   if (address) return address;
+  if (hasTerms(written.trim())) {
+    const problem = "This link has terms of its own, such as an amount, which would be lost here.";
+    throw new PurserError("INVALID_INPUT", problem, "Pay it with transfer, or give only its address.");
+  }
   const cause = /^0x/i.test(written.trim()) ? "This looks like an Ethereum address" : "This is not a Solana address";
   throw new PurserError(
     "INVALID_INPUT",

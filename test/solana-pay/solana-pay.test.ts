@@ -1,7 +1,11 @@
 import {
+  createInitializePermanentDelegateInstruction,
+  createInitializeScaledUiAmountConfigInstruction,
   createInitializeTransferFeeConfigInstruction,
   createTransferCheckedInstruction,
+  createUpdateMultiplierDataInstruction,
   ExtensionType,
+  TOKEN_2022_PROGRAM_ID,
 } from "@solana/spl-token";
 import { PublicKey } from "@solana/web3.js";
 import fc from "fast-check";
@@ -122,6 +126,81 @@ describe.each(NODES)("Solana Pay on %s", async (name) => {
     expect(rejected.map(({ reason }) => reason)).toEqual(reasons.map((reason) => expect.stringMatching(reason)));
   });
 
+  test("a transfer of the amount without the reference is a likely match, and no proof", async () => {
+    const [bill, other] = [await request({ amount: "0.37" }), await request({ amount: "0.37" })];
+    await paySol(370_000_000n, other);
+    await paySol(370_000_001n);
+    expect(await check(bill)).not.toHaveProperty("likely");
+    const signature = await paySol(370_000_000n);
+    expect(await check(bill)).toMatchObject({
+      status: "unpaid",
+      summary: expect.stringContaining("likely match, not proof"),
+      received: "0",
+      likely: [{ signature, payer: String(buyer.publicKey), amount: "0.37" }],
+    });
+  });
+
+  test("a token that a delegate can take back is paid with a warning", async () => {
+    const initialize = (key) => [
+      createInitializePermanentDelegateInstruction(key, buyer.publicKey, TOKEN_2022_PROGRAM_ID),
+    ];
+    const mint = await createMint(node, buyer, { extensions: [ExtensionType.PermanentDelegate], initialize });
+    const bill = await request({ amount: "4", token: mint.address });
+    await payTokens(mint, 4_000_000n, bill);
+    const warnings = [expect.stringContaining(`${buyer.publicKey}, can take a payment back`)];
+    expect(await check(bill)).toMatchObject({ status: "paid", warnings });
+  });
+
+  test("a scaled token counts for what it was when it was paid", async () => {
+    const initialize = (key) => [createInitializeScaledUiAmountConfigInstruction(key, buyer.publicKey, 2)];
+    const mint = await createMint(node, buyer, { extensions: [ExtensionType.ScaledUiAmountConfig], initialize });
+    const scale = (by, from = 0n) =>
+      node.send([createUpdateMultiplierDataInstruction(mint.key, buyer.publicKey, by, from)], [buyer]);
+    const [full, short] = await Promise.all([1, 2].map(() => request({ amount: "10", token: mint.address })));
+    await scale(100, 2n ** 40n);
+    await payTokens(mint, 5_000_000n, full);
+    expect(await check(full)).toMatchObject({ status: "paid", received: "10", warnings: [] });
+    await scale(1);
+    await payTokens(mint, 2_000_000n, short);
+    const changed = (now) => [expect.stringMatching(`multiplier has changed.*now show ${now} `)];
+    expect(await check(full)).toMatchObject({ status: "paid", received: "10", warnings: changed(5) });
+    await scale(5);
+    expect(await check(short)).toMatchObject({ status: "underpaid", received: "2", warnings: changed(10) });
+  });
+
+  test.runIf(name === "sandbox")("a payment behind a crowd of cheap transactions is never unpaid", async () => {
+    const [bill, elsewhere] = [await request({ amount: "3" }), node.newWallet().publicKey];
+    for (let lamports = 1n; lamports <= 50n; lamports++)
+      await node.send([carrying(pay(buyer, elsewhere, lamports), bill)], [buyer]);
+    expect((await check(bill)).status).toBe("unpaid");
+    await paySol(3n * SOL, bill);
+    expect(await check(bill)).toMatchObject({ status: "unknown", summary: expect.stringMatching(/^Cannot tell/) });
+  });
+
+  test("transfer takes a link as its recipient, if the two agree", async () => {
+    const [payer, mint, to] = [await node.start({}, { wallet: buyer }), await createMint(node, buyer), newAddress()];
+    await mint.give(buyer.publicKey, 9_000_000n);
+    for (const [index, link] of [`solana:${to}`, ` SOLANA:${to}?label=Shop`, `solana:${to}?amount=3.0`].entries())
+      await payer.call("transfer", { to: link, amount: String(index + 1) });
+    for (const [terms, call, cause] of [
+      ["amount=25", {}, /amount of 25, and this call pays 4/],
+      ["amount=4", { token: mint.address }, /asks for SOL/],
+      [`spl-token=${mint.address}`, {}, /this call pays SOL/],
+      ["memo=17", { memo: "18" }, /another memo/],
+      ["label=a&amp;amount=25", {}, /amp;amount/],
+    ])
+      expect(await payer.refusal("transfer", { to: `solana:${to}?${terms}`, amount: "4", ...call })).toMatch(cause);
+    expect(await payer.refusal("batch_transfer", { csv: `solana:${to}?amount=9,1` })).toMatch(/terms of its own/);
+    await payer.call("batch_transfer", { csv: `solana:${to},0.5` });
+    expect(await node.lamports(to)).toBe(6_500_000_000n);
+
+    for (const token of ["SOL", mint.address]) {
+      const bill = await request({ amount: "1.25", token, memo: "Order 9" });
+      await payer.call("transfer", { to: bill.url, amount: "1.25", token });
+      expect(await check(bill)).toMatchObject({ status: "paid", received: "1.25", warnings: [] });
+    }
+  });
+
   test("a payment that the node will not show is an error, never unpaid", async () => {
     const bill = await request({});
     await paySol(SOL, bill);
@@ -146,6 +225,10 @@ describe.each(NODES)("Solana Pay on %s", async (name) => {
       "no valid reference": `solana:${shop.address}?amount=1`,
       "transaction request": "solana:https://shop.example/pay",
       "amount twice": `${start}&amount=1&amount=2`,
+      "parameter «amp;amount»": `${start}&amp;amount=25`,
+      "parameter «Amount»": `${start}&Amount=25`,
+      "parameter «spl_token»": `${start}&amount=25&spl_token=${mint.address}`,
+      "cuts off": `${start}&memo=#17&amount=25`,
       "plain decimal": `${start}&amount=1e3`,
       "not a mint address": `${start}&spl-token=USDC`,
     };

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { getAccounts } from "../../chain/accounts.ts";
 import { LAMPORTS_PER_SIGNATURE } from "../../chain/fees.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
-import { isName } from "../../core/address.ts";
+import { hasTerms, isName } from "../../core/address.ts";
 import { type Amount, formatSol, SOL_DECIMALS, sum, toBaseUnits } from "../../core/amounts.ts";
 import { resolveToken, SOL } from "../../core/known-tokens.ts";
 import { quoteStranger } from "../../core/untrusted.ts";
@@ -11,6 +11,8 @@ import { type Step, spending } from "../../spend/plan.ts";
 import { rentPaid } from "../../spend/rent-paid.ts";
 import { memoInstructions } from "../../tools/memo/memo.ts";
 import { resolveAddress } from "../../tools/names/resolve-address.ts";
+import { parseRequest } from "../../tools/solana-pay/link.ts";
+import { addReferences, assertAgrees } from "../../tools/solana-pay/pay-request.ts";
 import { assertCanPayRent, assertCanSend, assertReachesRent, solTransfer } from "../../tools/system/sol-transfer.ts";
 import { tokenAccountRent } from "../../tools/token/open-token-account.ts";
 import { assertCanHold, type Recipient } from "../../tools/token/recipients.ts";
@@ -92,7 +94,7 @@ export const transfer = defineWrite({
     "Sends SOL or a token to one recipient, opening their token account if needed. For several recipients, use batch_transfer.",
   toolset: "payments",
   input: {
-    to: fields.address("Recipient's address or .sol name"),
+    to: fields.addressOrRequest("Recipient's address or .sol name"),
     amount: fields.amount('Whole tokens as decimal text, or "all"'),
     token: fields.tokenOrSol(),
     memo: fields.chainText(MEMO_BYTES, "Public on-chain note").optional(),
@@ -107,14 +109,19 @@ export const transfer = defineWrite({
     },
   ],
   identity: async ({ allowProgramOwner: _, ...payment }) => payment,
-  async plan({ amount, memo, allowProgramOwner, ...input }, context) {
+  async plan({ amount, allowProgramOwner, ...input }, context) {
     const { chain } = context;
     const token = resolveToken((await chain.cluster()).network, input.token);
-    const [wallet, address] = await Promise.all([context.wallet(), resolveAddress(chain, input.to)]);
+    const request = hasTerms(input.to) ? parseRequest(input.to) : undefined;
+    if (request) assertAgrees(request, { amount, token, memo: input.memo }, MEMO_BYTES);
+    const memo = input.memo ?? (request?.memo || undefined);
+    const to = request?.recipient ?? input.to;
+    const [wallet, address] = await Promise.all([context.wallet(), resolveAddress(chain, to)]);
     const order = { wallet, to: { address, allowProgramOwner }, amount, memo };
     const { step, label, warnings, ...amounts } = await (token === SOL
       ? paySol(chain, order)
       : payToken(chain, token, order));
+    if (request) addReferences(step.instructions, request);
     const name = isName(input.to) ? ` (${quoteStranger(input.to)})` : "";
     const note = memo === undefined ? "" : `, with memo ${quoteStranger(memo, MEMO_BYTES)}`;
     return {

@@ -1,8 +1,9 @@
 import { TokenInstruction } from "@solana/spl-token";
+import type { DecodedInstruction } from "../../chain/decoded-instruction.ts";
 import type { Instruction } from "../../chain/history/decode-transaction.ts";
 import { getAllLanded, type Landed } from "../../chain/history/landed.ts";
 import { getMentions } from "../../chain/history/signatures.ts";
-import type { TokenWords } from "../../chain/history/token-words.ts";
+import { BASE_UNIT_WORDS, type TokenWords } from "../../chain/history/token-words.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { max, min, sum } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
@@ -28,7 +29,10 @@ export async function getCandidates(
     const problem = "A transaction carries this request's reference, but the node did not give its details.";
     throw new PurserError("UPSTREAM_UNAVAILABLE", problem, "Try again shortly.");
   }
-  return { landed, isCut: examined.length < mentions.length };
+  return {
+    landed,
+    isCut: mentions.length === MOST_MENTIONS || mentions.filter(({ err }) => !err).length > MOST_EXAMINED,
+  };
 }
 
 /** Where a transfer pays to, and the accounts after its own, without co-signers. */
@@ -45,16 +49,22 @@ function accountsOf(
   };
 }
 
+type Transfer = NonNullable<DecodedInstruction["transfer"]> & ReturnType<typeof accountsOf>;
+
+export function transfersIn({ transaction, holdings, protocols }: Landed): Transfer[] {
+  const { instructions, inner, signers } = transaction;
+  const scene = { payer: signers[0] ?? "", holdings, words: BASE_UNIT_WORDS };
+  return [...instructions, ...inner].flatMap((instruction) => {
+    const transfer = protocols.decodeInstruction(instruction, scene)?.transfer;
+    return transfer ? { ...transfer, ...accountsOf(instruction, transfer.token, signers) } : [];
+  });
+}
+
 /** A transfer counts if it carries this request's references and no others, and only for what the recipient kept. */
 export function judge(landed: Landed, request: PaymentRequest, asset: Asset, words: TokenWords): Verdict {
   if (landed.failure) return { units: 0n, reason: `It failed: ${landed.failure}.` };
   const { recipient, token, references } = request;
-  const { instructions, inner, signers } = landed.transaction;
-  const scene = { payer: signers[0] ?? "", holdings: landed.holdings, words };
-  const all = [...instructions, ...inner].flatMap((instruction) => {
-    const transfer = landed.protocols.decodeInstruction(instruction, scene)?.transfer;
-    return transfer ? { ...transfer, ...accountsOf(instruction, transfer.token, signers) } : [];
-  });
+  const all = transfersIn(landed);
   const incoming = all.filter(
     (transfer) =>
       transfer.destination === asset.accountOf(recipient) && transfer.to === recipient && transfer.token === token,
@@ -73,7 +83,7 @@ export function judge(landed: Landed, request: PaymentRequest, asset: Asset, wor
     return { units: 0n, reason: "Its transfer carries other references too, so it may be paying another request." };
 
   const change = landed.changes.find((one) => one.owner === recipient && one.token === token)?.units ?? 0n;
-  const kept = max(0n, change + (token === SOL && scene.payer === recipient ? landed.fee : 0n));
+  const kept = max(0n, change + (token === SOL && landed.transaction.signers[0] === recipient ? landed.fee : 0n));
   // Requests paid in one transaction share what was kept, so that together they never count for more.
   const [sent = 0n, sentInAll = 0n] = [own, incoming].map((some) => sum(some.map((transfer) => transfer.units)));
   const units = sent > 0n ? min(sent, (sent * kept) / sentInAll) : 0n;

@@ -27,13 +27,16 @@ export async function getTokenWords(
   const [tokens, { network }] = await Promise.all([getTokens(chain, mints), chain.cluster()]);
   const amount = (units: bigint, token: string): string =>
     token === SOL ? formatSol(units) : formatTokens(units, tokens.get(token) ?? plainToken(decimals.get(token) ?? 0));
+  function label(token: string): string {
+    const own = metadata.get(token)?.symbol || metadata.get(token)?.name;
+    return knownSymbol(network, token) ?? (own ? `${quoteStranger(own, LONGEST_SYMBOL)} (${token})` : `of ${token}`);
+  }
   return {
     amount,
+    label,
     phrase(units, token) {
       if (token !== SOL && !tokens.has(token) && !decimals.has(token)) return `${units} base units of ${token}`;
-      const own = metadata.get(token)?.symbol || metadata.get(token)?.name;
-      const label = own ? `${quoteStranger(own, LONGEST_SYMBOL)} (${token})` : `of ${token}`;
-      return `${amount(units, token)} ${knownSymbol(network, token) ?? label}`;
+      return `${amount(units, token)} ${label(token)}`;
     },
     imitation: (token) => imitationWarning(network, metadata.get(token)),
   };

@@ -43,18 +43,20 @@ function multiplier(mint: Mint, now: bigint): number {
 }
 
 /** Through the shortest decimal that names the double, so that a multiplier of 1.1 is exactly 1.1. */
-function scaleOf(factor: number): bigint {
+export function scaleOf(factor: number): bigint {
   const [mantissa = "", exponent = ""] = Math.min(factor, Number.MAX_VALUE).toExponential().split("e");
   const digits = mantissa.replace(".", "");
   const shift = BigInt(SCALE_DIGITS + Number(exponent) - digits.length + 1);
   return (shift < 0n ? BigInt(digits) / 10n ** -shift : BigInt(digits) * 10n ** shift) || 1n;
 }
 
+export const scaleAt = (mint: Mint, unixSeconds: bigint): bigint => scaleOf(multiplier(mint, unixSeconds));
+
 export function asToken(account: Account | null, clock: Clock, network: Network): Token | undefined {
   const mint = asMint(account);
   if (!account || !mint) return undefined;
   const { address, owner: program } = account;
-  const scale = scaleOf(multiplier(mint, clock.unixSeconds));
+  const scale = scaleAt(mint, clock.unixSeconds);
   return { address, program, decimals: mint.decimals, symbol: knownSymbol(network, address), mint, clock, scale };
 }
 
@@ -105,9 +107,12 @@ export async function getToken(chain: Chain, mint: string): Promise<Token> {
   throw new PurserError("INVALID_INPUT", `${mint} is not a token mint.`, remedy);
 }
 
+/** Base units times the token's multiplier. */
+export const shownUnits = (units: bigint, { scale }: Pick<Token, "scale">): bigint => (units * scale) / UNSCALED;
+
 /** Base units as wallets show them. */
 export function formatTokens(units: bigint, token: Pick<Token, "scale" | "decimals">): string {
-  return formatAmount((units * token.scale) / UNSCALED, token.decimals);
+  return formatAmount(shownUnits(units, token), token.decimals);
 }
 
 /** The most base units that wallets show as no more than `amount`. Exact for any unscaled mint. */
