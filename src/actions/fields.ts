@@ -12,7 +12,6 @@ export const address = (description: string): z.ZodType<string> =>
 export const addressOrRequest = (description: string): z.ZodType<string> =>
   z
     .string()
-    .max(4000)
     .transform((text) => (hasTerms(text.trim()) ? text.trim() : parseAddressOrName(text)))
     .describe(description);
 
