@@ -10,6 +10,8 @@ export interface ProgramError {
   reason: string;
   /** More funds would mend it. */
   lacksFunds?: boolean;
+  /** What to do about it, as a whole sentence. */
+  remedy?: string;
 }
 
 /** Something that an owner has in a protocol, outside their own token accounts. */

@@ -3,6 +3,7 @@ import { pause, type Wait } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { describeFailure } from "./failure.ts";
 import type { Chain } from "./rpc/connection.ts";
+import { InternalFault, NotOffered } from "./rpc/exchange.ts";
 
 const POLL_MS = 400;
 const OTHER_FAUCET = "Ask for less, try later, or use https://faucet.solana.com.";
@@ -19,15 +20,23 @@ async function waitForLanding(chain: Chain, signature: Signature, wait: Wait): P
   }
 }
 
+function faucetError(error: PurserError): PurserError {
+  if (error instanceof NotOffered)
+    return new PurserError(
+      error.code,
+      "This node has no faucet.",
+      "Use the public endpoint, or https://faucet.solana.com.",
+    );
+  if (error instanceof InternalFault)
+    return new PurserError(error.code, "The faucet did not pay: it is empty, or gives less at once.", OTHER_FAUCET);
+  const problem = error.code === "RATE_LIMITED" ? "The faucet is empty, or its daily limit is reached." : error.message;
+  return new PurserError(error.code, problem, OTHER_FAUCET);
+}
+
 export async function requestAirdrop(chain: Chain, owner: string, lamports: bigint, wait: Wait): Promise<Airdrop> {
   const signature = (await chain.request("requestAirdrop", [owner, lamports]).catch((error: unknown) => {
     if (!(error instanceof PurserError)) throw error;
-    const isLimited = error.code === "RATE_LIMITED";
-    throw new PurserError(
-      error.code,
-      isLimited ? "The faucet is empty, or its daily limit is reached." : error.message,
-      OTHER_FAUCET,
-    );
+    throw faucetError(error);
   })) as Signature;
   const landed = await waitForLanding(chain, signature, wait).catch(() => undefined);
   if (landed?.err)

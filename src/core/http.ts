@@ -18,6 +18,8 @@ export interface HttpReply {
   text: string;
   retryAfterMs?: number;
   quota?: Quota;
+  /** The requests of this JSON-RPC method that a Solana node allows in its window, where it says so. */
+  methodLimit?: { limit: number; remaining?: number };
 }
 
 /** What a reply's `x-ratelimit-` headers say is left of a sliding budget. */
@@ -68,6 +70,14 @@ function quotaOf(headers: Record<string, unknown>): Quota | undefined {
   return Number.isFinite(remaining + resetMs) ? { remaining, used, resetMs: Math.max(0, resetMs) } : undefined;
 }
 
+function methodLimit(headers: Record<string, unknown>): HttpReply["methodLimit"] {
+  const [limit, remaining] = ["limit", "remaining"].map((name) => {
+    const header = String(headers[`x-ratelimit-method-${name}`]);
+    return /^-?\d{1,4}$/.test(header) ? Number(header) : undefined;
+  });
+  return limit === undefined || limit < 0 ? undefined : { limit, remaining };
+}
+
 /** All outgoing HTTP. Any status is a reply; an aborted `signal` throws its own reason. */
 export async function sendHttp({ url, headers, body, timeoutMs, maxBytes, signal }: HttpRequest): Promise<HttpReply> {
   client ??= createClient();
@@ -93,6 +103,7 @@ export async function sendHttp({ url, headers, body, timeoutMs, maxBytes, signal
       text: reply.data,
       retryAfterMs: retryAfterMs(reply.headers["retry-after"]),
       quota: quotaOf(reply.headers),
+      methodLimit: methodLimit(reply.headers),
     };
   } catch (error) {
     signal?.throwIfAborted();

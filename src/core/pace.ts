@@ -37,6 +37,15 @@ export class Pace {
     return Math.max(this.restMs(), blocking === undefined ? 0 : blocking + this.windowMs - now);
   }
 
+  /** Takes the service's own word for the budget, and for how much of it is left. */
+  correct(most: number, remaining: number = most): void {
+    this.most = most;
+    const now = performance.now();
+    const known = this.turns.filter((turn) => turn > now - this.windowMs).length;
+    for (let used = known; used < most - Math.max(0, remaining); used++) this.turns.push(now);
+    this.turns.sort((a, b) => a - b);
+  }
+
   /** Takes the next turn. The function returned gives it back, for a request that never reached the service. */
   book(): () => void {
     const turn = performance.now() + this.delayMs();

@@ -11,4 +11,8 @@ export const UPGRADEABLE_LOADER = "BPFLoaderUpgradeab1e11111111111111111111111";
 export const JUPITER_PROGRAM = "JUP6LkbZbjS1jKKwapdHNy74zcZ3tLUZoi5QNyVTaV4";
 
 export const TOKEN_PROGRAMS: readonly string[] = [TOKEN_PROGRAM, TOKEN_2022_PROGRAM];
-export const MEMO_PROGRAMS: readonly string[] = [MEMO_PROGRAM, "Memo1UhkJRfHyvLMcVucJwxXeuD728EqVDDwQDxFMNo"];
+export const MEMO_PROGRAMS: readonly string[] = [
+  MEMO_PROGRAM,
+  "Memo1UhkJRfHyvLMcVucJwxXeuD728EqVDDwQDxFMNo",
+  "Memo4c2pN8afCj432Lb7RMVKi9PbQnnW7ewFFaV3oAH",
+];

@@ -3,6 +3,7 @@ import { ChainClock } from "../chain/chain-clock.ts";
 import type { Protocol } from "../chain/protocol.ts";
 import { type Chain, Connection } from "../chain/rpc/connection.ts";
 import { httpEndpoint } from "../chain/rpc/endpoint.ts";
+import { TransactionCache } from "../chain/transaction-cache.ts";
 import { cancelled, type Wait, within, withWait } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { Services } from "../core/services.ts";
@@ -36,6 +37,7 @@ export class Runtime {
   readonly delivery: Delivery;
   private readonly services: Services;
   private readonly sandbox: LazySandbox | undefined;
+  private readonly transactions: TransactionCache;
   private readonly wallet: Wallet;
   private readonly tracker: Tracker;
   private readonly dispatches = new Set<Dispatch>();
@@ -46,10 +48,12 @@ export class Runtime {
     this.settings = settings;
     this.services = new Services(settings);
     this.sandbox = settings.network === "sandbox" ? new LazySandbox(settings.home) : undefined;
+    this.transactions = new TransactionCache(settings.home);
     this.connection = new Connection(
       this.sandbox ? [this.sandbox] : settings.rpcUrls.map((url) => httpEndpoint(url, settings.publicLimits)),
       settings.network,
       listProtocols(options.protocols),
+      this.sandbox ? undefined : this.transactions,
     );
     this.wallet = new Wallet(key, options.signer, this.sandbox);
     this.journal = new Journal(() => openDatabase(settings));
@@ -115,6 +119,7 @@ export class Runtime {
     await withWait(CLOSING_MS, undefined, (wait) => within(stopped, wait)).catch(() => {});
     await this.owner.close();
     await Promise.all([this.journal.close(), this.sandbox?.close()]);
+    this.transactions.close();
   }
 
   private spendingView(chain: Chain, wait: Wait): SpendingView {

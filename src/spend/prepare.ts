@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import pLimit from "p-limit";
 import { type BalanceChange, netChanges } from "../chain/balance-changes.ts";
-import { getPriorityPrice } from "../chain/fees.ts";
+import { type Bidding, bidOf, getPriorityPrice } from "../chain/fees.ts";
 import type { Chain } from "../chain/rpc/connection.ts";
 import { formatSol, max, min, sum } from "../core/amounts.ts";
 import { type Wait, within, withWait } from "../core/deadline.ts";
@@ -22,8 +22,6 @@ import type { Sign } from "./signer.ts";
 
 const SIMULATIONS_AT_ONCE = 16;
 const OUT_OF_TIME: ErrorCode[] = ["UPSTREAM_UNAVAILABLE", "RATE_LIMITED"];
-/** Micro-lamports a unit. Estimates spike far above anything needed to land. */
-const HIGHEST_PRICE = 1_000_000n;
 const MICRO = 1_000_000n;
 
 /** A step that has been simulated and priced, and lacks only a blockhash and a signature. */
@@ -54,7 +52,7 @@ export interface Prepared {
   told?: { summary: string; warnings: string[] };
 }
 
-export interface Preparing extends Wait, ExposureRules {
+export interface Preparing extends Wait, ExposureRules, Bidding {
   chain: Chain;
   wallet: string;
   progress: Progress;
@@ -65,9 +63,9 @@ export interface Preparing extends Wait, ExposureRules {
 }
 
 /** A few random spare units give two equal payments in one block different signatures. */
-function budgetOf(unitsConsumed: bigint, marketPrice: bigint, mostPriority: bigint): Budget {
+function budgetOf(unitsConsumed: bigint, bid: bigint, mostPriority: bigint): Budget {
   const units = min((unitsConsumed * 12n) / 10n + 300n + BigInt(randomInt(1000)), MAX_COMPUTE_UNITS);
-  return { units, price: min(min(marketPrice, HIGHEST_PRICE), (max(0n, mostPriority) * MICRO) / units) };
+  return { units, price: min(bid, (max(0n, mostPriority) * MICRO) / units) };
 }
 
 /** The SOL left for priority fees, which must not take the wallet under the rent minimum. `all` leaves none. */
@@ -128,7 +126,7 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
   const { chain, wallet, maxFee, approvedFee } = preparing;
   const [first] = steps;
   if (!first) throw new PurserError("INVALID_INPUT", "There is nothing to do.", "Check the arguments.");
-  // Without an estimate the transaction goes at the base fee, which is better than not at all.
+  // Without an estimate the transaction goes at the lowest bid, which is better than not at all.
   const estimate = getPriorityPrice(chain, trialOf(first, wallet).writable);
   const [examined, lifetime, price, rentMinimum] = await Promise.all([
     examineAll(steps, preparing),
@@ -147,7 +145,7 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
     const [step, baseFee] = [steps[index] as Step, baseFees[index] as bigint];
     const budget = budgetOf(
       unitsConsumed + exposure.computeUnits,
-      max(price, step.suggestedPrice ?? 0n),
+      bidOf(max(price, step.suggestedPrice ?? 0n), preparing),
       min(priorityEach, maxFee - baseFee),
     );
     const fee = baseFee + (budget.units * budget.price + MICRO - 1n) / MICRO;

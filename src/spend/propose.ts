@@ -6,6 +6,7 @@ import { prepareForeign } from "./foreign/prepare-foreign.ts";
 import type { Operation } from "./journal/records.ts";
 import type { Earlier } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
+import { countExpiries } from "./landing/count-expiries.ts";
 import { assertResumable, planningOf } from "./planning.ts";
 import { loadPolicy } from "./policy/load-policy.ts";
 import type { Quantities } from "./policy/quantity.ts";
@@ -42,7 +43,10 @@ export async function propose(call: SpendCall, earlier: Earlier): Promise<Candid
   }
 }
 
-async function planAndSimulate(call: SpendCall, { repeated, equal, unfinishedSince }: Earlier): Promise<Candidate> {
+async function planAndSimulate(
+  call: SpendCall,
+  { repeated, equal, unfinishedSince, expired }: Earlier,
+): Promise<Candidate> {
   const { request, context, cluster, identity } = call;
   const { journal, connection, settings } = call.services;
   const { wallet } = identity;
@@ -62,7 +66,17 @@ async function planAndSimulate(call: SpendCall, { repeated, equal, unfinishedSin
   const approved = approvedTerms(operation);
   const approvedFee = approved && BigInt(approved.fee);
   const spentToday = (): Promise<Quantities> => journal.spentToday(identity);
-  const preparing = { ...context, wallet, progress, policy, spentToday, maxFee: policy.maxFee, approvedFee };
+  const bidding = { network: cluster.network, expiries: countExpiries(operation, transactions, expired) };
+  const preparing = {
+    ...context,
+    wallet,
+    progress,
+    policy,
+    spentToday,
+    maxFee: policy.maxFee,
+    approvedFee,
+    ...bidding,
+  };
   const prepared = await traced("spend.simulate", () =>
     plan.transaction ? prepareForeign(plan.transaction, preparing, plan.handOver) : prepare(plan.steps, preparing),
   );

@@ -70,18 +70,21 @@ test("every page is read, and rows are paged in a stable order", async () => {
 });
 
 test.each([
-  ["is denied", { status: 403, text: "" }],
+  ["is denied", { status: 403, text: "" }, /not shown: this node has no DAS API/],
   ["changes its format", { result: { items: [{ asset: 1 }] } }],
   ["hangs", "hang"],
-])("when the index %s, the accounts still show, and the gap is stated", async (_name, answer) => {
-  const { relay, purser, mint } = await start({ PURSER_WAIT_SECONDS: "6" });
-  relay.fault = ({ method }) => (method === "getAssetsByOwner" ? answer : undefined);
-  expect(await purser.call("list_nfts")).toMatchObject({
-    nfts: [{ address: mint }],
-    includesCompressed: false,
-    note: expect.stringMatching(/not shown: the node's DAS API gave no usable answer/),
-  });
-});
+])(
+  "when the index %s, the accounts still show, and the gap is stated",
+  async (_name, answer, note = /not shown: the node's DAS API gave no usable answer/) => {
+    const { relay, purser, mint } = await start({ PURSER_WAIT_SECONDS: "6" });
+    relay.fault = ({ method }) => (method === "getAssetsByOwner" ? answer : undefined);
+    expect(await purser.call("list_nfts")).toMatchObject({
+      nfts: [{ address: mint }],
+      includesCompressed: false,
+      note: expect.stringMatching(note),
+    });
+  },
+);
 
 test("a node that will not name a holder leaves the owner unknown, and says so", async () => {
   const { relay, purser } = await start();

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { PublicQueue } from "../../src/chain/rpc/public-queue.ts";
+import { RequestQueue } from "../../src/chain/rpc/request-queue.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
 import { startRelay } from "../support/relay.ts";
 
@@ -24,10 +24,10 @@ describe("the queue", () => {
   function openQueue(answer = () => ({ status: 200, text: "{}" })) {
     vi.useFakeTimers();
     const sent = [];
-    const queue = new PublicQueue(async (body) => {
+    const queue = new RequestQueue(async (body) => {
       sent.push(JSON.parse(body));
       return answer(sent.at(-1));
-    });
+    }, true);
     const post = (method, params, signal = new AbortController().signal) =>
       queue.post(method, JSON.stringify({ method, params }), 1000, { signal, deadline: Infinity });
     const flood = (method, count) => Array.from({ length: count }, (_, index) => post(method, [index]));

@@ -31,10 +31,16 @@ export function tempFolder() {
   return folder;
 }
 
+/** A home folder of its own, for a server that must not share the node's. */
+export function newHome() {
+  const home = tempFolder();
+  writeFileSync(join(home, ".env"), "");
+  return home;
+}
+
 /** Settings under which nothing leaves the machine and no developer's .env is read. */
 export function testEnv(env = {}) {
-  const home = env.PURSER_HOME ?? tempFolder();
-  if (!env.PURSER_HOME) writeFileSync(join(home, ".env"), "");
+  const home = env.PURSER_HOME ?? newHome();
   const services = ["COINGECKO", "GECKOTERMINAL", "JUPITER", "RUGCHECK", "DEXSCREENER"];
   const baseUrls = Object.fromEntries(services.map((name) => [`${name}_BASE_URL`, OFFLINE]));
   return {

@@ -146,6 +146,16 @@ describe.each(NODES)("names on %s", async (nodeName) => {
     placeTokens(node, owner, mint, 1n, TOKEN_2022_PROGRAM_ID);
     placeSol("new", mint, { type: 1 });
     expect(await resolve("new.sol")).toBe(owner);
+
+    // A public node answers a query by mint only where it can use its index.
+    const relay = await startRelay(node);
+    const isIndexed = ({ dataSize, memcmp }) => dataSize === 165 || (memcmp?.offset === 165 && memcmp.bytes === "3");
+    relay.fault = ({ method, params }) =>
+      method === "getTokenLargestAccounts" || (method === "getProgramAccounts" && !params[1].filters.some(isIndexed))
+        ? { error: { code: -32010, message: "excluded from account secondary indexes" } }
+        : undefined;
+    const relayed = await node.start({ RPC_URL: relay.url });
+    expect(await relayed.call("inspect_address", { address: "new.sol" })).toMatchObject({ address: owner });
   });
 
   test("a payment to a name reaches its wallet, and on mainnet follows overLimit unless it is listed", async () => {

@@ -36,9 +36,10 @@ export const getActivity = defineRead({
     { request: "What have I done lately?", input: {} },
     { request: "Show that address's last three transactions.", input: { address: EXAMPLE.recipient, limit: 3 } },
   ],
-  async run(input, { chain, wallet }) {
+  async run(input, context) {
+    const { chain, wallet } = context;
     const address = input.address ? await resolveAddress(chain, input.address) : await wallet();
-    const activity = await readActivity(chain, address, input.limit, input.before);
+    const activity = await readActivity(chain, address, input, context);
     const isUnseen = input.address && !input.before && activity.transactions.length === 0;
     return { address, ...activity, note: activity.note ?? (isUnseen ? (await chain.cluster()).unseenNote : undefined) };
   },

@@ -1,3 +1,4 @@
+import { timeLeft, type Wait, withWait } from "../../core/deadline.ts";
 import type { Network } from "../../core/networks.ts";
 import { describeFailure } from "../failure.ts";
 import type { Chain } from "../rpc/connection.ts";
@@ -6,6 +7,9 @@ import { getAllLanded, type Landed, timeOf, wordsFor } from "./landed.ts";
 import { familiarAddresses, findBait } from "./misleading.ts";
 import { getSignaturePage, type Mention } from "./signatures.ts";
 import type { TokenWords } from "./token-words.ts";
+
+/** A slow or rationed node still leaves time to word what it did give. */
+const SHARE_FOR_READING = 0.8;
 
 export interface ActivityRow
   extends Pick<Explanation, "signature" | "time" | "status" | "summary">,
@@ -26,7 +30,7 @@ function unreadRow(chain: Chain, { signature, blockTime, err }: Mention): Activi
     signature,
     time: timeOf(blockTime),
     status: err ? "failed" : "confirmed",
-    summary: "The node did not give this transaction's details. Try explain_transaction.",
+    summary: "The node did not give this transaction's details. Repeat the call, or try explain_transaction.",
     error: err ? describeFailure(chain.protocols, err).reason : undefined,
   };
 }
@@ -54,9 +58,16 @@ function rowOf(
 }
 
 /** One page of an address's history, newest first. A transaction that cannot be read keeps its row. */
-export async function getActivity(chain: Chain, address: string, limit: number, before?: string): Promise<Activity> {
+export async function getActivity(
+  chain: Chain,
+  address: string,
+  { limit, before }: { limit: number; before?: string },
+  wait: Wait,
+): Promise<Activity> {
   const { mentions, hasMore, gap } = await getSignaturePage(chain, address, limit, before);
-  const read = await getAllLanded(chain, mentions);
+  const read = await withWait(timeLeft(wait) * SHARE_FOR_READING, wait.signal, (brief) =>
+    getAllLanded(chain.during(brief), mentions),
+  );
   const landed = read.filter((one) => one !== undefined);
   const [words, { network }] = await Promise.all([wordsFor(chain, landed), chain.cluster()]);
   const page = { words, network, familiar: familiarAddresses(landed, address, words) };

@@ -1,10 +1,10 @@
-import type { Signature } from "@solana/keys";
 import pLimit from "p-limit";
-import { type Balances, changesOfLanded } from "../balance-changes.ts";
+import { changesOfLanded } from "../balance-changes.ts";
 import type { Holding } from "../decoded-instruction.ts";
 import { describeFailure } from "../failure.ts";
 import type { Chain } from "../rpc/connection.ts";
-import { decodeRpcTransaction, type Execution, type RpcTransaction, toPlain } from "./decode-transaction.ts";
+import type { Listed } from "../rpc/transactions.ts";
+import { decodeRpcTransaction, toPlain } from "./decode-transaction.ts";
 import type { Happening } from "./describe-transaction.ts";
 import { openedHoldings } from "./opened-holdings.ts";
 import { shownMemo } from "./programs.ts";
@@ -14,13 +14,6 @@ import type { TokenWords } from "./token-words.ts";
 const READS_AT_ONCE = 20;
 /** March 2020. Some test nodes report times before there was a Solana. */
 const FIRST_BLOCK_SECONDS = 1_584_000_000;
-
-interface Reply {
-  slot: bigint;
-  blockTime?: bigint | null;
-  transaction: RpcTransaction;
-  meta: (Balances & Execution & { err: unknown; fee: bigint; logMessages?: string[] | null }) | null;
-}
 
 export interface Landed extends Happening {
   signature: string;
@@ -40,10 +33,10 @@ export function timeOf(blockTime: bigint | null | undefined): string | null {
 }
 
 /** A confirmed transaction of any version, or undefined if the node has no full record of it. */
-export async function getLanded(chain: Chain, signature: string): Promise<Landed | undefined> {
-  const options = { encoding: "base64", maxSupportedTransactionVersion: 1 } as const;
-  const reply = (await chain.rpc.getTransaction(signature as Signature, options).send()) as Reply | null;
-  if (!reply?.meta) return undefined;
+export async function getLanded(chain: Chain, listed: string | Listed): Promise<Landed | undefined> {
+  const wanted = typeof listed === "string" ? { signature: listed } : listed;
+  const [{ signature }, reply] = [wanted, await chain.transaction(wanted)];
+  if (!reply) return undefined;
   const { meta } = reply;
   const transaction = toPlain(decodeRpcTransaction(reply.transaction), meta);
   // Later entries win, so an account that changed hands counts as its first owner's.
@@ -69,8 +62,8 @@ export async function getLanded(chain: Chain, signature: string): Promise<Landed
 }
 
 /** In the order asked for, with undefined for any that could not be read. */
-export function getAllLanded(chain: Chain, listed: readonly { signature: string }[]): Promise<(Landed | undefined)[]> {
-  return pLimit(READS_AT_ONCE).map(listed, ({ signature }) => getLanded(chain, signature).catch(() => undefined));
+export function getAllLanded(chain: Chain, listed: readonly Listed[]): Promise<(Landed | undefined)[]> {
+  return pLimit(READS_AT_ONCE).map(listed, (one) => getLanded(chain, one).catch(() => undefined));
 }
 
 /** Words for every token in these transactions, and for `others`, in one round trip. */

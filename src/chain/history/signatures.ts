@@ -13,6 +13,7 @@ export interface Mention {
   slot: bigint;
   blockTime: bigint | null;
   err: unknown;
+  confirmationStatus?: string | null;
   /** The place in the block, from nodes that give it. */
   transactionIndex?: number | bigint;
 }

@@ -1,11 +1,16 @@
 import { createSolanaRpcFromTransport, type Rpc, type RpcTransport, type SolanaRpcApi } from "@solana/rpc";
 import { LRUCache } from "lru-cache";
-import { pause, timeLeft, type Wait } from "../../core/deadline.ts";
+import type { Wait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
+import { InFlight } from "../../core/in-flight.ts";
 import { isLoopback, type NamedNetwork, type Network, networkOf } from "../../core/networks.ts";
 import type { Protocols } from "../protocols.ts";
+import type { TransactionCache } from "../transaction-cache.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { exchange, PassingFault, rateLimited } from "./exchange.ts";
+import { PassingFault } from "./exchange.ts";
+import { Failover } from "./failover.ts";
+import { RpcNode } from "./node.ts";
+import { type Listed, TransactionReader, type TransactionReply } from "./transactions.ts";
 
 export interface Cluster {
   network: Network;
@@ -20,25 +25,19 @@ export interface Chain {
   /** For methods outside the standard API, such as DAS. Integers in the result are bigints. */
   request(method: string, params: unknown): Promise<unknown>;
   cluster(): Promise<Cluster>;
+  /** A confirmed transaction, or undefined if the node has no full record of it. None is asked for twice. */
+  transaction(listed: Listed): Promise<TransactionReply | undefined>;
   /** The rent-exempt minimum for an account of this size, as the node gives it. */
   rent(bytes: number): Promise<bigint>;
+  /** The same chain under another wait, for a part of the call that may take only so long. */
+  during(wait: Wait): Chain;
   /** What Purser knows of the programs on it. */
   protocols: Protocols;
 }
 
-interface Node {
-  endpoint: Endpoint;
-  genesisHash?: string;
-  /** Not to be asked before this time. */
-  restsUntil: number;
-}
-
 const SANDBOX_NOTE =
   "This is Purser's local sandbox, not the real chain, and it has never seen that address. Set SOLANA_NETWORK=mainnet to read the real one.";
-const TRIES_PER_NODE = 3;
 const RECHECK_CLUSTER_MS = 10_000;
-/** Often refused for good, so their 429 does not rest the node. An airdrop is also not safe to repeat. */
-const TRIED_ONCE = ["requestAirdrop", "getTokenLargestAccounts"];
 /** Their last parameter is a set of options. */
 const STATE_READS = ["getBalance", "getMultipleAccounts", "getTokenAccountsByOwner", "simulateTransaction"];
 /** Nodes behind one URL lag each other by a few slots. */
@@ -48,15 +47,24 @@ const LAG_MS = 5000;
 export class Connection {
   private readonly declared: NamedNetwork | undefined;
   private readonly protocols: Protocols;
-  private readonly nodes: Node[];
+  private readonly nodes: RpcNode[];
   private readonly rents = new LRUCache<number, bigint>({ max: 200, ttl: 600_000 });
+  private readonly failover = new Failover();
+  private readonly identifying = new InFlight<void, Cluster>();
+  private readonly askingRent = new InFlight<number, bigint>();
+  private readonly transactions: TransactionReader;
   private identity?: Cluster;
   private identifiedAt = Number.NEGATIVE_INFINITY;
-  private preferred = 0;
   private floor?: { slot: number; until: number; genesisHash?: string };
 
-  constructor(endpoints: Endpoint[], declared: NamedNetwork | undefined, protocols: Protocols) {
-    this.nodes = endpoints.map((endpoint) => ({ endpoint, restsUntil: 0 }));
+  constructor(
+    endpoints: Endpoint[],
+    declared: NamedNetwork | undefined,
+    protocols: Protocols,
+    cache?: TransactionCache,
+  ) {
+    this.nodes = endpoints.map((endpoint) => new RpcNode(endpoint));
+    this.transactions = new TransactionReader(cache);
     this.declared = declared;
     this.protocols = protocols;
   }
@@ -92,29 +100,43 @@ export class Connection {
     }
   }
 
-  private chainOver(nodes: Node[], wait: Wait): Chain {
+  private chainOver(nodes: RpcNode[], wait: Wait): Chain {
     const request = (method: string, params: unknown): Promise<unknown> => this.request(nodes, method, params, wait);
     const transport = async ({ payload }: { payload: unknown }): Promise<unknown> => {
       const { method, params } = payload as { method: string; params: unknown };
       return { result: await request(method, params) };
     };
     const rpc = createSolanaRpcFromTransport(transport as RpcTransport) as Rpc<SolanaRpcApi>;
-    return {
+    const chain: Chain = {
       rpc,
       request,
       protocols: this.protocols,
+      during: (other) => this.chainOver(nodes, other),
       // The sandbox can be reset under us, and asking it is free.
       cluster: async () => (this.identity && this.declared !== "sandbox" ? this.identity : this.identify(wait)),
-      rent: async (bytes) => {
-        const rent = this.rents.get(bytes) ?? (await rpc.getMinimumBalanceForRentExemption(BigInt(bytes)).send());
-        if (!this.rents.has(bytes)) this.rents.set(bytes, rent);
-        return rent;
+      transaction: async (listed) => {
+        const { genesisHash } = this.identity ?? (await this.identify(wait));
+        // A fork on this machine has the genesis hash of the cluster that it copies, but transactions of its own.
+        const isLocal = this.nodes.some(({ endpoint }) => isLoopback(endpoint.url?.hostname ?? ""));
+        return this.transactions.read(chain, isLocal ? `local ${genesisHash}` : genesisHash, listed, wait);
       },
+      rent: async (bytes) =>
+        this.rents.get(bytes) ??
+        this.askingRent.share(bytes, wait, async () => {
+          const rent = await rpc.getMinimumBalanceForRentExemption(BigInt(bytes)).send();
+          this.rents.set(bytes, rent);
+          return rent;
+        }),
     };
+    return chain;
   }
 
-  private async identify(wait: Wait): Promise<Cluster> {
-    const genesisHash = await this.withFailover(this.members(this.nodes), "getGenesisHash", wait, (node) =>
+  private identify(wait: Wait): Promise<Cluster> {
+    return this.identifying.share(undefined, wait, () => this.askCluster(wait));
+  }
+
+  private async askCluster(wait: Wait): Promise<Cluster> {
+    const genesisHash = await this.failover.ask(this.members(this.nodes), "getGenesisHash", wait, (node) =>
       this.askGenesis(node, wait),
     );
     const urls = this.nodes.flatMap(({ endpoint }) => endpoint.url ?? []);
@@ -126,25 +148,27 @@ export class Connection {
     return this.identity;
   }
 
-  private async askGenesis(node: Node, wait: Wait): Promise<string> {
-    const genesisHash = String(await exchange(node.endpoint, "getGenesisHash", [], wait));
+  private async askGenesis(node: RpcNode, wait: Wait): Promise<string> {
+    const genesisHash = await node.askGenesis(wait);
     const isNewcomer = node.genesisHash === undefined;
     node.genesisHash = genesisHash;
     if (isNewcomer && this.identity && genesisHash !== this.identity.genesisHash) throw otherCluster();
     return genesisHash;
   }
 
-  private members(nodes: Node[]): Node[] {
+  private members(nodes: RpcNode[]): RpcNode[] {
     const known = this.identity?.genesisHash;
-    return nodes.filter(({ genesisHash }) => !known || !genesisHash || genesisHash === known);
+    const members = nodes.filter(({ genesisHash }) => !known || !genesisHash || genesisHash === known);
+    if (members.length === 0) throw otherCluster();
+    return members;
   }
 
-  private async request(nodes: Node[], method: string, params: unknown, wait: Wait): Promise<unknown> {
+  private async request(nodes: RpcNode[], method: string, params: unknown, wait: Wait): Promise<unknown> {
     if (!this.identity) await this.identify(wait);
-    return this.withFailover(this.members(nodes), method, wait, async (node) => {
+    return this.failover.ask(this.members(nodes), method, wait, async (node) => {
       if (!node.genesisHash) await this.askGenesis(node, wait);
       if (node.genesisHash !== this.identity?.genesisHash) throw otherCluster();
-      return exchange(node.endpoint, method, this.withFloor(method, params), wait);
+      return node.ask(method, this.withFloor(method, params), wait);
     });
   }
 
@@ -154,44 +178,6 @@ export class Connection {
     if (!applies || !STATE_READS.includes(method) || !Array.isArray(params) || typeof params.at(-1) !== "object")
       return params;
     return params.with(-1, { minContextSlot: floor.slot, ...params.at(-1) });
-  }
-
-  private async withFailover<T>(
-    nodes: Node[],
-    method: string,
-    wait: Wait,
-    ask: (node: Node) => Promise<T>,
-  ): Promise<T> {
-    const once = TRIED_ONCE.includes(method);
-    let triesLeft = once ? 1 : TRIES_PER_NODE * nodes.length;
-    for (let failures = 0; ; failures++) {
-      const node = this.nextNode(nodes);
-      const rest = node.restsUntil - performance.now();
-      if (rest >= timeLeft(wait) && rest > 0) throw rateLimited(rest);
-      while (node.restsUntil > performance.now()) await pause(node.restsUntil - performance.now(), wait);
-      try {
-        return await ask(node);
-      } catch (error) {
-        if (!(error instanceof PassingFault) || once) throw error;
-        this.preferred = this.nodes.indexOf(node) + 1;
-        // A node that says when to come back is waited for as long as the call may wait.
-        if (error.retryAfterMs !== undefined) node.restsUntil = performance.now() + Math.max(error.retryAfterMs, 100);
-        else if (--triesLeft === 0) throw error;
-        else if (failures >= nodes.length - 1) await pause(Math.min(100 * 2 ** failures, 1000), wait);
-      }
-    }
-  }
-
-  /** The node that last worked, else the next in line, else the one whose rest ends first. */
-  private nextNode(nodes: Node[]): Node {
-    const now = performance.now();
-    const turn = (node: Node): number =>
-      (this.nodes.indexOf(node) - this.preferred + this.nodes.length) % this.nodes.length;
-    const [next] = nodes.toSorted(
-      (a, b) => Math.max(a.restsUntil, now) - Math.max(b.restsUntil, now) || turn(a) - turn(b),
-    );
-    if (!next) throw otherCluster();
-    return next;
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Wait } from "../../core/deadline.ts";
 import { type HttpReply, sendHttp } from "../../core/http.ts";
-import { PublicQueue, type Send } from "./public-queue.ts";
+import { RequestQueue, type Send } from "./request-queue.ts";
 
 /** One place that answers Solana JSON-RPC. */
 export interface Endpoint {
@@ -13,10 +13,6 @@ const MAX_REPLY_BYTES = 64 * 1024 * 1024;
 
 export function httpEndpoint(url: URL, publicLimits = false): Endpoint {
   const send: Send = (body, timeoutMs, signal) => sendHttp({ url, body, timeoutMs, maxBytes: MAX_REPLY_BYTES, signal });
-  const queue = publicLimits || url.hostname.endsWith(".solana.com") ? new PublicQueue(send) : undefined;
-  return {
-    url,
-    post: (method, body, timeoutMs, wait) =>
-      queue ? queue.post(method, body, timeoutMs, wait) : send(body, timeoutMs, wait.signal),
-  };
+  const queue = new RequestQueue(send, publicLimits || url.hostname.endsWith(".solana.com"));
+  return { url, post: (method, body, timeoutMs, wait) => queue.post(method, body, timeoutMs, wait) };
 }

@@ -45,9 +45,13 @@ interface Run extends Omit<Simulation, "transitions"> {
 
 /** The simulation ran, and the transaction failed in it. */
 export class WouldFail extends PurserError {
-  constructor({ reason, lacksFunds }: Failure) {
-    const remedy = lacksFunds ? "Add funds or send less." : "Check the arguments and the accounts involved.";
-    super(lacksFunds ? "INSUFFICIENT_FUNDS" : "SIMULATION_FAILED", `The transaction would fail: ${reason}.`, remedy);
+  constructor({ reason, lacksFunds, remedy }: Failure) {
+    const usual = lacksFunds ? "Add funds or send less." : "Check the arguments and the accounts involved.";
+    super(
+      lacksFunds ? "INSUFFICIENT_FUNDS" : "SIMULATION_FAILED",
+      `The transaction would fail: ${reason}.`,
+      remedy ?? usual,
+    );
   }
 }
 

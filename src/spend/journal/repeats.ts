@@ -22,6 +22,8 @@ export interface Earlier {
   equal?: Operation;
   /** When the last equal operation that did anything began, if it was left partly done. */
   unfinishedSince?: number;
+  /** Equal operations that have expired since one last landed. */
+  expired?: Operation[];
 }
 
 /** Whether an operation's outcome also answers an equal call made now. */
@@ -59,6 +61,7 @@ export async function findEarlier(query: Query, call: CallIdentity): Promise<Ear
   // A new key is for doing a thing again. It does not overturn a "no", or repeat what can happen only once.
   const binding = equals.filter(({ state }) => state === "declined" || call.happensOnce);
   const last = equals.find(hasActed);
+  const lastLanded = equals.findIndex(({ state }) => state === "confirmed" || state === "failed");
   return {
     unfinishedSince: last?.partlyDone ? last.createdAt : undefined,
     repeated:
@@ -66,6 +69,7 @@ export async function findEarlier(query: Query, call: CallIdentity): Promise<Ear
       binding.find((operation) => operation.state !== "declined" && answers(operation, keyless)) ??
       own.find((operation) => answers(operation, call) || awaitsUse(operation) || operation.partlyDone) ??
       binding.find((operation) => answers(operation, keyless)),
+    expired: equals.slice(0, lastLanded < 0 ? undefined : lastLanded).filter(({ state }) => state === "expired"),
     equal: equals.find(({ state }) => state === "confirmed" || state === "active"),
   };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Chain } from "../../chain/rpc/connection.ts";
-import { METHOD_NOT_FOUND, RpcError } from "../../chain/rpc/exchange.ts";
+import { NotOffered, RpcError } from "../../chain/rpc/exchange.ts";
 import { timeLeft, type Wait, within, withWait } from "../../core/deadline.ts";
 import { identifier, maybe, rows, words } from "../../core/lenient.ts";
 import { cleanText } from "../../core/untrusted.ts";
@@ -86,7 +86,7 @@ async function consult<T>(wait: Wait, ask: () => Promise<T>): Promise<Indexed<T>
   try {
     return { found: await withWait(timeLeft(wait) / 2, wait.signal, (brief) => within(ask(), brief)) };
   } catch (error) {
-    if (error instanceof RpcError && error.rpcCode === METHOD_NOT_FOUND) return { missing: "this node has no DAS API" };
+    if (error instanceof NotOffered) return { missing: "this node has no DAS API" };
     if (error instanceof RpcError && /not found/i.test(error.message)) return {};
     return { missing: "the node's DAS API gave no usable answer" };
   }

@@ -1,9 +1,19 @@
+import { base58 } from "@scure/base";
+import { ACCOUNT_SIZE, AccountType } from "@solana/spl-token";
 import { type Account, decodeAccount, getAccounts, rpcAddress } from "../../chain/accounts.ts";
 import { isOnCurve } from "../../chain/derive-address.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { PurserError } from "../../core/errors.ts";
+import { TOKEN_PROGRAM } from "../../core/programs.ts";
 import { quoteStranger } from "../../core/untrusted.ts";
 import { asTokenAccount } from "../token/token-accounts.ts";
+
+function bytesAt(offset: number, bytes: string): { memcmp: { offset: bigint; bytes: never; encoding: "base58" } } {
+  return { memcmp: { offset: BigInt(offset), bytes: bytes as never, encoding: "base58" } };
+}
+
+const PLAIN_ACCOUNT = { dataSize: BigInt(ACCOUNT_SIZE) };
+const EXTENDED_ACCOUNT = bytesAt(ACCOUNT_SIZE, base58.encode(Uint8Array.of(AccountType.Account)));
 
 export function unverified(name: string, cause: string): PurserError {
   const problem = `${quoteStranger(name)} cannot be trusted: ${cause}.`;
@@ -29,12 +39,14 @@ async function accountsOfMint(chain: Chain, mint: string, program: string): Prom
       value.map(({ address }) => address),
     );
   } catch {
-    // Many nodes refuse that method.
-    const memcmp = { offset: 0n, bytes: mint as never, encoding: "base58" } as const;
-    const found = await chain.rpc
-      .getProgramAccounts(rpcAddress(program), { encoding: "base64", filters: [{ memcmp }] })
-      .send();
-    return found.map(({ pubkey, account }) => decodeAccount(pubkey, account));
+    // Many nodes refuse that method. They use their index of mints only beside a filter for token accounts.
+    const kinds = program === TOKEN_PROGRAM ? [PLAIN_ACCOUNT] : [PLAIN_ACCOUNT, EXTENDED_ACCOUNT];
+    const queries = kinds.map((kind) =>
+      chain.rpc
+        .getProgramAccounts(rpcAddress(program), { encoding: "base64", filters: [bytesAt(0, mint), kind] })
+        .send(),
+    );
+    return (await Promise.all(queries)).flat().map(({ pubkey, account }) => decodeAccount(pubkey, account));
   }
 }
 

@@ -1,4 +1,8 @@
-import { STAKE_ERROR__INSUFFICIENT_DELEGATION, STAKE_PROGRAM_ADDRESS } from "@solana-program/stake";
+import {
+  STAKE_ERROR__EPOCH_REWARDS_ACTIVE,
+  STAKE_ERROR__INSUFFICIENT_DELEGATION,
+  STAKE_PROGRAM_ADDRESS,
+} from "@solana-program/stake";
 import { type Account, type Clock, getAccountsAndClock } from "../../chain/accounts.ts";
 import { type AccountDescription, type DecodedAccount, heldPowers } from "../../chain/decoded-account.ts";
 import type { Position, Protocol } from "../../chain/protocol.ts";
@@ -55,6 +59,10 @@ export const stake: Protocol = {
   errors: {
     [STAKE_PROGRAM_ADDRESS]: {
       [STAKE_ERROR__INSUFFICIENT_DELEGATION]: { reason: "the stake is below the minimum delegation" },
+      [STAKE_ERROR__EPOCH_REWARDS_ACTIVE]: {
+        reason: "stake cannot change while rewards are being paid, at the start of an epoch",
+        remedy: "Try again in a few minutes.",
+      },
     },
   },
   positions,
