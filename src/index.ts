@@ -1,5 +1,8 @@
 export type { Context, PlanContext } from "./actions/context.ts";
 export type { Action, ReadAction, WriteAction } from "./actions/define.ts";
+export type { Asset, DecodedAccount } from "./chain/decoded-account.ts";
+export type { DecodedInstruction } from "./chain/decoded-instruction.ts";
+export type { Position, Protocol } from "./chain/protocol.ts";
 export type { Amount } from "./core/amounts.ts";
 export type { ErrorCode } from "./core/errors.ts";
 export { createServer, type PurserServer, type ServerOptions } from "./mcp/create-server.ts";
@@ -10,3 +13,4 @@ export * from "./mcp/kit.ts";
 export type { Kit, Plugin } from "./mcp/plugins.ts";
 export type { Intent, Plan, Step } from "./spend/plan.ts";
 export type { Signer } from "./spend/signer.ts";
+export type { Token } from "./tools/token/tokens.ts";

@@ -1,5 +1,3 @@
-import { type AccountMeta, AccountRole, type Address } from "@solana/kit";
-import type { Instruction } from "./history/decode-transaction.ts";
 import type { TokenWords } from "./history/token-words.ts";
 import type { Protocols } from "./protocols.ts";
 
@@ -64,27 +62,4 @@ export function decodedTransfer(transfer: Transfer, { words }: Scene, actor = tr
   const { from, to, token, units } = transfer;
   const source = actor === from ? "" : ` from ${from}`;
   return { kind: "move", actor, verb: "send", object: `${words.phrase(units, token)}${source} to ${to}`, transfer };
-}
-
-export interface KitInstruction {
-  programAddress: Address;
-  accounts: AccountMeta[];
-  data: Uint8Array;
-}
-
-/** The form that the `parse…Instruction` functions of generated clients take. They do not read the roles. */
-export function toKitInstruction({ program, accounts, data }: Instruction): KitInstruction {
-  const metas = accounts.map((address) => ({ address: address as Address, role: AccountRole.READONLY }));
-  return { programAddress: program as Address, accounts: metas, data };
-}
-
-type Addresses<Accounts> = { [Name in keyof Accounts]: string };
-
-/** A parsed instruction's accounts and arguments as one record, with each account as its address. */
-export function fieldsOf<Accounts extends Record<string, AccountMeta | undefined>, Data>(parsed: {
-  accounts: Accounts;
-  data: Data;
-}): Addresses<Accounts> & Data {
-  const addresses = Object.entries(parsed.accounts).map(([name, meta]) => [name, meta?.address]);
-  return { ...Object.fromEntries(addresses), ...parsed.data };
 }

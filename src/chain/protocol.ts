@@ -19,7 +19,7 @@ export interface Position {
   /** `stake`, `pool`, `loan`… */
   kind: string;
   address: string;
-  /** `token` is `SOL` or a mint. */
+  /** `token` is as in an `Asset`. */
   holdings: { token: string; units: bigint }[];
   /** A lock-up holds it for now. */
   isLocked?: boolean;

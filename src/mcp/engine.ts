@@ -21,8 +21,8 @@ export class Engine {
   private readonly running = new Set<Promise<unknown>>();
   private closing?: Promise<void>;
 
-  constructor(configuration: Configuration, { actions = [], guardrails = [], signer }: Extensions) {
-    this.runtime = new Runtime(configuration, { signer });
+  constructor(configuration: Configuration, { actions = [], guardrails = [], protocols, signer }: Extensions) {
+    this.runtime = new Runtime(configuration, { signer, protocols });
     this.actions = [...catalogue, ...actions];
     // Secrets are refused first, so that no added guardrail ever sees one.
     this.guardrails = [

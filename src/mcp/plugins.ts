@@ -2,11 +2,14 @@ import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import type { Action } from "../actions/define.ts";
 import { type Listing, listingOf } from "../actions/schemas.ts";
+import type { Protocol } from "../chain/protocol.ts";
 import { isAddress } from "../core/address.ts";
 import { messageOf, PurserError } from "../core/errors.ts";
+import { BUILT_IN_PROTOCOLS } from "../tools/protocols.ts";
 import { builtInListings } from "./built-in.ts";
 import type { Extensions } from "./extensions.ts";
 import * as kit from "./kit.ts";
+import { protocolForm, withCheckedAnswers } from "./plugin-protocol.ts";
 
 export type Kit = typeof kit;
 
@@ -36,7 +39,14 @@ function checkForm(source: string, extensions: unknown): void {
     .object({ name: z.string(), input: handler.optional(), output: handler.optional() })
     .refine(({ input, output }) => input || output, "needs an input or an output function");
   const signer = z.object({ address: z.string().refine(isAddress, "must be a base58 address"), sign: handler });
-  const form = z.strictObject({ actions: z.array(action), guardrails: z.array(guardrail), signer }).partial();
+  const form = z
+    .strictObject({
+      actions: z.array(action),
+      guardrails: z.array(guardrail),
+      protocols: z.array(protocolForm),
+      signer,
+    })
+    .partial();
   const [issue] = form.safeParse(extensions).error?.issues ?? [];
   if (issue) refuse(source, `gives something unusable at ${issue.path.join(".") || "its top level"}: ${issue.message}`);
 }
@@ -60,6 +70,13 @@ function list(source: string, action: Action, taken: Listing[]): Listing {
   }
 }
 
+function assertUnclaimed(source: string, { programs }: Protocol, others: Protocol[]): void {
+  for (const program of programs) {
+    const owner = others.find((other) => other.programs.includes(program));
+    if (owner) refuse(source, `claims program ${program}, which belongs to the protocol ${owner.name}`);
+  }
+}
+
 /** Loads the plugins in order, and joins what they add to what the library's caller gave. */
 export async function gatherExtensions(
   paths: string[],
@@ -69,11 +86,15 @@ export async function gatherExtensions(
   const listings: Listing[] = [];
   const add = (source: string, extensions: Extensions): void => {
     checkForm(source, extensions);
-    const { actions = [], guardrails = [], signer } = extensions;
+    const { actions = [], guardrails = [], protocols = [], signer } = extensions;
     if (signer && all.signer) refuse(source, "gives a second signer");
     for (const action of actions) listings.push(list(source, action, [...builtInListings, ...listings]));
     all.actions = [...(all.actions ?? []), ...actions];
     all.guardrails = [...(all.guardrails ?? []), ...guardrails];
+    for (const protocol of protocols) {
+      assertUnclaimed(source, protocol, [...BUILT_IN_PROTOCOLS, ...(all.protocols ?? [])]);
+      all.protocols = [...(all.protocols ?? []), withCheckedAnswers(protocol)];
+    }
     all.signer ??= signer;
   };
   add("The call of createServer", given);

@@ -12,17 +12,7 @@ import { token } from "./token/protocol.ts";
 import { getAllTokenAccounts } from "./token/token-accounts.ts";
 import { getTokenWords } from "./token/token-words.ts";
 
-export const BUILT_IN_PROTOCOLS: readonly Protocol[] = [
-  system,
-  native,
-  memo,
-  token,
-  // One line a protocol.
-  stake,
-  names,
-  metaplex,
-  jupiter,
-];
+export const BUILT_IN_PROTOCOLS: readonly Protocol[] = [system, native, memo, token, stake, names, metaplex, jupiter];
 
 /** The built-in protocols, and any that plugins add. */
 export function listProtocols(added: readonly Protocol[] = []): Protocols {

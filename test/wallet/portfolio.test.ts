@@ -104,7 +104,14 @@ describe.each(NODES)("get_portfolio on %s", async (name) => {
         { token: modern.address, amount: "7", symbol: "SLV", name: "Silver" },
         { token: nameless.address, amount: "0.000001", note: "0.000001 frozen" },
       ],
-      stake: { amount: "5", accounts: 2, lockedUp: "3" },
+      stake: { amount: "5", accounts: 2, lockedUp: "3", notCounted: "3" },
+      positions: [
+        { protocol: "Stake", kind: "stake", address: expect.any(String), holdings: [{ token: "SOL", amount: "2" }] },
+        expect.objectContaining({
+          holdings: [{ token: "SOL", amount: "3" }],
+          note: expect.stringMatching(/^not counted/),
+        }),
+      ],
       reclaimableRent: formatSol(await node.lamports(empty)),
       emptyAccounts: 1,
       unavailable: [],
@@ -141,6 +148,29 @@ describe.each(NODES)("get_portfolio on %s", async (name) => {
         { token: unpriced, amount: "1000000000", valueUsd: null },
       ],
     });
+  });
+
+  test("stake that a stranger plants and keeps locked is listed apart, and is not the wallet's money", async () => {
+    const purser = await onMainnet({ [WRAPPED_SOL]: { usdPrice: 10 } });
+    const [own, stranger, planted] = [purser.wallet.publicKey, node.newWallet(), Keypair.generate()];
+    const fields = {
+      fromPubkey: stranger.publicKey,
+      stakePubkey: planted.publicKey,
+      authorized: new Authorized(own, own),
+      lamports: 90e9,
+      lockup: new Lockup(0, 1e6, stranger.publicKey),
+    };
+    await node.send([StakeProgram.createAccount(fields)], [stranger, planted]);
+    await stake(purser.wallet, 40e9, new Lockup(0, 1e6, own));
+    expect(await purser.call("get_portfolio")).toMatchObject({
+      totalValueUsd: 1000,
+      stake: { lockedUp: "130", notCounted: "90" },
+      positions: [
+        { valueUsd: 400, note: "locked up" },
+        { address: String(planted.publicKey), valueUsd: null, note: expect.stringMatching(/^not counted/) },
+      ],
+    });
+    expect(await purser.call("list_stakes")).toMatchObject({ withdrawable: "0", notCounted: "90" });
   });
 
   test("no row is lost when prices, names or stake fail, but a failed balance is an error", async () => {

@@ -53,6 +53,8 @@ export const listStakes = defineRead({
     nextEpochAt: z.string().optional(),
     totalStakes: z.number(),
     balance: z.string(),
+    /** The part of `balance` that is locked up under another's custody. */
+    notCounted: z.string().optional(),
     withdrawable: z.string(),
     stakes: z.array(row),
     note: z.string().optional(),
@@ -66,6 +68,7 @@ export const listStakes = defineRead({
       chain.cluster(),
     ]);
     const owned = positions.filter(({ withdrawer }) => withdrawer === owner);
+    const withheld = sum(owned.flatMap(({ isWithheld, lamports }) => (isWithheld ? lamports : [])));
     const isChanging = positions.some(({ state }) => state === "activating" || state === "deactivating");
     const unseen = input.owner && positions.length === 0 ? unseenNote : undefined;
     return {
@@ -74,6 +77,7 @@ export const listStakes = defineRead({
       nextEpochAt: next.startsAt,
       totalStakes: positions.length,
       balance: formatSol(sum(owned.map(({ lamports }) => lamports))),
+      notCounted: withheld > 0n ? formatSol(withheld) : undefined,
       withdrawable: formatSol(sum(owned.map(({ withdrawable }) => withdrawable))),
       stakes: positions.slice(0, input.limit).map((position) => rowOf(position, owner, next)),
       note: isChanging ? `Activating and deactivating end in ${next.inWords}.` : unseen,

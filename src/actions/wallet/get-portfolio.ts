@@ -1,39 +1,24 @@
 import { z } from "zod";
-import { type Clock, getAccountsAndClock } from "../../chain/accounts.ts";
+import { getAccount } from "../../chain/accounts.ts";
 import { formatSol, sum } from "../../core/amounts.ts";
 import { knownSymbol, SOL } from "../../core/known-tokens.ts";
 import { getTokenMetadata } from "../../tools/metaplex/token-metadata.ts";
 import { resolveAddress } from "../../tools/names/resolve-address.ts";
-import { getStakeAccounts, isLockedUp, type StakeAccount } from "../../tools/stake/stake-accounts.ts";
 import { closableAccounts, getTokenHoldings, solHolding } from "../../tools/token/holdings.ts";
 import { getAllTokenAccounts, type TokenAccount } from "../../tools/token/token-accounts.ts";
+import { getTokens } from "../../tools/token/tokens.ts";
 import type { Context } from "../context.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
 import { type Prices, priceTokens } from "../market/price-tokens.ts";
 import { OptionalReads } from "./optional-reads.ts";
+import { mintsIn, positionRow, positionRows, readPositions, stakeOf, stakeTotals } from "./portfolio-positions.ts";
 import { largestFirst, rowOf, totalsOf, valued } from "./portfolio-rows.ts";
 
-const lamportsIn = (accounts: readonly { lamports: bigint }[]): string =>
-  formatSol(sum(accounts.map(({ lamports }) => lamports)));
-
-function stakeOf(
-  stakes: readonly StakeAccount[],
-  clock: Clock,
-): { amount: string; accounts: number; lockedUp?: string } | undefined {
-  if (stakes.length === 0) return undefined;
-  const locked = stakes.filter((stake) => isLockedUp(stake, clock));
-  return {
-    amount: lamportsIn(stakes),
-    accounts: stakes.length,
-    lockedUp: locked.length > 0 ? lamportsIn(locked) : undefined,
-  };
-}
-
 /** Built-in tokens come first, since the better source prices only so many. */
-function priceHoldings(context: Context, accounts: readonly TokenAccount[]): Promise<Prices> {
-  const mints = accounts.filter(({ amount }) => amount > 0n).map(({ mint }) => mint);
+function priceHoldings(context: Context, accounts: readonly TokenAccount[], others: string[]): Promise<Prices> {
+  const mints = [...accounts.filter(({ amount }) => amount > 0n).map(({ mint }) => mint), ...others];
   return priceTokens(context, [...new Set([SOL, ...mints.filter((mint) => knownSymbol("mainnet", mint)), ...mints])]);
 }
 
@@ -41,7 +26,7 @@ export const getPortfolio = defineRead({
   name: "get_portfolio",
   title: "Everything an address holds",
   description:
-    "All that an address holds, largest first: SOL, tokens, stake, USD values and reclaimable rent. For one token, use get_balance.",
+    "All that an address holds, largest first: SOL, tokens, stake and other positions, USD values and reclaimable rent. For one token, use get_balance.",
   toolset: "wallet",
   input: {
     owner: fields.address("Address or .sol name. Default: this wallet").optional(),
@@ -62,7 +47,8 @@ export const getPortfolio = defineRead({
         note: z.string().optional(),
       }),
     ),
-    stake: z.object({ amount: z.string(), accounts: z.number(), lockedUp: z.string().optional() }).optional(),
+    stake: stakeTotals.optional(),
+    positions: z.array(positionRow),
     reclaimableRent: z.string(),
     emptyAccounts: z.number(),
     unavailable: z.array(z.string()),
@@ -78,22 +64,17 @@ export const getPortfolio = defineRead({
     const { network, unseenNote } = await chain.cluster();
     const owner = input.owner ? await resolveAddress(chain, input.owner) : await context.wallet();
     const optional = new OptionalReads(context);
-    const [
-      {
-        accounts: [own],
-        clock,
-      },
-      accounts,
-      stakes = [],
-    ] = await Promise.all([
-      getAccountsAndClock(chain, [owner]),
+    const [own, accounts, positions] = await Promise.all([
+      getAccount(chain, owner),
       getAllTokenAccounts(chain, owner),
-      optional.take("stake accounts, so any stake is left out", getStakeAccounts(chain, owner)),
+      readPositions(chain, owner, optional),
     ]);
-    const [tokens, market] = await Promise.all([
+    const [tokens, positionTokens, market] = await Promise.all([
       getTokenHoldings(chain, accounts),
-      network === "mainnet" ? priceHoldings(context, accounts) : undefined,
+      getTokens(chain, mintsIn(positions)),
+      network === "mainnet" ? priceHoldings(context, accounts, mintsIn(positions)) : undefined,
     ]);
+    const { rows, countedUsd } = positionRows(positions, positionTokens, market);
     const all = [solHolding(own?.lamports ?? 0n), ...tokens].map((holding) =>
       valued(holding, market?.prices.get(holding.token)),
     );
@@ -103,15 +84,16 @@ export const getPortfolio = defineRead({
 
     const empty = closableAccounts(accounts);
     const isUnseen = input.owner && !own && accounts.length === 0;
-    const cut =
-      shown.length < all.length ? `Showing ${shown.length} of ${all.length}; raise limit for more.` : undefined;
+    const longest = Math.max(all.length, rows.length);
+    const cut = longest > input.limit ? `Showing ${input.limit} of ${longest}; raise limit for more.` : undefined;
     return {
       owner,
-      ...(market && totalsOf(all, Number(lamportsIn(stakes)) * (market.prices.get(SOL)?.priceUsd ?? 0))),
+      ...(market && totalsOf(all, countedUsd)),
       totalHoldings: all.length,
       holdings: shown.map((holding) => rowOf(holding, metadata?.get(holding.token), network)),
-      stake: stakeOf(stakes, clock),
-      reclaimableRent: lamportsIn(empty),
+      stake: stakeOf(positions),
+      positions: rows.slice(0, input.limit),
+      reclaimableRent: formatSol(sum(empty.map(({ lamports }) => lamports))),
       emptyAccounts: empty.length,
       unavailable: [...optional.unavailable, ...(market?.failures ?? []).map(({ message }) => message)],
       note: isUnseen ? unseenNote : cut,

@@ -40,10 +40,10 @@ export function valued(holding: Holding, price: Price | undefined): Valued {
 /** With no price at all, the total is unknown, not zero. */
 export function totalsOf(
   all: readonly Valued[],
-  stakeUsd: number,
+  positionsUsd: number,
 ): { totalValueUsd: number | null; unpricedHoldings: number } {
   const counted = all.flatMap(({ valueUsd, isIlliquid }) => (valueUsd === null || isIlliquid ? [] : valueUsd));
-  const totalValueUsd = counted.length > 0 ? roundUsd(total([stakeUsd, ...counted])) : null;
+  const totalValueUsd = counted.length > 0 ? roundUsd(total([positionsUsd, ...counted])) : null;
   return { totalValueUsd, unpricedHoldings: all.length - counted.length };
 }
 

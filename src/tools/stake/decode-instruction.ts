@@ -2,8 +2,9 @@ import { SYSVAR_CLOCK_ADDRESS, SYSVAR_RENT_ADDRESS, SYSVAR_STAKE_HISTORY_ADDRESS
 import { STAKE_CONFIG_ID } from "@solana/web3.js";
 import * as client from "@solana-program/stake";
 import { StakeAuthorize, StakeInstruction } from "@solana-program/stake";
-import { type DecodedInstruction, fieldsOf, type Scene, toKitInstruction } from "../../chain/decoded-instruction.ts";
+import type { DecodedInstruction, Scene } from "../../chain/decoded-instruction.ts";
 import type { Instruction } from "../../chain/history/decode-transaction.ts";
+import { fieldsOf, toKitInstruction } from "../../chain/layouts.ts";
 import { SOL } from "../../core/known-tokens.ts";
 
 /** Older clients list these among an instruction's accounts. The program's own client no longer does. */

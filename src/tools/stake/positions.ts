@@ -7,6 +7,7 @@ import {
   asStakeAccount,
   getStakeAccounts,
   isLockedUp,
+  isWithheld,
   STAKE_ACCOUNT_SIZE,
   type StakeAccount,
   type StakeState,
@@ -26,6 +27,8 @@ export interface Position extends StakeAccount {
   rent: bigint;
   /** In words, while a lockup lasts. */
   lockedUntil?: string;
+  /** Locked up, and not under the withdrawer's own custody. */
+  isWithheld: boolean;
 }
 
 function lockupEnd({ lockup }: StakeAccount, clock: Clock): string {
@@ -41,12 +44,12 @@ function positionOf(stake: StakeAccount, clock: Clock, rentNow: bigint): Positio
   const staked = state === "inactive" ? 0n : (stake.delegation?.lamports ?? 0n);
   // Rent changes, and versions of the Stake program differ in which of the two figures they hold an account to.
   const rent = max(stake.rentReserve, rentNow);
-  const position = { ...stake, state, staked, rent };
+  const position = { ...stake, state, staked, rent, isWithheld: isWithheld(stake, clock) };
   if (isLockedUp(stake, clock)) return { ...position, withdrawable: 0n, lockedUntil: lockupEnd(stake, clock) };
   return { ...position, withdrawable: staked === 0n ? stake.lamports : max(0n, stake.lamports - staked - rent) };
 }
 
-/** Every stake account of which `owner` is the staker or the withdrawer, largest first, in one round trip. */
+/** Every stake account of which `owner` is the staker or the withdrawer, in one round trip. Largest first, withheld last. */
 export async function getPositions(chain: Chain, owner: string): Promise<Position[]> {
   const [{ clock }, rent, ...lists] = await Promise.all([
     getAccountsAndClock(chain, []),
@@ -57,7 +60,7 @@ export async function getPositions(chain: Chain, owner: string): Promise<Positio
   const unique = new Map(lists.flat().map((stake) => [stake.address, stake]));
   return [...unique.values()]
     .map((stake) => positionOf(stake, clock, rent))
-    .sort((a, b) => Number(b.lamports - a.lamports));
+    .sort((a, b) => Number(a.isWithheld) - Number(b.isWithheld) || Number(b.lamports - a.lamports));
 }
 
 /** Refuses unless the wallet has this role in the account. */

@@ -1,13 +1,8 @@
 import * as client from "@solana-program/system";
 import { SystemInstruction } from "@solana-program/system";
-import {
-  type DecodedInstruction,
-  decodedTransfer,
-  fieldsOf,
-  type Scene,
-  toKitInstruction,
-} from "../../chain/decoded-instruction.ts";
+import { type DecodedInstruction, decodedTransfer, type Scene } from "../../chain/decoded-instruction.ts";
 import type { Instruction } from "../../chain/history/decode-transaction.ts";
+import { fieldsOf, toKitInstruction } from "../../chain/layouts.ts";
 import { SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
 import { SYSTEM_PROGRAM, TOKEN_PROGRAMS } from "../../core/programs.ts";
 

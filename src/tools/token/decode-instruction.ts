@@ -1,15 +1,9 @@
 import { type Address, type Option, unwrapOption } from "@solana/kit";
 import * as client from "@solana-program/token-2022";
 import { AssociatedTokenInstruction, AuthorityType, Token2022Instruction as Tag } from "@solana-program/token-2022";
-import {
-  type DecodedInstruction,
-  decodedTransfer,
-  fieldsOf,
-  type KitInstruction,
-  type Scene,
-  toKitInstruction,
-} from "../../chain/decoded-instruction.ts";
+import { type DecodedInstruction, decodedTransfer, type Scene } from "../../chain/decoded-instruction.ts";
 import type { Instruction } from "../../chain/history/decode-transaction.ts";
+import { fieldsOf, type KitInstruction, toKitInstruction } from "../../chain/layouts.ts";
 import { U64_MAX } from "../../core/amounts.ts";
 import { ASSOCIATED_TOKEN_PROGRAM } from "../../core/programs.ts";
 
