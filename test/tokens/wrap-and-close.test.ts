@@ -41,6 +41,37 @@ describe.each(NODES)("wrapping and closing on %s", async (name) => {
     expect(await spentToday(purser, "SOL")).toBe(formatSol(rent + 20_000n));
   });
 
+  test("31 planted accounts unwrap in as many transactions as it takes, past one that cannot be closed", async () => {
+    const purser = await node.start();
+    const rent = await node.rent(spl.ACCOUNT_SIZE);
+    const plant = (closer) => {
+      const [address, data] = [newAddress(), Buffer.alloc(spl.ACCOUNT_SIZE)];
+      const own = { mint: spl.NATIVE_MINT, owner: purser.wallet.publicKey, amount: SOL / 100n, state: 1 };
+      const closing = closer && { closeAuthorityOption: 1, closeAuthority: new PublicKey(closer) };
+      const native = { isNativeOption: 1, isNative: rent };
+      spl.AccountLayout.encode({ ...spl.AccountLayout.decode(data), ...own, ...native, ...closing }, data);
+      node.setAccount(address, { lamports: rent + SOL / 100n, owner: spl.TOKEN_PROGRAM_ID, data });
+      return address;
+    };
+    const planted = Array.from({ length: 31 }, () => plant());
+
+    expect(await purser.call("unwrap_sol", { amount: "0.305" })).toMatchObject({
+      status: "confirmed",
+      amount: "0.305",
+    });
+    expect(await node.tokens(purser.address, spl.NATIVE_MINT)).toBe(SOL / 200n);
+
+    plant(newAddress());
+    expect(await purser.call("unwrap_sol")).toMatchObject({
+      status: "confirmed",
+      amount: "0.005",
+      reclaimed: formatSol(31n * rent),
+      warnings: expect.arrayContaining([expect.stringContaining("0.01 SOL stays wrapped")]),
+    });
+    for (const address of planted) expect(await node.account(address)).toBeNull();
+    expect(await node.lamports(purser.address)).toBe(100n * SOL + 31n * (rent + SOL / 100n) - 4n * 5000n);
+  });
+
   test("wrapping all leaves enough to unwrap", async () => {
     const purser = await node.start();
     expect(await purser.refusal("unwrap_sol")).toMatch(/no wrapped SOL/);

@@ -3,9 +3,7 @@ import type { Chain } from "../../chain/rpc/connection.ts";
 import { formatSol, sum } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
-import { fitsInTransaction } from "../../spend/compile.ts";
 import type { Outcome } from "../../spend/outcome.ts";
-import type { Step } from "../../spend/plan.ts";
 import { formatQuantity, toQuantity } from "../../spend/policy/quantity.ts";
 import { resolveMint } from "../../tools/token/admin/administer.ts";
 import { closeAccount, obstacleToClosing } from "../../tools/token/admin/close-accounts.ts";
@@ -13,6 +11,7 @@ import { getAllTokenAccounts, type TokenAccount } from "../../tools/token/token-
 import { getTokens, opensFrozen } from "../../tools/token/tokens.ts";
 import { defineWrite } from "../define.ts";
 import * as fields from "../fields.ts";
+import { packSteps } from "./pack-steps.ts";
 
 const NEEDS_THAWING = "a new one would open frozen (name the token to close it anyway)";
 
@@ -36,18 +35,6 @@ async function findEmpty(
     .filter(Boolean)
     .map((reason) => `${obstacles.filter((each) => each === reason).length} left open: ${reason}.`);
   return { closable: empty.filter((_, index) => !obstacles[index]), notes };
-}
-
-function pack(wallet: string, accounts: TokenAccount[]): Step[] {
-  const steps: Required<Pick<Step, "instructions" | "intent" | "items">>[] = [];
-  for (const account of accounts) {
-    const [last, instructions] = [steps.at(-1), closeAccount(account)];
-    if (last && fitsInTransaction({ instructions: [...last.instructions, ...instructions] }, wallet)) {
-      last.instructions.push(...instructions);
-      last.items.push(account.address);
-    } else steps.push({ instructions, intent: {}, items: [account.address] });
-  }
-  return steps;
 }
 
 /** Over every run of the operation, where the plan knows only its own. */
@@ -78,9 +65,10 @@ export const closeEmptyAccounts = defineWrite({
       throw new PurserError("NOT_FOUND", problem, "There is nothing to do.");
     }
     const [closed, reclaimed] = [accounts.length, formatSol(sum(accounts.map(({ lamports }) => lamports)))];
+    const parts = accounts.map((account) => ({ ...account, item: account.address }));
     return {
       summary: `Close ${closed} empty token account${closed === 1 ? "" : "s"} and take back ${reclaimed} SOL of rent.`,
-      steps: pack(wallet, accounts),
+      steps: packSteps(wallet, parts, (some) => some.flatMap(closeAccount)),
       details: { closed, reclaimed },
       warnings: notes,
     };

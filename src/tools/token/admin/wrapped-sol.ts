@@ -34,15 +34,14 @@ export function wrap({ owner, address, existing }: Destination, lamports: bigint
 }
 
 /** Only closing an account unwraps, so a part goes through one that lasts for a single transaction. */
-export async function unwrapPart(
+export async function partUnwrapper(
   wallet: string,
   seed: string,
-  draws: Draw[],
   rent: bigint,
-): Promise<TransactionInstruction[]> {
+): Promise<(draws: Draw[]) => TransactionInstruction[]> {
   const owner = new PublicKey(wallet);
   const { key, create } = await seededAccount(wallet, seed, { programId: TOKEN_PROGRAM_ID, space: ACCOUNT_SIZE, rent });
-  return [
+  return (draws) => [
     create,
     createInitializeAccount3Instruction(key, NATIVE_MINT, owner),
     ...draws.map(({ account, units }) => createTransferInstruction(new PublicKey(account), key, owner, units)),
