@@ -23,7 +23,7 @@ const { metafile } = await build({
   outdir: "dist",
   splitting: true,
   metafile: true,
-  plugins: [precomputeListings],
+  plugins: [...BUNDLING.plugins, precomputeListings],
 });
 const pages = await build({
   entryPoints: ["src/console/client/script.ts", "src/console/client/style.css"],

@@ -15,6 +15,18 @@ export const BUNDLING = {
     "rpc-websockets": "./scripts/rpc-websockets.js",
     "node-fetch": "./scripts/node-fetch.js",
   },
+  plugins: [
+    {
+      name: "one-copy-of-codecs",
+      setup(bundler) {
+        bundler.onResolve({ filter: /^@solana\/codecs$/ }, ({ importer }) =>
+          importer.includes("spl-token")
+            ? { path: resolve("scripts/solana-codecs.js"), sideEffects: false }
+            : undefined,
+        );
+      },
+    },
+  ],
   // Bundled CommonJS packages still call require() for built-ins and native addons.
   banner: {
     js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',

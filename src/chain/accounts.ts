@@ -1,8 +1,8 @@
 import type { Address } from "@solana/addresses";
+import { getSysvarClockDecoder, SYSVAR_CLOCK_ADDRESS } from "@solana/sysvars";
 import { type AccountInfo, PublicKey } from "@solana/web3.js";
 import type { Chain } from "./rpc/connection.ts";
 
-const CLOCK_SYSVAR = "SysvarC1ock11111111111111111111111111111111";
 export const ACCOUNTS_PER_REQUEST = 100;
 
 export interface Account {
@@ -61,13 +61,10 @@ export async function getAccountsAndClock(
   chain: Chain,
   addresses: readonly string[],
 ): Promise<{ accounts: (Account | null)[]; clock: Clock }> {
-  const [sysvar, ...accounts] = await getAccounts(chain, [CLOCK_SYSVAR, ...addresses]);
+  const [sysvar, ...accounts] = await getAccounts(chain, [SYSVAR_CLOCK_ADDRESS, ...addresses]);
   if (!sysvar) throw new Error("the node has no clock account");
-  const { data } = sysvar;
-  return {
-    accounts,
-    clock: { slot: data.readBigUInt64LE(0), epoch: data.readBigUInt64LE(16), unixSeconds: data.readBigInt64LE(32) },
-  };
+  const { slot, epoch, unixTimestamp } = getSysvarClockDecoder().decode(sysvar.data);
+  return { accounts, clock: { slot, epoch, unixSeconds: unixTimestamp } };
 }
 
 /** The shape that @solana/spl-token's decoders take. They do not read the lamports. */

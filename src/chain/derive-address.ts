@@ -10,9 +10,3 @@ export function deriveAddress(program: string, seeds: readonly (string | Uint8Ar
 export function isOnCurve(address: string): boolean {
   return PublicKey.isOnCurve(address);
 }
-
-/** The address that 32 bytes of an account's or an instruction's data spell. */
-export function addressAt(data: Uint8Array, offset: number): string {
-  if (data.length < offset + 32) throw new RangeError("the data ends before its address does");
-  return new PublicKey(data.subarray(offset, offset + 32)).toBase58();
-}

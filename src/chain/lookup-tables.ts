@@ -3,18 +3,15 @@ import { PurserError } from "../core/errors.ts";
 import { type Account, getAccounts } from "./accounts.ts";
 import type { Chain } from "./rpc/connection.ts";
 
-const HEADER_BYTES = 56;
-const INITIALIZED = 1;
-
+/** Undefined for any other account, and for one that does not hold a whole table. */
 export function asLookupTable(account: Account | null): AddressLookupTableAccount | undefined {
   if (account?.owner !== AddressLookupTableProgram.programId.toBase58()) return undefined;
-  const { address, data } = account;
-  const listBytes = data.length - HEADER_BYTES;
-  if (listBytes < 0 || listBytes % 32 !== 0 || data.readUInt32LE(0) !== INITIALIZED) return undefined;
-  return new AddressLookupTableAccount({
-    key: new PublicKey(address),
-    state: AddressLookupTableAccount.deserialize(data),
-  });
+  try {
+    const state = AddressLookupTableAccount.deserialize(account.data);
+    return new AddressLookupTableAccount({ key: new PublicKey(account.address), state });
+  } catch {
+    return undefined;
+  }
 }
 
 /** Lookup tables as the chain holds them, in the order asked for. Nobody else's word on their contents will do. */

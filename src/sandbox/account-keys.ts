@@ -1,9 +1,7 @@
-import { base58 } from "@scure/base";
+import { asLookupTable } from "../chain/lookup-tables.ts";
 import { LOOKUP_TABLE_PROGRAM } from "../core/programs.ts";
 import type { Account } from "./account.ts";
 import { lookupsOf, type Message } from "./wire.ts";
-
-const TABLE_HEADER_BYTES = 56;
 
 export interface AccountKeys {
   /** In the order that instructions and balances index them. */
@@ -27,11 +25,11 @@ export function resolveKeys(message: Message, read: (address: string) => Account
     const table = read(lookupTableAddress);
     if (!table) return "Transaction loads an address table account that doesn't exist";
     if (table.owner !== LOOKUP_TABLE_PROGRAM) return "Transaction loads an address table account with an invalid owner";
-    const entries = table.data.subarray(TABLE_HEADER_BYTES);
-    if ([...writableIndexes, ...readonlyIndexes].some((index) => (index + 1) * 32 > entries.length)) {
+    const entries = asLookupTable({ ...table, address: lookupTableAddress })?.state.addresses ?? [];
+    if ([...writableIndexes, ...readonlyIndexes].some((index) => index >= entries.length)) {
       return "Transaction address table lookup uses an invalid index";
     }
-    const entry = (index: number): string => base58.encode(entries.subarray(index * 32, (index + 1) * 32));
+    const entry = (index: number): string => String(entries[index]);
     loaded.writable.push(...writableIndexes.map(entry));
     loaded.readonly.push(...readonlyIndexes.map(entry));
   }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { base58 } from "@scure/base";
 import { stringifyJsonWithBigInts } from "@solana/rpc-spec-types";
+import { PROGRAM_LAYOUT } from "../chain/loader-layouts.ts";
 import { UPGRADEABLE_LOADER } from "../core/programs.ts";
 import { type Account, isSameAccount } from "./account.ts";
 import { resolveKeys } from "./account-keys.ts";
@@ -13,8 +13,6 @@ import { refusal } from "./report.ts";
 import type { Store } from "./store.ts";
 import { sysvarAccount } from "./sysvars.ts";
 import { lookupsOf, signatureOf, type Transaction } from "./wire.ts";
-
-const PROGRAM_ACCOUNT_BYTES = 36;
 
 interface TrialOptions {
   verifySignatures: boolean;
@@ -94,8 +92,12 @@ export class Bank {
       const account = this.store.account(address);
       if (!account) continue;
       // An upgradeable program's code is in a second account, which must be loaded first.
-      if (account.executable && account.owner === UPGRADEABLE_LOADER && account.data.length === PROGRAM_ACCOUNT_BYTES) {
-        const codeAddress = base58.encode(account.data.subarray(4));
+      if (
+        account.executable &&
+        account.owner === UPGRADEABLE_LOADER &&
+        account.data.length === PROGRAM_LAYOUT.fixedSize
+      ) {
+        const codeAddress = PROGRAM_LAYOUT.decode(account.data).programData;
         const code = this.store.account(codeAddress);
         if (code) accounts.set(codeAddress, code);
       }

@@ -1,20 +1,18 @@
 import { createHash, randomBytes, sign } from "node:crypto";
 import { base58 } from "@scure/base";
 import type { Address } from "@solana/addresses";
+import { getTransferSolInstructionDataEncoder } from "@solana-program/system";
 import { keyPairFromSeed } from "../core/ed25519.ts";
 import { SYSTEM_PROGRAM } from "../core/programs.ts";
 import { type Account, walletAccount } from "./account.ts";
 import { encodeMessage, type Transaction, transactionOf } from "./wire.ts";
 
 const FAUCET_RESERVE = 1_000_000_000n;
-const SYSTEM_TRANSFER = 2;
 
 /** A real transfer, so that it reads in the history like any other, and a faucet that can afford it. */
 export function airdrop(recipient: string, lamports: bigint): { transaction: Transaction; faucet: Account } {
   const { privateKey, publicKey } = keyPairFromSeed(createHash("sha256").update("purser sandbox faucet").digest());
-  const data = Buffer.alloc(12);
-  data.writeUInt32LE(SYSTEM_TRANSFER);
-  data.writeBigUInt64LE(lamports, 4);
+  const data = getTransferSolInstructionDataEncoder().encode({ amount: lamports });
   const message = encodeMessage({
     version: "legacy",
     header: { numSignerAccounts: 1, numReadonlySignerAccounts: 0, numReadonlyNonSignerAccounts: 1 },

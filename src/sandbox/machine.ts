@@ -7,7 +7,7 @@ import type { AccountKeys } from "./account-keys.ts";
 import { type Moment, SLOTS_PER_EPOCH } from "./clock.ts";
 import { loadNative, type Native } from "./native.ts";
 import { type Report, readReport } from "./report.ts";
-import { clockFields, RENT_BURN_PERCENT } from "./sysvars.ts";
+import { clockAt, RENT_BURN_PERCENT } from "./sysvars.ts";
 import { lookupsOf, type Transaction } from "./wire.ts";
 
 const SLOT_HASH_COUNT = 512;
@@ -76,7 +76,8 @@ export class Machine {
   }
 
   private setTime({ now, keys, transaction }: Job): void {
-    this.svm.setClock(new this.native.Clock(...clockFields(now)));
+    const { slot, epochStartTimestamp, epoch, leaderScheduleEpoch, unixTimestamp } = clockAt(now);
+    this.svm.setClock(new this.native.Clock(slot, epochStartTimestamp, epoch, leaderScheduleEpoch, unixTimestamp));
     // Only lookup tables read the recent slots, and listing them costs more than a transfer.
     if (lookupsOf(transaction.message).length === 0 && !keys.all.includes(LOOKUP_TABLE_PROGRAM)) return;
     const slots = Array.from({ length: SLOT_HASH_COUNT }, (_, age) => BigInt(now.slot - age));

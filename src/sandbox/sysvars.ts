@@ -1,35 +1,52 @@
+import { getU64Encoder, lamports, type ReadonlyUint8Array, type UnixTimestamp } from "@solana/kit";
+import {
+  getSysvarClockEncoder,
+  getSysvarEpochScheduleEncoder,
+  getSysvarRentEncoder,
+  SYSVAR_CLOCK_ADDRESS,
+  SYSVAR_EPOCH_SCHEDULE_ADDRESS,
+  SYSVAR_RENT_ADDRESS,
+  SYSVAR_STAKE_HISTORY_ADDRESS,
+  type SysvarClock,
+} from "@solana/sysvars";
 import { type Account, RENT_PER_BYTE, rentExemptAccount } from "./account.ts";
 import { type Moment, SLOT_MS, SLOTS_PER_EPOCH } from "./clock.ts";
 
 const SYSVAR_OWNER = "Sysvar1111111111111111111111111111111111111";
 export const RENT_BURN_PERCENT = 50;
 
-function words(...values: (number | bigint)[]): Buffer {
-  return Buffer.from(BigInt64Array.from(values, BigInt).buffer);
-}
-
-/** Slot, epoch start time, epoch, leader schedule epoch and time, in the Clock sysvar's order. */
-export function clockFields({ slot, epoch, unixSeconds }: Moment): [bigint, bigint, bigint, bigint, bigint] {
+export function clockAt({ slot, epoch, unixSeconds }: Moment): SysvarClock {
   const epochStart = unixSeconds - Math.floor(((slot % SLOTS_PER_EPOCH) * SLOT_MS) / 1000);
-  return [BigInt(slot), BigInt(epochStart), BigInt(epoch), BigInt(epoch + 1), BigInt(unixSeconds)];
+  return {
+    slot: BigInt(slot),
+    epochStartTimestamp: BigInt(epochStart) as UnixTimestamp,
+    epoch: BigInt(epoch),
+    leaderScheduleEpoch: BigInt(epoch + 1),
+    unixTimestamp: BigInt(unixSeconds) as UnixTimestamp,
+  };
 }
 
-function rentData(): Buffer {
-  const exemptionThreshold = Buffer.from(Float64Array.of(1).buffer);
-  return Buffer.concat([words(RENT_PER_BYTE), exemptionThreshold, Buffer.of(RENT_BURN_PERCENT)]);
-}
-
-function sysvarData(address: string, now: Moment): Buffer | undefined {
+function sysvarData(address: string, now: Moment): ReadonlyUint8Array | undefined {
   switch (address) {
-    case "SysvarC1ock11111111111111111111111111111111":
-      return words(...clockFields(now));
-    case "SysvarRent111111111111111111111111111111111":
-      return rentData();
-    case "SysvarEpochSchedu1e111111111111111111111111":
-      return Buffer.concat([words(SLOTS_PER_EPOCH, SLOTS_PER_EPOCH), Buffer.of(0), words(0, 0)]);
-    // With no entry to ration it, the Stake program warms up or cools down any amount in one epoch.
-    case "SysvarStakeHistory1111111111111111111111111":
-      return words(0);
+    case SYSVAR_CLOCK_ADDRESS:
+      return getSysvarClockEncoder().encode(clockAt(now));
+    case SYSVAR_RENT_ADDRESS:
+      return getSysvarRentEncoder().encode({
+        lamportsPerByteYear: lamports(BigInt(RENT_PER_BYTE)),
+        exemptionThreshold: 1,
+        burnPercent: RENT_BURN_PERCENT,
+      });
+    case SYSVAR_EPOCH_SCHEDULE_ADDRESS:
+      return getSysvarEpochScheduleEncoder().encode({
+        slotsPerEpoch: BigInt(SLOTS_PER_EPOCH),
+        leaderScheduleSlotOffset: BigInt(SLOTS_PER_EPOCH),
+        warmup: false,
+        firstNormalEpoch: 0n,
+        firstNormalSlot: 0n,
+      });
+    // An empty list. With no entry to ration it, the Stake program warms up or cools down any amount in one epoch.
+    case SYSVAR_STAKE_HISTORY_ADDRESS:
+      return getU64Encoder().encode(0);
     default:
       return undefined;
   }
@@ -37,5 +54,5 @@ function sysvarData(address: string, now: Moment): Buffer | undefined {
 
 export function sysvarAccount(address: string, now: Moment): Account | undefined {
   const data = sysvarData(address, now);
-  return data && rentExemptAccount(SYSVAR_OWNER, data);
+  return data && rentExemptAccount(SYSVAR_OWNER, Buffer.from(data));
 }

@@ -1,13 +1,14 @@
 import { base58 } from "@scure/base";
+import { ACCOUNT_SIZE, AccountLayout, AccountType, MINT_SIZE, MintLayout, MULTISIG_SIZE } from "@solana/spl-token";
 import { formatAmount } from "../core/amounts.ts";
 import { TOKEN_PROGRAMS } from "../core/programs.ts";
 import type { Account } from "./account.ts";
 
-// Read by offset: @solana/spl-token would bring all of web3.js into the first balance read.
-export const MINT = { bytes: 82, supply: 36, decimals: 44, isInitialized: 45 };
-const HOLDING = { bytes: 165, owner: 32, amount: 64, state: 108 };
-const MULTISIG_BYTES = 355;
-const EXTENDED_TYPE = { mint: 1, holding: 2 };
+// Every transaction reads these, so only the fields that are needed are taken from the makers' layouts.
+const offsetsIn = <Field extends string>(layout: { offsetOf(field: string): number | undefined }, ...fields: Field[]) =>
+  Object.fromEntries(fields.map((field) => [field, layout.offsetOf(field)])) as Record<Field, number>;
+export const MINT = offsetsIn(MintLayout, "supply", "decimals", "isInitialized");
+const HOLDING = offsetsIn(AccountLayout, "owner", "amount", "state");
 
 export interface Holding {
   mint: string;
@@ -21,12 +22,12 @@ export interface Mint {
 }
 
 function hasLayout({ owner, data }: Account, baseBytes: number, extendedType: number): boolean {
-  if (!TOKEN_PROGRAMS.includes(owner) || data.length === MULTISIG_BYTES) return false;
-  return data.length === baseBytes || data[HOLDING.bytes] === extendedType;
+  if (!TOKEN_PROGRAMS.includes(owner) || data.length === MULTISIG_SIZE) return false;
+  return data.length === baseBytes || data[ACCOUNT_SIZE] === extendedType;
 }
 
 export function readHolding(account: Account | null): Holding | undefined {
-  if (!account || !hasLayout(account, HOLDING.bytes, EXTENDED_TYPE.holding)) return undefined;
+  if (!account || !hasLayout(account, ACCOUNT_SIZE, AccountType.Account)) return undefined;
   const { data } = account;
   if (data[HOLDING.state] === 0) return undefined;
   return {
@@ -37,7 +38,7 @@ export function readHolding(account: Account | null): Holding | undefined {
 }
 
 export function readMint(account: Account | null): Mint | undefined {
-  if (!account || !hasLayout(account, MINT.bytes, EXTENDED_TYPE.mint)) return undefined;
+  if (!account || !hasLayout(account, MINT_SIZE, AccountType.Mint)) return undefined;
   const { data } = account;
   if (data[MINT.isInitialized] === 0) return undefined;
   return { supply: data.readBigUInt64LE(MINT.supply), decimals: data.readUInt8(MINT.decimals) };

@@ -40,6 +40,48 @@ describe.each(NODES)("NFTs on %s", async (name) => {
     expect(fetches).toBe(0);
   });
 
+  test("the built server, whose bundle has other codecs, writes and reads metadata and collections", async () => {
+    const [purser, heir] = [await node.start({}, { spawn: true }), newAddress()];
+    const { mint: collection } = await purser.call("create_nft", { name: "Café ☕", isCollection: true });
+    const { mint } = await purser.call("create_nft", { name: "One", symbol: "I", collection });
+    await purser.call("update_token_metadata", { token: mint, name: "Über", uri: "https://example.org/1.json" });
+    await purser.call("set_token_authority", { token: mint, authority: "metadata", newAuthority: heir });
+    const expected = { name: "Über", symbol: "I", uri: "https://example.org/1.json" };
+    expect(await readMetadata(node, mint)).toMatchObject(expected);
+    expect(await purser.call("get_nft", { address: mint })).toMatchObject({
+      ...expected,
+      collection,
+      updateAuthority: heir,
+    });
+    expect(await purser.call("get_nft", { address: collection })).toMatchObject({ name: "Café ☕", members: 1 });
+  });
+
+  test("a programmable NFT is shown as one, and only another NFT as frozen", async () => {
+    const purser = await node.start();
+    const [ruled, frozen, account] = [newAddress(), newAddress(), newAddress()];
+    const metadata = metaplexData(ruled, { name: "Ruled", standard: 4 });
+    placeClassicNft(node, purser.address, ruled, metadata, { frozen: true, account });
+    placeClassicNft(node, purser.address, frozen, metaplexData(frozen, { name: "Still" }), { frozen: true });
+
+    const shown = await Promise.all([
+      purser.text("get_nft", { address: ruled }),
+      purser.text("get_balance", { token: ruled }),
+      purser.text("inspect_address", { address: account }),
+      purser.text("inspect_address", { address: ruled }),
+      purser.refusal("transfer", { token: ruled, amount: "1", to: newAddress() }),
+      purser.refusal("burn_tokens", { token: ruled, amount: "1" }),
+    ]);
+    for (const text of shown) {
+      expect(text).toContain("programmable NFT");
+      expect(text).not.toMatch(/frozen/i);
+    }
+    const { holdings } = await purser.call("get_portfolio");
+    const noteOf = (mint) => holdings.find(({ token }) => token === mint).note;
+    expect([ruled, frozen].map(noteOf)).toEqual(["programmable NFT", "1 frozen"]);
+    expect((await purser.call("list_nfts")).nfts.map((nft) => nft.programmable)).toEqual([true, undefined]);
+    expect((await purser.call("get_nft", { address: frozen })).frozen).toBe(true);
+  });
+
   test("members join a collection under a recipients list, while the wallet is its authority", async () => {
     const [purser, stranger] = [await node.start(), await node.start()];
     purser.setPolicy(strictPolicy());

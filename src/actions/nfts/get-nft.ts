@@ -4,6 +4,7 @@ import { PurserError } from "../../core/errors.ts";
 import { type Asset, getAsset, type Indexed } from "../../tools/metaplex/das.ts";
 import { findHolder } from "../../tools/metaplex/holdings.ts";
 import { isNftMint, type Nft, nftOf } from "../../tools/metaplex/nft.ts";
+import { PROGRAMMABLE_NOTE } from "../../tools/metaplex/programmable.ts";
 import { getTokenMetadata } from "../../tools/metaplex/token-metadata.ts";
 import { getTokens, type Token } from "../../tools/token/tokens.ts";
 import type { Context } from "../context.ts";
@@ -45,16 +46,17 @@ async function describeMint(
   const holder = burnt ? undefined : await findHolder(context.chain, address, [...new Set(likely)]);
   const linked = asset?.uri === nft.uri ? asset : undefined;
   const members = getTokenGroupState(mint)?.size;
+  const notes = [nft.programmable && PROGRAMMABLE_NOTE, !holder && !burnt && "The node would not say who holds it."];
   return {
     ...nft,
     members: members === undefined ? undefined : Number(members),
     owner: holder?.owner ?? null,
-    frozen: holder?.state.isFrozen,
+    frozen: nft.programmable ? undefined : holder?.state.isFrozen,
     burnt,
     image: linked?.image,
     description: linked?.description,
     attributes: nft.attributes.length > 0 ? nft.attributes : (linked?.attributes ?? []),
-    note: holder || burnt ? undefined : "The node would not say who holds it.",
+    note: notes.filter(Boolean).join(" ") || undefined,
   };
 }
 

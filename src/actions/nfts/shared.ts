@@ -5,6 +5,7 @@ export const summaryFields = {
   name: z.string(),
   symbol: z.string(),
   standard: z.enum(["token-2022", "metaplex", "compressed", "core", "none"]),
+  programmable: z.boolean().optional(),
   collection: z.string().nullable(),
 };
 

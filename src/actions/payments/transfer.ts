@@ -10,6 +10,7 @@ import { ERROR_STATUSES } from "../../spend/outcome.ts";
 import { type Step, spending } from "../../spend/plan.ts";
 import { rentPaid } from "../../spend/rent-paid.ts";
 import { memoInstructions } from "../../tools/memo/memo.ts";
+import { assertNotProgrammable } from "../../tools/metaplex/programmable.ts";
 import { resolveAddress } from "../../tools/names/resolve-address.ts";
 import { parseRequest } from "../../tools/solana-pay/link.ts";
 import { addReferences, assertAgrees } from "../../tools/solana-pay/pay-request.ts";
@@ -64,6 +65,7 @@ async function payToken(chain: Chain, mint: string, { wallet, to, amount, memo }
     chain.rent(0),
   ]);
   assertTransferable(token);
+  await assertNotProgrammable(chain, held);
   const draws = drawFrom(held, amount.isAll ? "all" : toTokenUnits(amount, token), token);
   const rent = destination.existing ? 0n : await tokenAccountRent(chain, token);
   assertCanPayRent(lamports, rent, rentMinimum);

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { sum } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
+import { assertNotProgrammable } from "../../tools/metaplex/programmable.ts";
 import { assertNotPaused, resolveMint } from "../../tools/token/admin/administer.ts";
 import { burnFrom } from "../../tools/token/admin/supply.ts";
 import { getTokenAccounts } from "../../tools/token/token-accounts.ts";
@@ -33,6 +34,7 @@ export const burnTokens = defineWrite({
         "Use unwrap_sol (toolset token-admin) to turn it into SOL.",
       );
     assertNotPaused(token);
+    await assertNotProgrammable(chain, held);
     const draws = drawFrom(held, input.amount.isAll ? "all" : toTokenUnits(input.amount, token), token);
     const units = sum(draws.map((draw) => draw.units));
     const amount = formatTokens(units, token);

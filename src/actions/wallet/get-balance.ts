@@ -35,6 +35,6 @@ export const getBalance = defineRead({
     const owner = input.owner ? await resolveAddress(chain, input.owner) : await wallet();
     const token = resolveToken(network, input.token);
     const { found, ...balance } = await readBalance(chain, owner, token);
-    return { owner, token, ...balance, note: found || !input.owner ? undefined : unseenNote };
+    return { owner, token, ...balance, note: found || !input.owner ? balance.note : unseenNote };
   },
 });

@@ -62,7 +62,11 @@ function shortened(text: string | undefined, bytes: number): string | undefined 
 }
 
 export function rowOf(holding: Valued, metadata: TokenMetadata | undefined, network: Network): Row {
-  const notes = [...(imitationWarning(network, metadata) ? ["imitates a known symbol"] : []), ...holding.notes];
+  const notes = [
+    imitationWarning(network, metadata) && "imitates a known symbol",
+    metadata?.isProgrammable ? "programmable NFT" : holding.frozen && `${holding.frozen} frozen`,
+    ...holding.notes,
+  ].filter(Boolean);
   return {
     token: holding.token,
     amount: holding.amount,

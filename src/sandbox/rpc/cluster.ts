@@ -1,5 +1,7 @@
-import { base58 } from "@scure/base";
+import { getStakeStateAccountDecoder } from "@solana-program/stake";
 import { z } from "zod";
+import { decodeWhole } from "../../chain/layouts.ts";
+import { sum } from "../../core/amounts.ts";
 import { STAKE_PROGRAM } from "../../core/programs.ts";
 import { rentExemptMinimum } from "../account.ts";
 import type { Bank } from "../bank.ts";
@@ -18,7 +20,6 @@ import { address, config, count, type Method, method, u64, withContext } from ".
 
 /** What the bundled Stake program enforces; a test holds the two together. */
 const MINIMUM_DELEGATION = 1_000_000_000n;
-const STAKE = { bytes: 200, delegatedTag: 2, voter: 124, amount: 156, activation: 164, deactivation: 172 };
 const SAMPLE_SECONDS = 60;
 const SLOTS_PER_SAMPLE = (SAMPLE_SECONDS * 1000) / SLOT_MS;
 
@@ -30,15 +31,14 @@ function blockTime({ store, now }: Bank, slot: number): number {
 }
 
 function activeStake({ store, now }: Bank): bigint {
-  const voter = base58.decode(VALIDATOR.voteAccount);
-  return store
-    .accountsBy("owner", STAKE_PROGRAM)
-    .map(([, account]) => account.data)
-    .filter((data) => data.length === STAKE.bytes && data.readUInt32LE() === STAKE.delegatedTag)
-    .filter((data) => data.subarray(STAKE.voter, STAKE.amount).equals(voter))
-    .filter((data) => data.readBigUInt64LE(STAKE.activation) < now.epoch)
-    .filter((data) => data.readBigUInt64LE(STAKE.deactivation) >= now.epoch)
-    .reduce((sum, data) => sum + data.readBigUInt64LE(STAKE.amount), 0n);
+  const stakes = store.accountsBy("owner", STAKE_PROGRAM).flatMap(([, { data }]) => {
+    const state = decodeWhole(getStakeStateAccountDecoder(), data)?.state;
+    if (state?.__kind !== "Stake") return [];
+    const { voterPubkey, stake, activationEpoch, deactivationEpoch } = state.fields[1].delegation;
+    const isActive = activationEpoch < now.epoch && deactivationEpoch >= now.epoch;
+    return isActive && voterPubkey === VALIDATOR.voteAccount ? stake : [];
+  });
+  return sum(stakes);
 }
 
 function validator(bank: Bank): object {

@@ -11,6 +11,7 @@ export interface Nft {
   symbol: string;
   uri: string;
   standard: TokenMetadata["standard"] | "compressed" | "core" | "none";
+  programmable?: true;
   /** Only one whose authority vouched for the NFT: anyone can claim any. */
   collection: string | null;
   unverifiedCollection?: string;
@@ -33,6 +34,7 @@ export function nftOf(address: string, metadata: TokenMetadata | undefined): Nft
     symbol: cleanText(symbol, MOST_CHARACTERS.symbol),
     uri: cleanText(uri, MOST_CHARACTERS.uri),
     standard: metadata?.standard ?? "none",
+    programmable: metadata?.isProgrammable || undefined,
     collection: collection?.verified ? collection.address : null,
     unverifiedCollection: collection?.verified ? undefined : collection?.address,
     updateAuthority: metadata?.updateAuthority ?? null,

@@ -9,12 +9,12 @@ import { unpack } from "@solana/spl-token-metadata";
 import { PublicKey } from "@solana/web3.js";
 import { type Account, getAccounts } from "../../chain/accounts.ts";
 import { deriveAddress } from "../../chain/derive-address.ts";
+import { decodeWhole } from "../../chain/layouts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { getTokens } from "../token/tokens.ts";
+import { METADATA_LAYOUT, PROGRAMMABLE_STANDARDS } from "./metadata-layout.ts";
 
 export const METAPLEX_PROGRAM = "metaqbxxUerdq28cj1RbAWkYQm3ybzjb6a8bt518x1s";
-const METADATA_TAG = 4;
-const CREATOR_SIZE = 34;
 
 /** Every text is exactly as the token's creator wrote it: clean it before showing it, and never fetch the URI. */
 export interface TokenMetadata {
@@ -25,6 +25,8 @@ export interface TokenMetadata {
   uri: string;
   updateAuthority: string | null;
   mutable: boolean;
+  /** Its accounts are always frozen, and only Metaplex's program moves it. */
+  isProgrammable?: boolean;
   /** Anyone can claim a collection; `verified` means that its authority signed. */
   collection?: { address: string; verified: boolean };
   /** Token-2022's extra key and value pairs. */
@@ -55,35 +57,27 @@ export function embeddedMetadata(mint: Mint): TokenMetadata | undefined {
   };
 }
 
-function decodeMetaplex(data: Buffer): TokenMetadata {
-  let offset = 1;
-  const take = (length: number): Buffer => {
-    if (offset + length > data.length) throw new RangeError("the metadata ends early");
-    offset += length;
-    return data.subarray(offset - length, offset);
-  };
-  const key = (): string => new PublicKey(take(32)).toBase58();
-  const text = (): string => take(take(4).readUInt32LE()).toString().replaceAll("\0", "");
-  const flag = (): boolean => take(1)[0] === 1;
-  // Accounts from before a field was added end where it would begin.
-  const isPresent = (): boolean => offset < data.length && flag();
-
-  const [updateAuthority, mint, name, symbol, uri, _royalty] = [key(), key(), text(), text(), text(), take(2)];
-  if (flag()) take(take(4).readUInt32LE() * CREATOR_SIZE);
-  const [_primarySaleHappened, mutable] = [flag(), flag()];
-  for (const _field of ["edition nonce", "token standard"]) if (isPresent()) take(1);
-  const collection = isPresent() ? { verified: flag(), address: key() } : undefined;
-  return { standard: "metaplex", mint, name, symbol, uri, updateAuthority, mutable, collection, fields: [] };
-}
-
 /** Undefined for any other account, and for one that is cut short. */
 export function asMetaplexMetadata(account: Account | null): TokenMetadata | undefined {
-  if (account?.owner !== METAPLEX_PROGRAM || account.data[0] !== METADATA_TAG) return undefined;
-  try {
-    return decodeMetaplex(account.data);
-  } catch {
-    return undefined;
-  }
+  const found = account?.owner === METAPLEX_PROGRAM ? decodeWhole(METADATA_LAYOUT, account.data) : undefined;
+  if (!found) return undefined;
+  const { mint, name, symbol, uri, updateAuthority, mutable } = found;
+  const [collection, isProgrammable] = [
+    found.collection ?? undefined,
+    PROGRAMMABLE_STANDARDS.includes(found.tokenStandard),
+  ];
+  return {
+    standard: "metaplex",
+    mint,
+    name,
+    symbol,
+    uri,
+    updateAuthority,
+    mutable,
+    isProgrammable,
+    collection,
+    fields: [],
+  };
 }
 
 /**

@@ -1,16 +1,17 @@
 import { createHash } from "node:crypto";
 import { base58 } from "@scure/base";
 import { getAccountsAndClock } from "../../chain/accounts.ts";
-import { addressAt, deriveAddress } from "../../chain/derive-address.ts";
+import { deriveAddress } from "../../chain/derive-address.ts";
+import { decodeWhole } from "../../chain/layouts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { TOKEN_2022_PROGRAM } from "../../core/programs.ts";
+import { SOL_RECORD } from "./layouts.ts";
 import { dataOf, nftHolder, unverified, walletOwner } from "./owners.ts";
 
 /** The Solana Record Service. The class and the `name` prefix are not confirmed from its makers' source. */
 export const RECORD_PROGRAM = "srsWjm76StJucL7atFyPSdXFaVLNPFqEt1uFEDPrZsn";
 const NAME_CLASS = "Dqc9TrYg1AZLEa6UkZUqCDrr9zsHQveo1szGTE1BTW5";
 const RECORD_TAG = 2;
-const RECORD_SIZE = 75;
 const OWNED_BY_WALLET = 0;
 const OWNED_BY_NFT = 1;
 
@@ -26,9 +27,10 @@ export async function resolveSol(chain: Chain, label: string): Promise<string | 
   const { accounts, clock } = await getAccountsAndClock(chain, [address]);
   const data = dataOf(accounts[0], RECORD_PROGRAM);
   if (!data) return undefined;
-  if (data.length < RECORD_SIZE || data[0] !== RECORD_TAG || addressAt(data, 1) !== NAME_CLASS)
+  const record = decodeWhole(SOL_RECORD, data);
+  if (record?.tag !== RECORD_TAG || record.class !== NAME_CLASS)
     throw unverified(name, "its record is not a name record");
-  const [ownerType, owner, expiry] = [data[33], addressAt(data, 34), data.readBigInt64LE(67)];
+  const { ownerType, owner, expiry } = record;
   if (expiry !== 0n && expiry <= clock.unixSeconds) throw unverified(name, "its registration has expired");
   if (ownerType === OWNED_BY_WALLET) return walletOwner(name, owner);
   if (ownerType !== OWNED_BY_NFT || owner !== deriveAddress(RECORD_PROGRAM, ["mint", base58.decode(address)]))

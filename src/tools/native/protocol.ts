@@ -1,30 +1,22 @@
-import { getAddressDecoder, getNullableDecoder, getStructDecoder, getU32Decoder, getU64Decoder } from "@solana/kit";
+import { getAddressDecoder, getStructDecoder, getU32Decoder } from "@solana/kit";
 import { type Account, rpcAddress } from "../../chain/accounts.ts";
 import type { AccountDescription } from "../../chain/decoded-account.ts";
 import { describeProgram } from "../../chain/inspect-address.ts";
 import { decodeWhole } from "../../chain/layouts.ts";
+import { PROGRAM_DATA_HEADER, PROGRAM_LAYOUT } from "../../chain/loader-layouts.ts";
 import { asLookupTable } from "../../chain/lookup-tables.ts";
 import type { Protocol } from "../../chain/protocol.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { COMPUTE_BUDGET_PROGRAM, LOOKUP_TABLE_PROGRAM, UPGRADEABLE_LOADER, VOTE_PROGRAM } from "../../core/programs.ts";
 
-// The makers' clients have no decoder for these accounts, or need an older @solana/kit.
-const PROGRAM = getStructDecoder([
-  ["tag", getU32Decoder()],
-  ["programData", getAddressDecoder()],
-]);
-const PROGRAM_DATA_HEADER = getStructDecoder([
-  ["tag", getU32Decoder()],
-  ["slot", getU64Decoder()],
-  ["upgradeAuthority", getNullableDecoder(getAddressDecoder(), { noneValue: "zeroes" })],
-]);
+/** The Vote program has no client that decodes its accounts. */
 const VOTE_HEADER = getStructDecoder([
   ["version", getU32Decoder()],
   ["validator", getAddressDecoder()],
 ]);
 
 async function describeUpgradeable(chain: Chain, { address, data }: Account): Promise<AccountDescription | undefined> {
-  const program = decodeWhole(PROGRAM, data);
+  const program = decodeWhole(PROGRAM_LAYOUT, data);
   if (!program) return undefined;
   const options = { encoding: "base64", dataSlice: { offset: 0, length: PROGRAM_DATA_HEADER.fixedSize } } as const;
   const { value } = await chain.rpc.getAccountInfo(rpcAddress(program.programData), options).send();

@@ -1,9 +1,9 @@
-import { Authorized, PublicKey, StakeProgram, type TransactionInstruction } from "@solana/web3.js";
+import type { ReadonlyUint8Array } from "@solana/kit";
+import { Authorized, PublicKey, StakeProgram, TransactionInstruction } from "@solana/web3.js";
+import { getSplitInstructionDataEncoder, getWithdrawInstructionDataEncoder } from "@solana-program/stake";
 import { seededAccount } from "../../chain/seeded-account.ts";
 import { solTransfer } from "../system/sol-transfer.ts";
 import { STAKE_ACCOUNT_SIZE } from "./stake-accounts.ts";
-
-const AMOUNT_OFFSET = 4;
 
 /** What is needed to open a stake account at an address that a rebuilt plan makes again. */
 export interface Opening {
@@ -25,11 +25,12 @@ const parties = (wallet: string, stake: string): { authorizedPubkey: PublicKey; 
   stakePubkey: new PublicKey(stake),
 });
 
-/** web3.js takes lamports as a double, which rounds large amounts, so the last instruction gets them here. */
-function exactly(lamports: bigint, instructions: TransactionInstruction[]): TransactionInstruction[] {
-  const last = instructions.slice(-1);
-  last[0]?.data.writeBigUInt64LE(lamports, AMOUNT_OFFSET);
-  return last;
+/**
+ * web3.js lists the sysvars that older Stake programs need, but rounds large amounts. So its last instruction gives the
+ * accounts, and the program's own client the data.
+ */
+function withData(data: ReadonlyUint8Array, instructions: TransactionInstruction[]): TransactionInstruction[] {
+  return instructions.slice(-1).map((last) => new TransactionInstruction({ ...last, data: Buffer.from(data) }));
 }
 
 /** The wallet is both staker and withdrawer, and there is no lockup. */
@@ -55,9 +56,10 @@ export async function deactivatePart(opening: Opening, stake: string, lamports: 
   const { key, create } = await open(opening);
   const address = key.toBase58();
   const split = StakeProgram.split({ ...parties(opening.wallet, stake), splitStakePubkey: key, lamports: 0 }, 0);
+  const data = getSplitInstructionDataEncoder().encode({ args: lamports });
   return {
     address,
-    instructions: [create, ...exactly(lamports, split.instructions), ...deactivate(opening.wallet, address)],
+    instructions: [create, ...withData(data, split.instructions), ...deactivate(opening.wallet, address)],
   };
 }
 
@@ -67,5 +69,5 @@ export function withdraw(wallet: string, stake: string, lamports: bigint): Trans
     toPubkey: new PublicKey(wallet),
     lamports: 0,
   });
-  return exactly(lamports, instructions);
+  return withData(getWithdrawInstructionDataEncoder().encode({ args: lamports }), instructions);
 }

@@ -3,6 +3,7 @@ import type { Account, Clock } from "../../chain/accounts.ts";
 import type { AccountDescription } from "../../chain/decoded-account.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { cleanText } from "../../core/untrusted.ts";
+import { holdsProgrammableNft } from "../metaplex/programmable.ts";
 import { getTokenMetadata } from "../metaplex/token-metadata.ts";
 import { extensionSizes } from "./extensions.ts";
 import { asTokenAccount, type TokenAccount } from "./token-accounts.ts";
@@ -13,7 +14,8 @@ async function describeMint(chain: Chain, token: Token): Promise<AccountDescript
   const { address, decimals, mint } = token;
   const [found, { network }] = await Promise.all([getTokenMetadata(chain, [address]), chain.cluster()]);
   const metadata = found.get(address);
-  const what = token.symbol ?? (decimals === 0 && mint.supply === 1n ? "an NFT" : "a token");
+  const nft = metadata?.isProgrammable ? "a programmable NFT" : "an NFT";
+  const what = token.symbol ?? (decimals === 0 && mint.supply === 1n ? nft : "a token");
   const extensions = [...extensionSizes(mint.tlvData).keys()];
   return {
     kind: "mint",
@@ -29,18 +31,19 @@ async function describeMint(chain: Chain, token: Token): Promise<AccountDescript
   };
 }
 
-async function describeTokenAccount(
-  chain: Chain,
-  { mint, owner, amount, state }: TokenAccount,
-): Promise<AccountDescription> {
-  const words = await getTokenWords(chain, [mint]);
+async function describeTokenAccount(chain: Chain, held: TokenAccount): Promise<AccountDescription> {
+  const { mint, owner, amount, state } = held;
+  const [words, isProgrammable] = await Promise.all([
+    getTokenWords(chain, [mint]),
+    holdsProgrammableNft(chain, [held]),
+  ]);
   const allowance = state.delegate ? ` Its delegate may spend ${words.amount(state.delegatedAmount, mint)}.` : "";
   return {
     kind: "token-account",
     summary: `A token account of wallet ${owner}, holding ${words.phrase(amount, mint)}.${allowance}`,
     token: mint,
     amount: words.amount(amount, mint),
-    state: state.isFrozen ? "frozen" : undefined,
+    state: isProgrammable ? "programmable NFT" : state.isFrozen ? "frozen" : undefined,
   };
 }
 

@@ -12,6 +12,8 @@ export interface Holding {
   symbol?: string;
   /** Set when the mint, and so its decimals, could not be found. */
   inBaseUnits?: true;
+  /** The part that sits in frozen accounts, if any does. */
+  frozen?: string;
   /** What someone who reads only the amount would miss. */
   notes: string[];
 }
@@ -38,11 +40,13 @@ export async function getTokenHoldings(chain: Chain, accounts: readonly TokenAcc
       };
     const frozen = sum(held.filter(({ state }) => state.isFrozen).map(({ amount }) => amount));
     const isDelegated = held.some(({ state }) => state.delegatedAmount > 0n);
-    const notes = [
-      ...(frozen > 0n ? [`${formatTokens(frozen, token)} frozen`] : []),
-      ...(isDelegated ? ["a delegate may spend it"] : []),
-    ];
-    return { token: mint, amount: formatTokens(units, token), symbol: token.symbol, notes };
+    return {
+      token: mint,
+      amount: formatTokens(units, token),
+      symbol: token.symbol,
+      frozen: frozen > 0n ? formatTokens(frozen, token) : undefined,
+      notes: isDelegated ? ["a delegate may spend it"] : [],
+    };
   });
 }
 
