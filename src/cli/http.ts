@@ -5,7 +5,7 @@ import { openPurser } from "../mcp/purser.ts";
 import type { Invocation } from "./command.ts";
 
 export async function run({ configuration }: Invocation, options: HttpOptions): Promise<void> {
-  const purser = await openPurser(configuration());
+  const purser = await openPurser(configuration(), {}, { isServer: true });
   try {
     const service = await serveOnHttp(purser, options);
     const stopped = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));

@@ -49,6 +49,8 @@ function addCommands(program: Command): void {
     );
   add("approve [id]", "decide waiting operations, in an interactive terminal", () => import("./approve.ts"));
   add("deny <id>", "decline a waiting operation", () => import("./deny.ts"));
+  add("pause", "stop all signing at once, on every server", async () => (await import("./pause.ts")).pause);
+  add("resume", "allow signing again, in an interactive terminal", async () => (await import("./pause.ts")).resume);
   add("log", "list operations, refusals included, newest first", () => import("./log.ts"))
     .option("--limit <count>", "how many (default: 50 in the table, all in JSON and CSV)", wholeNumber(1, 1e9))
     .option("--json", "print JSON")

@@ -16,7 +16,7 @@ async function limitHeapGrowth(): Promise<void> {
 
 export async function run({ configuration }: Invocation): Promise<void> {
   reserveStdout();
-  const purser = await openPurser(configuration());
+  const purser = await openPurser(configuration(), {}, { isServer: true });
   if (process.stdin.isTTY)
     console.error("Waiting for an MCP host on stdin. Press Ctrl+C to stop; purser --help lists the commands.");
   setTimeout(limitHeapGrowth, LIMIT_HEAP_AFTER_MS).unref();

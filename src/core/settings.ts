@@ -27,6 +27,8 @@ export interface Settings {
   waitMs: number;
   approval: "auto" | "page";
   openBrowser: boolean;
+  /** A webhook that is told when something waits for the owner. */
+  notifyUrl?: URL;
   filesDir?: string;
   plugins: string[];
   redactContacts: boolean;
@@ -114,6 +116,7 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
     waitMs: (variables.number("PURSER_WAIT_SECONDS", 0.1, 3600) ?? 45) * 1000,
     approval: variables.choice("PURSER_APPROVAL", ["auto", "page"]) ?? "auto",
     openBrowser: variables.flag("PURSER_OPEN_BROWSER") ?? true,
+    notifyUrl: variables.url("PURSER_NOTIFY_URL", ["https:", "http:"]),
     filesDir: variables.path("PURSER_FILES_DIR"),
     plugins: (variables.list("PURSER_PLUGINS") ?? []).map(toPath),
     redactContacts: variables.flag("PURSER_REDACT_CONTACTS") ?? false,

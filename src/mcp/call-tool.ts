@@ -18,9 +18,10 @@ import { errorResult, wordError } from "./word-error.ts";
 
 type Fields = Record<string, unknown>;
 
-async function run(runtime: Runtime, action: Action, input: Fields, context: Context, caller: Caller): Promise<Fields> {
+async function run(runtime: Runtime, action: Action, given: Fields, context: Context, caller: Caller): Promise<Fields> {
+  const input = parseArguments(action, given);
   if (action.kind === "write")
-    return runWrite(action, input, context, (request) => runtime.spend(request, context, caller));
+    return runWrite(action, input, context, (request) => runtime.spend({ ...request, given }, context, caller));
   const network = action.network ?? (await context.chain.cluster()).network;
   return { network, ...(await action.run(input, context)) };
 }
@@ -80,9 +81,9 @@ export async function callTool(
     const call = { tool: action.name, signs: action.kind === "write", caller: caller.id };
     const images: Uint8Array[] = [];
     const fields = await withWait(runtime.settings.waitMs, caller.signal, async (wait) => {
-      const input = parseArguments(action, await within(applyGuardrails(guardrails, "input", given, call), wait));
+      const guarded = await within(applyGuardrails(guardrails, "input", given, call), wait);
       const context = runtime.context(wait, caller, (png) => images.push(png));
-      return run(runtime, action, input, context, caller);
+      return run(runtime, action, guarded, context, caller);
     });
     const result = await finish(guardrails, action, fields, call);
     const presented = present(action, result, images);

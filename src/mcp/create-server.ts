@@ -27,7 +27,7 @@ export interface PurserServer {
 
 /** The built-in tools and yours, under the settings, policy and journal that the `purser` command would use. */
 export async function createServer({ env, dotenv, ...extensions }: ServerOptions = {}): Promise<PurserServer> {
-  const purser = await openPurser(loadConfiguration({ env, dotenv }), extensions);
+  const purser = await openPurser(loadConfiguration({ env, dotenv }), extensions, { isServer: true });
   const open: { close(): Promise<void> }[] = [];
   return {
     serveStdio() {

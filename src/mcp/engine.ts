@@ -1,12 +1,13 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { catalogue } from "../actions/catalogue.ts";
-import type { Action } from "../actions/define.ts";
+import type { Action, WriteAction } from "../actions/define.ts";
 import { log } from "../core/log.ts";
 import type { Configuration } from "../core/settings.ts";
 import { traced } from "../core/trace.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import type { Caller } from "../spend/caller.ts";
 import { callTool } from "./call-tool.ts";
+import { Carrier } from "./carrier.ts";
 import type { Extensions } from "./extensions.ts";
 import { redactContacts } from "./guardrails/contacts.ts";
 import type { Guardrail } from "./guardrails/guardrail.ts";
@@ -19,6 +20,7 @@ export class Engine {
   private readonly actions: Action[];
   private readonly guardrails: Guardrail[];
   private readonly running = new Set<Promise<unknown>>();
+  private carrier?: Carrier;
   private closing?: Promise<void>;
 
   constructor(configuration: Configuration, { actions = [], guardrails = [], protocols, signer }: Extensions) {
@@ -46,9 +48,20 @@ export class Engine {
     await this.runtime.resume().catch((error) => log.warn({ error: wordError(error) }, "could not resume operations"));
   }
 
+  /** From now on, carries out the approved requests of the tools that are on. */
+  carryOutApprovals(isOn: (tool: string) => boolean): void {
+    if (this.closing) return;
+    const isFor =
+      (tool: string) =>
+      (action: Action): action is WriteAction =>
+        action.kind === "write" && action.name === tool;
+    this.carrier ??= new Carrier(this.runtime, (tool) => (isOn(tool) ? this.actions.find(isFor(tool)) : undefined));
+    this.carrier.start();
+  }
+
   /** Calls under way finish first: closing their transport has cancelled them, and they still need the journal. */
   close(): Promise<void> {
-    this.closing ??= Promise.allSettled(this.running).then(() => this.runtime.close());
+    this.closing ??= Promise.allSettled([...this.running, this.carrier?.stop()]).then(() => this.runtime.close());
     return this.closing;
   }
 }

@@ -49,9 +49,8 @@ function whyOff({ tool, toolset, writes }: Listing, { settings, hasWallet }: Pur
 const switchesOf = ({ toolsets, home }: Settings): Switches => (toolsets ? {} : readSwitches(home));
 
 /** The switches are read for every call, so that turning a tool off needs no restart. */
-function assertOn(listing: Listing, purser: Purser): void {
-  const isOn = purser.listings.includes(listing) && switchesOf(purser.settings)[listing.tool.name] !== false;
-  if (!isOn) throw whyOff(listing, purser);
+function isOn(tool: string, { listings, settings }: Purser): boolean {
+  return listings.some((listing) => listing.tool.name === tool) && switchesOf(settings)[tool] !== false;
 }
 
 /** Plugins and their checks are loaded only when there is something to add. */
@@ -60,8 +59,15 @@ async function gather({ plugins }: Settings, given: Extensions): Promise<Extensi
   return (await import("./plugins.ts")).gatherExtensions(plugins, given);
 }
 
-/** Checks the settings and lists the tools. Their code, the runtime and the Solana packages load on the first call. */
-export async function openPurser(configuration: Configuration, given: Extensions = {}): Promise<Purser> {
+/**
+ * Checks the settings and lists the tools. Their code, the runtime and the Solana packages load on the first call.
+ * A server, unlike a command that soon ends, also carries out what the owner approves.
+ */
+export async function openPurser(
+  configuration: Configuration,
+  given: Extensions = {},
+  { isServer = false }: { isServer?: boolean } = {},
+): Promise<Purser> {
   const { settings, key } = configuration;
   const switches = switchesOf(settings);
   const extensions = await gather(settings, given);
@@ -74,8 +80,14 @@ export async function openPurser(configuration: Configuration, given: Extensions
   let loading: Promise<Engine> | undefined;
   const engine = (): Promise<Engine> =>
     (loading ??= import("./engine.ts").then(({ Engine }) => new Engine(configuration, extensions)));
-  const mayHaveUnsettled = !!settings.databaseUrl || existsSync(join(settings.home, "journal.db"));
-  const resuming = mayHaveUnsettled ? setTimeout(async () => (await engine()).resume(), RESUME_DELAY_MS) : undefined;
+  // With no journal there is nothing to follow, and the engine stays unloaded. Another process may make one later.
+  const resuming = setInterval(async () => {
+    if (!settings.databaseUrl && !existsSync(join(settings.home, "journal.db"))) return;
+    clearInterval(resuming);
+    const loaded = await engine();
+    await loaded.resume();
+    if (isServer && !choice.readOnly) loaded.carryOutApprovals((tool) => isOn(tool, purser));
+  }, RESUME_DELAY_MS);
 
   const canSign = hasWallet(configuration) || !!extensions.signer;
   const choice = { ...settings, readOnly: settings.readOnly || !canSign };
@@ -91,7 +103,7 @@ export async function openPurser(configuration: Configuration, given: Extensions
         throw new ProtocolError(ProtocolErrorCode.InvalidParams, wordError(error));
       }
       try {
-        assertOn(listing, purser);
+        if (!isOn(name, purser)) throw whyOff(listing, purser);
       } catch (error) {
         return errorResult(wordError(error));
       }
@@ -100,11 +112,11 @@ export async function openPurser(configuration: Configuration, given: Extensions
     runtime: async () => (await engine()).runtime,
     mcpServer: () => protocolServer(purser),
     async close() {
-      clearTimeout(resuming);
+      clearInterval(resuming);
       await (await loading)?.close();
       await stopTracing?.();
     },
   };
-  resuming?.unref();
+  resuming.unref();
   return purser;
 }

@@ -12,6 +12,7 @@ import type { Caller } from "../spend/caller.ts";
 import { Delivery } from "../spend/delivery.ts";
 import { Journal } from "../spend/journal/journal.ts";
 import { openDatabase } from "../spend/journal/open-database.ts";
+import { listRecords } from "../spend/journal/owner-records.ts";
 import type { Dispatch } from "../spend/landing/dispatch.ts";
 import { Tracker } from "../spend/landing/tracker.ts";
 import type { Outcome, SpendingView } from "../spend/outcome.ts";
@@ -131,6 +132,7 @@ export class Runtime {
     };
     return {
       limits: async () => reportLimits(journal, settings.home, await scope(), (await chain.cluster()).network),
+      records: (collection) => journal.read((query) => listRecords(query, collection)),
       operations: async (query) => reportOperations({ journal, tracker }, await scope(), query, wait),
     };
   }

@@ -2,18 +2,26 @@ import { randomBytes } from "node:crypto";
 import { formatSol } from "../core/amounts.ts";
 import { now } from "../core/clock.ts";
 import { PurserError } from "../core/errors.ts";
-import { APPROVAL_LIFE_MS } from "./approval/decide.ts";
+import type { Network } from "../core/networks.ts";
 import { isWithin, termsOf } from "./approval/terms.ts";
 import { showChanges } from "./effects/display.ts";
-import type { Entry, History } from "./journal/journal.ts";
-import type { Operation, Sheet, Terms, TransactionRecord } from "./journal/records.ts";
-import { awaitsUse } from "./journal/repeats.ts";
+import type { History } from "./journal/history.ts";
+import type { Admitted, Entry } from "./journal/journal.ts";
+import {
+  APPROVAL_LIFE_MS,
+  type Approval,
+  closedApproval,
+  isOpenRequest,
+  type Operation,
+  type Sheet,
+  type Terms,
+  type TransactionRecord,
+} from "./journal/records.ts";
 import type { Survey } from "./journal/siblings.ts";
 import type { Attempt } from "./journal/unheard.ts";
-import { paymentsOf } from "./payments.ts";
+import type { Facts } from "./policy/facts.ts";
 import { isRefused, judge } from "./policy/judge.ts";
 import type { Policy } from "./policy/load-policy.ts";
-import { tally } from "./policy/quantity.ts";
 import { areAmong, type Reason } from "./policy/reasons.ts";
 import { wordReason, wordReasons } from "./policy/word-reason.ts";
 import { costsOf, type Proposal } from "./proposal.ts";
@@ -22,7 +30,10 @@ import { brief } from "./report.ts";
 /** An operation that is about to be judged: new, approved, or partly done. */
 export interface Candidate extends Entry {
   proposal: Proposal;
+  facts: Facts;
   policy: Policy;
+  /** The arguments that it was planned from. */
+  given?: Record<string, unknown>;
   /** What its plan read of other operations. */
   surveys: Survey[];
 }
@@ -30,32 +41,30 @@ export interface Candidate extends Entry {
 export const newId = (): string => randomBytes(8).toString("hex");
 
 export function approvedTerms(operation: Operation): Terms | undefined {
-  return operation.state === "approved" && awaitsUse(operation) ? operation.approval?.terms : undefined;
+  return operation.state === "approved" && isOpenRequest(operation) ? operation.approval?.terms : undefined;
 }
 
-export function attemptOf({ operation, proposal }: Candidate): Attempt {
-  const { id, cluster, wallet, fingerprint } = operation;
-  const payees = [...new Set(proposal.steps.flatMap((step) => step.payees))];
-  return { id, cluster, wallet, fingerprint, payments: paymentsOf(proposal), payees };
+export function attemptOf({ id, cluster, wallet, fingerprint }: Operation, { payments, payees }: Facts): Attempt {
+  return { id, cluster, wallet, fingerprint, payments, payees };
 }
 
-/** A possible retry and an earlier "no" are reasons under every policy, and where there is none. */
-export function reasonsToAsk({ policy, proposal, transactions }: Candidate, history: History): Reason[] {
-  const { today, unheard, declined, shortfalls } = history;
-  const earlier = tally(transactions.flatMap(({ costs }) => Object.entries(costs)));
-  const reasons = unheard.map((operationId): Reason => ({ kind: "possible-retry", operationId }));
-  if (declined.length > 0) reasons.push({ kind: "declined-recipients", addresses: declined });
-  if (proposal.steps.some(({ worstAllowed }) => worstAllowed))
-    reasons.push(...shortfalls.map((shortfall): Reason => ({ kind: "earlier-shortfall", shortfall })));
-  return [...reasons, ...judge(policy, proposal, { today, earlier })];
+export function policyRefusal(reasons: Reason[], network: Network): PurserError {
+  const remedy = "Only the owner can change policy.json; do not split the payment to get round it.";
+  return new PurserError("POLICY_REFUSED", wordReasons(reasons, network).join(" "), remedy);
 }
 
 export function previewOf({ fee, changes, wallet }: Proposal): NonNullable<Operation["preview"]> {
   return { fee: formatSol(fee), changes: brief(changes, wallet) };
 }
 
-function reserve({ operation, transactions, proposal }: Candidate): Entry {
-  const { display, wallet } = proposal;
+/** An approval that no caller is waiting on stays whole until something is signed, in case this server stops first. */
+function usedApproval({ state, approval }: Operation): Approval | undefined {
+  if (state === "awaiting") return undefined;
+  return state === "approved" && approval?.isCarriedOut ? approval : closedApproval(approval);
+}
+
+function goAhead({ operation, transactions, proposal }: Candidate): Admitted {
+  const { display, wallet, plan } = proposal;
   const reserved = proposal.steps.map(
     (step, index): TransactionRecord => ({
       operationId: operation.id,
@@ -75,24 +84,20 @@ function reserve({ operation, transactions, proposal }: Candidate): Entry {
       readBackWith: step.mayDiffer ? display : undefined,
     }),
   );
-  const approval = operation.approval && {
-    ...operation.approval,
-    grounds: undefined,
-    terms: undefined,
-    sheet: undefined,
-    tickets: undefined,
-  };
   return {
     operation: {
       ...operation,
-      state: "active",
+      state: plan.record ? "confirmed" : "active",
+      isChoice: plan.record && true,
       unheard: true,
       continues: proposal.plan.continues || undefined,
       runStart: transactions.length,
       preview: undefined,
-      approval,
+      error: undefined,
+      approval: usedApproval(operation),
     },
     transactions: reserved,
+    record: plan.record,
   };
 }
 
@@ -110,19 +115,13 @@ function wasShown({ approval, network }: Operation, reasons: Reason[]): boolean 
 }
 
 /** Runs inside the journal's lock: the operation goes ahead with its budget reserved, waits for the owner, or is refused. */
-export function admit(candidate: Candidate, history: History, sheet: Sheet | undefined): Entry {
-  const { operation, proposal, policy } = candidate;
-  const reasons = reasonsToAsk(candidate, history);
-  if (isRefused(policy, reasons)) {
-    throw new PurserError(
-      "POLICY_REFUSED",
-      wordReasons(reasons, operation.network).join(" "),
-      "Only the owner can change policy.json; do not split the payment to get round it.",
-    );
-  }
-  if (reasons.length === 0) return reserve(candidate);
+export function admit(candidate: Candidate, history: History, sheet: Sheet | undefined): Admitted {
+  const { operation, proposal, policy, facts, given } = candidate;
+  const reasons = judge(policy, facts, history);
+  if (isRefused(policy, reasons)) throw policyRefusal(reasons, operation.network);
+  if (reasons.length === 0) return goAhead(candidate);
   const [terms, approved] = [termsOf(proposal), approvedTerms(operation)];
-  if (approved && wasShown(operation, reasons) && isWithin(terms, approved)) return reserve(candidate);
+  if (approved && wasShown(operation, reasons) && isWithin(terms, approved)) return goAhead(candidate);
 
   if (!sheet) throw new SheetNeeded();
   if (approved) reasons.unshift({ kind: "changed-since-approval" });
@@ -131,8 +130,13 @@ export function admit(candidate: Candidate, history: History, sheet: Sheet | und
     reasons: wordReasons(reasons, operation.network),
     grounds: reasons,
     terms,
+    facts,
+    call: given,
     sheet,
     expiresAt: now() + APPROVAL_LIFE_MS,
   };
-  return { operation: { ...operation, state: "awaiting", approval, preview: previewOf(proposal) }, transactions: [] };
+  return {
+    operation: { ...operation, state: "awaiting", approval, error: undefined, preview: previewOf(proposal) },
+    transactions: [],
+  };
 }

@@ -12,6 +12,8 @@ export async function answerRepeat(call: SpendCall, earlier: Operation): Promise
   if ((isNewAttempt && !call.context.signal.aborted) || state === "awaiting" || state === "approved") return undefined;
   const outcome = outcomeOf(entry);
   if (state === "declined") return { ...outcome, duplicate: approval?.id === call.askedAbout ? undefined : true };
+  // The first answer about an approved operation is its outcome, whichever server carried it out.
+  if (approval?.isCarriedOut && entry.operation.unheard) return outcome;
   const onPurpose = call.identity.happensOnce ? "" : " To do it again on purpose, pass a new idempotencyKey.";
   const again = `This repeats an earlier call, so nothing new was sent.${onPurpose}`;
   return {

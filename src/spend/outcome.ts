@@ -55,6 +55,8 @@ export interface OperationReport extends Omit<Outcome, "status"> {
 /** What handlers may know of the spend path. Nothing here can approve, sign or change a limit. */
 export interface SpendingView {
   limits(): Promise<LimitsReport>;
+  /** The choices that the owner has made in one collection, by key. */
+  records<Value>(collection: string): Promise<{ key: string; value: Value }[]>;
   /** Newest first, after asking the chain about any that are unsettled. */
   operations(query: { operationId?: string; limit: number }): Promise<OperationReport[]>;
 }

@@ -1,6 +1,7 @@
 import type { AddressLookupTableAccount, Keypair, TransactionInstruction } from "@solana/web3.js";
 import type { Units } from "../core/known-tokens.ts";
 import type { PastPayment, Payment, PaymentSearch } from "../core/payments.ts";
+import type { OwnerRecord } from "./journal/owner-records.ts";
 import type { Valuation } from "./policy/valuation.ts";
 
 export { spending, type Units } from "../core/known-tokens.ts";
@@ -74,6 +75,8 @@ export interface Plan<Details = Record<string, unknown>> {
   handOver?: HandOver;
   /** These steps are one stage. Once they have all confirmed, the plan is made again for the next. */
   continues?: boolean;
+  /** In place of steps: a choice to store, which is always put to the owner. `spending.records` reads it back. */
+  record?: OwnerRecord;
   /** The action's own result fields. The journal keeps them, so that a repeat gets the same. */
   details: Details;
   /** For the model and the owner to read. */

@@ -1,5 +1,5 @@
 import { within } from "../core/deadline.ts";
-import { StartAfresh } from "../core/errors.ts";
+import { PurserError, StartAfresh } from "../core/errors.ts";
 import { traced } from "../core/trace.ts";
 import { approvedTerms, type Candidate, newId } from "./admission.ts";
 import { prepareForeign } from "./foreign/prepare-foreign.ts";
@@ -7,10 +7,13 @@ import type { Operation } from "./journal/records.ts";
 import type { Earlier } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
 import { countExpiries } from "./landing/count-expiries.ts";
+import { getLifetime } from "./landing/lifetime.ts";
+import type { Plan } from "./plan.ts";
 import { assertResumable, planningOf } from "./planning.ts";
+import { factsOf } from "./policy/facts.ts";
 import { loadPolicy } from "./policy/load-policy.ts";
 import type { Quantities } from "./policy/quantity.ts";
-import { prepare } from "./prepare.ts";
+import { type Prepared, type Preparing, prepare } from "./prepare.ts";
 import { proposalOf } from "./proposal.ts";
 import type { SpendCall } from "./spend-call.ts";
 import { warningsFor } from "./warnings.ts";
@@ -39,8 +42,19 @@ export async function propose(call: SpendCall, earlier: Earlier): Promise<Candid
     return await planAndSimulate(call, earlier);
   } catch (error) {
     if (!(error instanceof StartAfresh)) throw error;
+    if (call.identity.carriesOut)
+      throw new PurserError(
+        "INVALID_INPUT",
+        "What was approved has since been done another way.",
+        "Check get_operations.",
+      );
     return planAndSimulate(call, { ...earlier, repeated: undefined });
   }
+}
+
+async function preparePlan({ record, transaction, steps, handOver }: Plan, preparing: Preparing): Promise<Prepared> {
+  if (record) return { steps: [], display: {}, lifetime: await getLifetime(preparing.chain) };
+  return transaction ? prepareForeign(transaction, preparing, handOver) : prepare(steps, preparing);
 }
 
 async function planAndSimulate(
@@ -48,6 +62,8 @@ async function planAndSimulate(
   { repeated, equal, unfinishedSince, expired }: Earlier,
 ): Promise<Candidate> {
   const { request, context, cluster, identity } = call;
+  if (identity.carriesOut && repeated?.fingerprint !== identity.fingerprint)
+    throw new PurserError("INVALID_INPUT", "Its arguments no longer mean what was approved.", "Make the call again.");
   const { journal, connection, settings } = call.services;
   const { wallet } = identity;
   const { progress = () => {} } = context.caller;
@@ -77,12 +93,12 @@ async function planAndSimulate(
     approvedFee,
     ...bidding,
   };
-  const prepared = await traced("spend.simulate", () =>
-    plan.transaction ? prepareForeign(plan.transaction, preparing, plan.handOver) : prepare(plan.steps, preparing),
-  );
+  const prepared = await traced("spend.simulate", () => preparePlan(plan, preparing));
   const proposal = proposalOf(plan, prepared, cluster.network, wallet);
   call.summary = prepared.told?.summary ?? plan.summary;
   const warnings = await warningsFor(journal, operation, proposal, equal);
-  const planned = { ...operation, summary: call.summary, details: plan.details, warnings };
-  return { operation: planned, transactions, proposal, policy, surveys };
+  const approval = operation.approval && { ...operation.approval, isCarriedOut: !!identity.carriesOut || undefined };
+  const planned = { ...operation, summary: call.summary, details: plan.details, warnings, approval };
+  const facts = factsOf(proposal, transactions);
+  return { operation: planned, transactions, proposal, facts, policy, surveys, given: request.given };
 }

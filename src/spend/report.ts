@@ -83,7 +83,7 @@ function messageFor(
     case "needs_approval":
       return `${operation.approval?.reasons.join(" ")} ${nothing}`;
     case "approved":
-      return "The owner approved. Repeat the same call to carry on.";
+      return "The owner approved, and a running server will carry it out. Repeat the same call for the outcome.";
     case "declined":
       return `The owner said no. ${nothing} Do not try another way.`;
     case "lapsed":

@@ -10,6 +10,10 @@ export interface SpendRequest {
   idempotencyKey?: string;
   happensOnce?: boolean;
   dryRun: boolean;
+  /** The arguments as the guardrails left them, for a server to carry out once they are approved. */
+  given?: Record<string, unknown>;
+  /** The approved operation that this call carries out, when no caller has made it. */
+  carriesOut?: string;
   /** May run more than once: a plan is rebuilt after approval and after an interruption. */
   plan(planning: Planning): Promise<Plan>;
 }

@@ -3,6 +3,7 @@ import type { ServiceCall } from "../core/services.ts";
 import type { OwnerChannel } from "./approval/owner-channel.ts";
 import type { Caller } from "./caller.ts";
 import type { Delivery } from "./delivery.ts";
+import type { Operation } from "./journal/records.ts";
 import type { CallIdentity } from "./journal/repeats.ts";
 import type { Dispatch, LandingServices } from "./landing/dispatch.ts";
 import type { Outcome } from "./outcome.ts";
@@ -34,6 +35,10 @@ export interface SpendCall {
   summary: string;
   /** The outcome so far, once this call has landed a stage and gone on to the next. */
   soFar?: Outcome;
+  /** The open request that this call last took up. */
+  open?: Operation;
+  /** When it stops waiting for the owner, by the monotonic clock. */
+  waitsUntil?: number;
   /** The request for approval that this call put to the host. */
   askedAbout?: string;
 }

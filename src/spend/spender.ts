@@ -5,14 +5,18 @@ import { PurserError } from "../core/errors.ts";
 import { traced } from "../core/trace.ts";
 import { admit, attemptOf, type Candidate, SheetNeeded } from "./admission.ts";
 import { answerRepeat } from "./answer-repeat.ts";
+import { isNowAllowed, review } from "./approval/review.ts";
 import { seekApproval } from "./approval/seek-approval.ts";
 import { sheetOf } from "./approval/sheet.ts";
 import type { Entry } from "./journal/journal.ts";
-import type { Operation, Sheet } from "./journal/records.ts";
-import { answers, awaitsUse } from "./journal/repeats.ts";
+import { isOpenRequest, type Operation, type Sheet } from "./journal/records.ts";
+import { answers } from "./journal/repeats.ts";
 import type { Outcome } from "./outcome.ts";
+import { loadPolicy } from "./policy/load-policy.ts";
 import { preview } from "./preview.ts";
-import { newOperation, propose } from "./propose.ts";
+import { propose } from "./propose.ts";
+import { noteRefusal } from "./refusal.ts";
+import { outcomeOf } from "./report.ts";
 import type { SpendRequest } from "./request.ts";
 import { send, stoppedEarly } from "./send.ts";
 import type { CallContext, SpendCall, SpendServices } from "./spend-call.ts";
@@ -28,9 +32,9 @@ export async function spend(
   context: CallContext,
   cluster: Cluster,
 ): Promise<Outcome> {
-  const { fingerprint, idempotencyKey, happensOnce, asked } = request;
+  const { fingerprint, idempotencyKey, happensOnce, asked, carriesOut } = request;
   const scope = { cluster: cluster.genesisHash, wallet: services.signer.address };
-  const identity = { ...scope, fingerprint, idempotencyKey, happensOnce };
+  const identity = { ...scope, fingerprint, idempotencyKey, happensOnce, carriesOut };
   const call: SpendCall = { services, request, context, cluster, identity, startedAt: now(), summary: asked };
   await within(services.delivery.flush(), context);
   if (request.dryRun) return preview(call);
@@ -41,38 +45,44 @@ export async function spend(
     }
   } catch (error) {
     if (call.soFar) return stoppedEarly(call.soFar, error);
-    if (error instanceof PurserError) {
-      const refusal = { ...newOperation(call), summary: call.summary, error: `${error.code}: ${error.message}` };
-      await services.journal.recordRefusal(refusal).catch(() => {});
-    }
-    throw error;
+    throw error instanceof PurserError ? await noteRefusal(call, error) : error;
   }
 }
 
 /** Acts on what the journal holds now. Gives nothing if that has changed, so that the next turn looks again. */
 async function turn(call: SpendCall): Promise<Outcome | undefined> {
   const { services, identity } = call;
-  const earlier = await services.journal.findEarlier(identity);
+  const { journal, settings } = services;
+  const earlier = await journal.findEarlier(identity);
   const { repeated } = earlier;
+  const open = repeated && isOpenRequest(repeated) ? repeated : undefined;
+  call.open = open;
+  if (repeated && !open && identity.carriesOut && !call.soFar)
+    return outcomeOf({ operation: repeated, transactions: [] });
   if (repeated && answers(repeated, identity)) return answerRepeat(call, repeated);
-  if (repeated?.state === "awaiting" && awaitsUse(repeated)) return seekApproval(call, repeated);
+  if (open?.state === "awaiting") {
+    const reviewed = await review(journal, loadPolicy(settings.home, open.network), open);
+    if (reviewed.revision !== open.revision) return undefined;
+    if (!isNowAllowed(open) || identity.carriesOut) return seekApproval(call, open);
+  }
 
   let candidate: Candidate;
   try {
     candidate = await propose(call, earlier);
   } catch (error) {
     // An equal call may have overtaken this one, and spent the very funds that are now missing.
-    const latest = (await services.journal.findEarlier(identity)).repeated;
+    const latest = (await journal.findEarlier(identity)).repeated;
     if (latest && (latest.id !== repeated?.id || latest.revision !== repeated.revision)) return undefined;
     throw error;
   }
   const admitted = await traced("spend.reserve", () => judgeAndStore(call, candidate, repeated));
+  if (admitted?.operation.state === "confirmed") return outcomeOf(admitted);
   return admitted?.operation.state === "active" ? send(call, admitted, candidate) : undefined;
 }
 
 async function judgeAndStore(call: SpendCall, candidate: Candidate, repeated?: Operation): Promise<Entry | undefined> {
   const { services, context, identity } = call;
-  const [seen, attempt] = [{ repeated, surveys: candidate.surveys }, attemptOf(candidate)];
+  const [seen, attempt] = [{ repeated, surveys: candidate.surveys }, attemptOf(candidate.operation, candidate.facts)];
   const underLock = (sheet?: Sheet): Promise<Entry | undefined> =>
     services.journal.admit(identity, seen, attempt, (history) => admit(candidate, history, sheet));
   await services.delivery.endDeadCalls(attempt, context);

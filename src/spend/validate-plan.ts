@@ -10,6 +10,7 @@ type Fields<T> = Record<keyof T, z.ZodType>;
 
 const texts = z.array(z.string()).optional();
 const amount = z.bigint().nonnegative();
+const dollars = z.string().regex(/^\d+(\.\d+)?$/);
 const units = z.record(z.string(), z.bigint()).optional();
 /** Not by class, since a plugin may bring its own copy of web3.js. */
 const having = (...names: string[]): z.ZodType =>
@@ -44,7 +45,7 @@ const step = z.strictObject({
 } satisfies Fields<Step>);
 
 const valuation = z.union([
-  z.strictObject({ soldUsd: amount, boughtUsd: amount }),
+  z.strictObject({ soldUsd: dollars, boughtUsd: dollars }),
   z.strictObject({ unpriced: z.string(), why: z.enum(NO_PRICE_CAUSES) }),
 ]);
 
@@ -55,6 +56,7 @@ const plan = z
     transaction: z.instanceof(Uint8Array).optional(),
     handOver: z.custom((value) => typeof value === "function", "Expected a function").optional(),
     continues: z.boolean().optional(),
+    record: z.strictObject({ collection: z.string().min(1), key: z.string(), value: z.json() }).optional(),
     details: z.unknown(),
     warnings: texts,
     concerns: texts,
@@ -68,9 +70,12 @@ const plan = z
       })
       .optional(),
   } satisfies Fields<Plan>)
-  .refine(({ steps, transaction }) => !transaction || steps.length === 0, "Give steps or a transaction, not both")
+  .refine(
+    ({ steps, transaction, record }) => [steps[0], transaction, record].filter(Boolean).length <= 1,
+    "Give only one of steps, transaction and record",
+  )
   .refine(({ handOver, transaction }) => !handOver || transaction, "handOver needs a transaction")
-  .refine(({ continues, transaction }) => !continues || !transaction, "Only a plan of steps continues");
+  .refine(({ continues, steps }) => !continues || steps.length > 0, "Only a plan of steps continues");
 
 /** A plugin's plan has met no type checker, and a field that is passed over may be the one that should stop it. */
 export function validatePlan(tool: string, candidate: unknown): void {

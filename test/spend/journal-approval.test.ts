@@ -113,7 +113,7 @@ describe.each(NODES)("approval on %s", async (name) => {
       node.network,
       purser.address,
       purser.to,
-      "25 SOL (25% of the holding)",
+      "25 SOL, 25% of the holding",
       "0.000005 SOL",
       "over the limit of 1",
     ]) {

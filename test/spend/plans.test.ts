@@ -40,7 +40,7 @@ describe("a plugin's plan on mainnet, within the limits", () => {
       { steps: [step], exchange: { slippageBps: 1, priceImpactPercent: Number.NaN } },
       /exchange/,
     ],
-    ["steps beside a transaction", { steps: [step], transaction: new Uint8Array(1) }, /not both/],
+    ["steps beside a transaction", { steps: [step], transaction: new Uint8Array(1) }, /only one of/],
   ])("with %s is refused", async (_, plan, cause) => {
     expect(await run(plan, LIMITS, "refusal")).toMatch(cause);
     expect(await node.lamports(stranger)).toBe(0n);

@@ -12,12 +12,17 @@ export async function withJournal({ env }, work) {
   }
 }
 
-/** Decides a waiting operation as the page and `purser approve` do. Returns what the owner was shown. */
-export function decideAsOwner(purser, operationId, approve = true) {
+/**
+ * Decides a waiting operation as the page and `purser approve` do. Returns what the owner was shown. Unless `carried`,
+ * the request is stored without its arguments, as earlier releases did, so that only the test's next call takes it up.
+ */
+export function decideAsOwner(purser, operationId, approve = true, { carried = false } = {}) {
   return withJournal(purser, async (journal) => {
-    const { operation } = await journal.entry(operationId);
-    const decided = await decide(journal, { operationId, approvalId: operation.approval.id, approve, by: "terminal" });
+    const { approval } = (await journal.entry(operationId)).operation;
+    const forget = (now) => ({ ...now, approval: { ...now.approval, call: undefined } });
+    if (approve && !carried) await journal.amendRequest(operationId, approval.id, forget);
+    const decided = await decide(journal, { operationId, approvalId: approval.id, approve, by: "terminal" });
     if (!decided) throw new Error("The operation is not waiting.");
-    return operation.approval;
+    return approval;
   });
 }

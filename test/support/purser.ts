@@ -86,7 +86,7 @@ async function connect(transport, env, { capabilities = {}, prepare } = {}) {
 /** A real MCP client on a server in this process. */
 export async function startPurser(settings = {}, options = {}) {
   const env = testEnv(settings);
-  const purser = await openPurser(loadConfiguration({ env }), options.extensions);
+  const purser = await openPurser(loadConfiguration({ env }), options.extensions, { isServer: true });
   const [near, far] = InMemoryTransport.createLinkedPair();
   await purser.mcpServer().connect(far);
   const connected = await connect(near, env, options);

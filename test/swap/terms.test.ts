@@ -88,13 +88,13 @@ describe.skipIf(!HAS_SURFPOOL)("a swap's terms", () => {
     expect(await purser.call("swap", sell)).toMatchObject({ status: "confirmed", received: "0.995" });
   });
 
-  test("a quote under the approved minimum signs nothing, and a new key asks anew", async () => {
+  test("a quote under the approved minimum signs nothing, and a repeat asks anew", async () => {
     const purser = await approved();
     await exchange.offer(usdc, 99_499_999n);
     expect(await purser.refusal("swap", BUY)).toMatch(
       /^PRICE_MOVED: .*99\.499999 USDC, under the 99\.5 that the owner/,
     );
-    expect((await purser.call("swap", { ...BUY, idempotencyKey: "again" })).status).toBe("needs_approval");
+    expect((await purser.call("swap", BUY)).status).toBe("needs_approval");
     expect(await node.lamports(purser.address)).toBe(100n * SOL);
   });
 

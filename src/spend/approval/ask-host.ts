@@ -1,13 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { timeLeft, type Wait } from "../../core/deadline.ts";
-import type { ApprovalHost, HostAnswer } from "../caller.ts";
+import type { ApprovalHost, Caller, HostAnswer } from "../caller.ts";
 import type { Approval, Operation } from "../journal/records.ts";
 import { hashKey } from "../journal/rows.ts";
 import type { SpendServices } from "../spend-call.ts";
+import { SHARE_OF_WAIT } from "./await-decision.ts";
 import { decide } from "./decide.ts";
 
-/** The rest of the wait is for rebuilding and sending after a late "yes". */
-const SHARE_OF_WAIT = 0.8;
 const TICKETS_KEPT = 8;
 
 /**
@@ -19,7 +18,7 @@ export async function askHost(
   operation: Operation,
   approval: Approval,
   host: ApprovalHost,
-  wait: Wait,
+  wait: Wait & { caller: Caller },
 ): Promise<void> {
   const amend = (change: (now: Approval) => Partial<Approval>): Promise<Operation | undefined> =>
     journal.amendRequest(operation.id, approval.id, (now) => ({
@@ -42,5 +41,6 @@ export async function askHost(
       approvalId: approval.id,
       approve: answer === "approve",
       by: "host",
+      caller: wait.caller.id,
     });
 }

@@ -3,7 +3,9 @@ import type { Operation } from "../journal/records.ts";
 import type { Outcome } from "../outcome.ts";
 import { outcomeOf } from "../report.ts";
 import type { SpendCall } from "../spend-call.ts";
+import { announce } from "./announce.ts";
 import { askHost } from "./ask-host.ts";
+import { awaitDecision } from "./await-decision.ts";
 import type { PageState } from "./owner-channel.ts";
 
 const ON_THE_PAGE: Record<PageState, string> = {
@@ -18,7 +20,7 @@ function howToApprove({ services: { owner }, context }: SpendCall, id: string): 
   return `Only the owner can approve: ${ON_THE_PAGE[owner.pageState()]}by running \`purser approve ${id}\` in a terminal of their own.${inFull}`;
 }
 
-/** Asks through the host if it can, and then gives nothing. Otherwise it answers `needs_approval`. */
+/** Asks through the host if it can, or else on the page. Gives nothing once the request has changed, and otherwise `needs_approval`. */
 export async function seekApproval(call: SpendCall, operation: Operation): Promise<Outcome | undefined> {
   const { journal, settings, owner } = call.services;
   const { approval, id } = operation;
@@ -29,7 +31,9 @@ export async function seekApproval(call: SpendCall, operation: Operation): Promi
     return undefined;
   }
   await owner.show(operation);
+  if (await announce(call.services, operation)) return undefined;
+  if (!call.identity.carriesOut && (await awaitDecision(call, operation))) return undefined;
   const outcome = outcomeOf({ operation, transactions: (await journal.entry(id))?.transactions ?? [] });
-  const next = `${howToApprove(call, id)} Once they have, repeat this same call.`;
+  const next = `${howToApprove(call, id)} Once they have, Purser carries it out; repeat this same call for the outcome.`;
   return { ...outcome, message: `${outcome.message} ${next}`, status: "needs_approval" };
 }

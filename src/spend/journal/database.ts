@@ -90,6 +90,8 @@ export function migrations(serialKey: string): string[] {
      );
      ALTER TABLE transactions ADD COLUMN own_signature TEXT;
      CREATE INDEX transactions_by_own_signature ON transactions (cluster, own_signature) WHERE own_signature IS NOT NULL;
+     CREATE INDEX operations_approved ON operations (recency) WHERE state = 'approved';
+     CREATE TABLE owner_records (collection TEXT NOT NULL, name TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (collection, name));
      CREATE TABLE home_marks (id TEXT PRIMARY KEY, writes BIGINT NOT NULL);
      CREATE TABLE acceptances (accepted_at BIGINT PRIMARY KEY);
      CREATE TABLE totals_as_of (scope TEXT PRIMARY KEY, as_of BIGINT NOT NULL);`,

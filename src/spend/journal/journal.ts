@@ -1,27 +1,22 @@
 import { now } from "../../core/clock.ts";
 import { timeLeft, type Wait } from "../../core/deadline.ts";
 import type { PastPayment, PaymentSearch } from "../../core/payments.ts";
-
 import type { Quantities } from "../policy/quantity.ts";
 import { Access, type Mode } from "./access.ts";
 import { hold, spentToday, updateTotals } from "./budget.ts";
 import type { Database, Query } from "./database.ts";
-import { findDeclined, noteDecision } from "./declines.ts";
 import { busy } from "./errors.ts";
+import { type History, historyOf } from "./history.ts";
+import { type OwnerRecord, putRecord } from "./owner-records.ts";
+import { assertNotPaused, Paused, readPause } from "./pause.ts";
 import { findLookAlikes, findPaidBefore, type LookAlike } from "./payees.ts";
 import { findPayments, savePayments } from "./payments.ts";
-import {
-  hasLapsed,
-  type Operation,
-  type PendingTransaction,
-  type Scope,
-  scopeKey,
-  type TransactionRecord,
-} from "./records.ts";
+import { type Operation, type PendingTransaction, type Scope, scopeKey, type TransactionRecord } from "./records.ts";
 import { type CallIdentity, type Earlier, findEarlier } from "./repeats.ts";
+import { amendRequest, openRequests, type RequestState } from "./requests.ts";
 import { readOperation, readTransaction, readTransactions, records, saveOperation, saveTransactions } from "./rows.ts";
 import { settle } from "./settle.ts";
-import { clearShortfallsShown, noteShortfalls, type Shortfall, unseenShortfalls } from "./shortfalls.ts";
+import { noteShortfalls } from "./shortfalls.ts";
 import { isOutdated, type Survey, survey } from "./siblings.ts";
 import {
   type Attempt,
@@ -46,6 +41,11 @@ export interface Entry {
   transactions: TransactionRecord[];
 }
 
+/** What admission stores. */
+export interface Admitted extends Entry {
+  record?: OwnerRecord;
+}
+
 /** An active operation's sign of life. It is null once the operation's process has been taken for dead. */
 export interface Lease {
   id: string;
@@ -56,17 +56,6 @@ export interface Lease {
 export interface Seen {
   repeated?: Operation;
   surveys: Survey[];
-}
-
-/** What earlier operations mean for an attempt. */
-export interface History {
-  today: Quantities;
-  /** The operations that it would repeat, whose calls ended without an outcome. */
-  unheard: string[];
-  /** Its payees that the owner has lately declined to pay. */
-  declined: string[];
-  /** Trades that landed worse than simulated, which the owner has not seen. */
-  shortfalls: Shortfall[];
 }
 
 /** The record of every operation, and the one place where processes agree on who pays and how much is left. */
@@ -83,6 +72,16 @@ export class Journal {
   /** The same journal for one call, which waits for a lock no longer than the call may. With no wait, for none. */
   during(wait: Wait | undefined): Journal {
     return new Journal(this.access, wait);
+  }
+
+  /** Runs queries that see one consistent state. */
+  read<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    return this.use("read", work);
+  }
+
+  /** Runs queries as one change, alone among the writes of every process. */
+  write<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    return this.use("write", work);
   }
 
   findEarlier(call: CallIdentity): Promise<Earlier> {
@@ -137,11 +136,13 @@ export class Journal {
   }
 
   /** Requests that the owner can still decide, newest first. */
-  async awaiting(): Promise<Operation[]> {
-    const sql = "SELECT record FROM operations WHERE state = 'awaiting' ORDER BY recency DESC LIMIT 100";
-    return (await this.use("read", (query) => records<Operation>(query, sql))).filter(
-      (operation) => !hasLapsed(operation),
-    );
+  awaiting(): Promise<Operation[]> {
+    return this.use("read", (query) => openRequests(query, "awaiting"));
+  }
+
+  /** Approvals that are not yet used, newest first. */
+  approved(): Promise<Operation[]> {
+    return this.use("read", (query) => openRequests(query, "approved"));
   }
 
   /** How many of an operation's transactions are open, and how many it has. */
@@ -179,20 +180,22 @@ export class Journal {
     call: CallIdentity,
     seen: Seen,
     attempt: Attempt,
-    decide: (history: History) => Entry,
+    decide: (history: History) => Admitted,
   ): Promise<Entry | undefined> {
     return this.use("write", async (query) => {
       const { repeated } = await findEarlier(query, call);
       if (repeated?.id !== seen.repeated?.id || repeated?.revision !== seen.repeated?.revision) return undefined;
       for (const old of seen.surveys) if (await isOutdated(query, call, old)) return undefined;
+      await assertNotPaused(query);
       const scope = scopeKey(call);
       await updateTotals(query, scope);
-      const { operation: decided, transactions } = decide(await historyOf(query, attempt));
+      const { operation: decided, transactions, record } = decide(await historyOf(query, attempt));
       const operation = await saveOperation(query, decided);
+      if (record) await putRecord(query, record);
       if (transactions.length === 0) return { operation, transactions };
       await saveTransactions(query, call.cluster, transactions);
       await savePayments(query, operation, operation.runStart, attempt.payments);
-      await setHeartbeat(query, operation.id, now());
+      await setHeartbeat(query, operation.id, call.carriesOut ? null : now());
       await hold(query, scope, transactions);
       await setLease(query, operation.id, now() + LEASE_MS);
       return { operation, transactions };
@@ -203,21 +206,14 @@ export class Journal {
     await this.use("write", (query) => saveOperation(query, { ...operation, state: "refused" }));
   }
 
-  /** Changes a request that is still waiting. Gives undefined if it was decided, replaced or has lapsed. */
+  /** Changes a request that is still open. Gives undefined if it was decided, replaced or has lapsed. */
   amendRequest(
     id: string,
     approvalId: string,
     amend: (operation: Operation) => Operation,
+    from: RequestState[] = ["awaiting"],
   ): Promise<Operation | undefined> {
-    return this.use("write", async (query) => {
-      const operation = await readOperation(query, id);
-      const isOpen = operation?.state === "awaiting" && operation.approval?.id === approvalId && !hasLapsed(operation);
-      if (!isOpen) return undefined;
-      const amended = await saveOperation(query, amend(operation));
-      await noteDecision(query, amended);
-      await clearShortfallsShown(query, amended);
-      return amended;
-    });
+    return this.use("write", (query) => amendRequest(query, { id, approvalId, from }, amend));
   }
 
   /** Records that these outcomes reached a caller. With `onlyOf`, only that caller's own operations count. */
@@ -248,9 +244,11 @@ export class Journal {
     cluster: string,
     record: PendingTransaction,
     wire: string | null,
-  ): Promise<"recorded" | "released" | "signature-taken"> {
+  ): Promise<"recorded" | "released" | "signature-taken" | Paused> {
     return this.use("write", async (query) => {
       if ((await readTransaction(query, record))?.state !== "reserved") return "released";
+      const pause = await readPause(query);
+      if (pause) return new Paused(pause);
       const twins = await query(
         `SELECT position FROM transactions WHERE cluster = ? AND signature = ?
          UNION ALL SELECT position FROM transactions WHERE cluster = ? AND own_signature = ?`,
@@ -307,16 +305,6 @@ export class Journal {
       this.hasGivenUp = true;
     });
   }
-}
-
-async function historyOf(query: Query, attempt: Attempt): Promise<History> {
-  const ended = await findTwins(query, attempt, ({ heartbeat }) => heartbeat === null);
-  return {
-    today: await spentToday(query, scopeKey(attempt)),
-    unheard: ended.map(({ id }) => id).sort(),
-    declined: await findDeclined(query, attempt, attempt.payees),
-    shortfalls: await unseenShortfalls(query, scopeKey(attempt)),
-  };
 }
 
 /** This is its own proof, because `recordSigned` refuses a released transaction. */

@@ -4,6 +4,7 @@ import type { Deposit } from "../effects/deposits.ts";
 import type { Display } from "../effects/display.ts";
 import type { Lifetime } from "../landing/lifetime.ts";
 import type { Change, TransactionState } from "../outcome.ts";
+import type { Facts } from "../policy/facts.ts";
 import type { Reason } from "../policy/reasons.ts";
 
 // These are stored as JSON. Later releases may add optional fields, and must migrate for anything else.
@@ -67,12 +68,33 @@ export interface Approval {
   expiresAt: number;
   /** Dropped once the approval is used. */
   terms?: Terms;
+  /** What was judged, to judge it again while it waits. */
+  facts?: Facts;
+  /** The call's arguments, so that any server can carry it out. */
+  call?: Record<string, unknown>;
   sheet?: Sheet;
   /** Hashes of the tickets given to hosts. */
   tickets?: string[];
   /** The host gave no answer, so it is not asked again. */
   hostFailed?: boolean;
   decidedBy?: "host" | "page" | "terminal";
+  /** The caller whose host answered, or the user who ran the page or the terminal. */
+  decider?: string;
+  decidedAt?: number;
+  /** PURSER_NOTIFY_URL has been told of it. */
+  isAnnounced?: boolean;
+  /** A server took it up by itself, with no caller waiting. */
+  isCarriedOut?: boolean;
+}
+
+/** How long a request waits, and then how long its approval lasts. */
+export const APPROVAL_LIFE_MS = 10 * 60 * 1000;
+
+/** What is kept of a request once nothing more can be signed on it. */
+export function closedApproval(approval: Approval | undefined): Approval | undefined {
+  if (!approval) return undefined;
+  const { grounds: _, terms: _t, facts: _f, call: _c, sheet: _s, tickets: _k, ...kept } = approval;
+  return kept;
 }
 
 export interface Operation extends Scope {
@@ -105,7 +127,9 @@ export interface Operation extends Scope {
   partlyDone?: boolean;
   /** Its latest run is a stage that another must follow. */
   continues?: boolean;
-  /** Why it was refused. */
+  /** It stores a choice of the owner's, and has no transactions. */
+  isChoice?: boolean;
+  /** Why it was refused, or why the last try at carrying it out failed. */
   error?: string;
 }
 
@@ -162,3 +186,7 @@ export const hasActed = ({ state, partlyDone }: Operation): boolean =>
 export function hasLapsed({ state, approval }: Operation): boolean {
   return (state === "awaiting" || state === "approved") && now() >= (approval?.expiresAt ?? 0);
 }
+
+/** Whether it waits for the owner, or is approved and not yet used. */
+export const isOpenRequest = (operation: Operation): boolean =>
+  (operation.state === "awaiting" || operation.state === "approved") && !hasLapsed(operation);

@@ -1,8 +1,8 @@
 import { now } from "../../core/clock.ts";
 import { PurserError } from "../../core/errors.ts";
 import type { Query } from "./database.ts";
-import { hasActed, hasLapsed, type Operation, type Scope, scopeKey } from "./records.ts";
-import { hashKey, records } from "./rows.ts";
+import { hasActed, isOpenRequest, type Operation, type Scope, scopeKey } from "./records.ts";
+import { hashKey, readOperation, records } from "./rows.ts";
 import { UNHEARD_MS } from "./unheard.ts";
 
 const REPEAT_WINDOW_MS = 2 * 60 * 1000;
@@ -13,6 +13,8 @@ export interface CallIdentity extends Scope {
   idempotencyKey?: string;
   /** A confirmed operation answers it for ever, whatever its key. */
   happensOnce?: boolean;
+  /** In place of a caller's call: the approved operation that a server carries out by itself. */
+  carriesOut?: string;
 }
 
 export interface Earlier {
@@ -31,14 +33,12 @@ export function answers(operation: Operation, call: CallIdentity): boolean {
   const keyed = call.idempotencyKey !== undefined;
   const { state, updatedAt, partlyDone, approval, unheard, heardAt = updatedAt } = operation;
   const isRecent = now() < (unheard ? updatedAt + UNHEARD_MS : heardAt + REPEAT_WINDOW_MS);
-  if (state === "confirmed") return keyed || isRecent || !!call.happensOnce;
+  // A choice may have been changed since, so making it again is no repeat.
+  if (state === "confirmed") return keyed || (isRecent && (!operation.isChoice || !!unheard)) || !!call.happensOnce;
   // A "no" stands for as long as a "yes" would have, so that the model cannot simply ask again.
   if (state === "declined") return (keyed && !partlyDone) || now() < (approval?.expiresAt ?? 0);
   return state === "active";
 }
-
-export const awaitsUse = (operation: Operation): boolean =>
-  ["awaiting", "approved"].includes(operation.state) && !hasLapsed(operation);
 
 async function findByKey(query: Query, call: CallIdentity, key: string): Promise<Operation[]> {
   const sql = "SELECT record FROM operations WHERE scope = ? AND idempotency_key = ? ORDER BY seq DESC LIMIT 1";
@@ -54,6 +54,7 @@ async function findByKey(query: Query, call: CallIdentity, key: string): Promise
 }
 
 export async function findEarlier(query: Query, call: CallIdentity): Promise<Earlier> {
+  if (call.carriesOut) return { repeated: await readOperation(query, call.carriesOut) };
   const { idempotencyKey, ...keyless } = call;
   const sql = "SELECT record FROM operations WHERE scope = ? AND fingerprint = ? ORDER BY recency DESC LIMIT 50";
   const equals = await records<Operation>(query, sql, scopeKey(call), call.fingerprint);
@@ -67,7 +68,7 @@ export async function findEarlier(query: Query, call: CallIdentity): Promise<Ear
     repeated:
       own.find((operation) => operation.state !== "declined" && answers(operation, call)) ??
       binding.find((operation) => operation.state !== "declined" && answers(operation, keyless)) ??
-      own.find((operation) => answers(operation, call) || awaitsUse(operation) || operation.partlyDone) ??
+      own.find((operation) => answers(operation, call) || isOpenRequest(operation) || operation.partlyDone) ??
       binding.find((operation) => answers(operation, keyless)),
     expired: equals.slice(0, lastLanded < 0 ? undefined : lastLanded).filter(({ state }) => state === "expired"),
     equal: equals.find(({ state }) => state === "confirmed" || state === "active"),

@@ -8,10 +8,11 @@ import { chainSignature, type Operation, scopeKey, type TransactionRecord } from
 
 /** Only free text is redacted: a secret that happens to spell a state must not change what a record means. */
 function toJson(operation: Operation): string {
-  const { summary, warnings, details, error, idempotencyKey, caller } = operation;
+  const { summary, warnings, details, error, idempotencyKey, caller, approval } = operation;
   return JSON.stringify({
     ...operation,
     ...redactValues({ summary, warnings, details, error, idempotencyKey, caller }),
+    approval: approval?.call ? { ...approval, call: redactValues(approval.call) } : approval,
   });
 }
 

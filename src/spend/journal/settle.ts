@@ -3,7 +3,7 @@ import { hold } from "./budget.ts";
 import { queryIn } from "./bulk.ts";
 import type { Query } from "./database.ts";
 import { rememberPayees } from "./payees.ts";
-import { type Operation, type OperationState, scopeKey, type TransactionRecord } from "./records.ts";
+import { closedApproval, type Operation, type OperationState, scopeKey, type TransactionRecord } from "./records.ts";
 import { readOperation, saveOperation, saveTransactions } from "./rows.ts";
 import { noteShortfalls } from "./shortfalls.ts";
 
@@ -20,7 +20,11 @@ async function conclude(query: Query, operation: Operation): Promise<void> {
   if (states.includes("failed")) state = "failed";
   // Between two stages it is partly done, like a run that was interrupted, and is carried on in the same way.
   if (states.every((each) => each === "confirmed") && !operation.continues) state = "confirmed";
-  await saveOperation(query, { ...operation, state, partlyDone: (someLanded && state !== "confirmed") || undefined });
+  const partlyDone = (someLanded && state !== "confirmed") || undefined;
+  // A server that stopped before signing has not used the approval, and another can take it up.
+  const isUnused = state === "not_sent" && !!operation.approval?.terms;
+  const approval = isUnused ? operation.approval : closedApproval(operation.approval);
+  await saveOperation(query, { ...operation, state: isUnused ? "approved" : state, partlyDone, approval });
 }
 
 /** Stores final states. A transaction that is no longer in state `from` was settled by someone else, and is left alone. */

@@ -35,8 +35,7 @@ export interface Shown {
 const FINAL: readonly string[] = ["confirmed", "failed", "expired", "not_sent"] satisfies OperationState[];
 export const isFinal = (status: string): boolean => FINAL.includes(status);
 
-const keyOf = (to: string | null | undefined, token: string, amount: string): string =>
-  `${to ?? ""} ${token} ${amount}`;
+export const paymentKey = ({ to, token, amount }: Payment): string => `${to ?? ""} ${token} ${amount}`;
 
 /** Among the unheard operations that pass `test`, those with the attempt's arguments or any of its payments. */
 export async function findTwins(query: Query, attempt: Attempt, test: (one: Unheard) => boolean): Promise<Unheard[]> {
@@ -61,8 +60,8 @@ export async function findTwins(query: Query, attempt: Attempt, test: (one: Unhe
     [],
     others.map(({ id }) => id),
   );
-  const wanted = new Set(attempt.payments.flat().map(({ to, token, amount }) => keyOf(to, token, amount)));
-  const same = paid.filter(({ recipient, token, amount }) => wanted.has(keyOf(recipient, token, amount)));
+  const wanted = new Set(attempt.payments.flat().map(paymentKey));
+  const same = paid.filter((row) => wanted.has(paymentKey({ ...row, to: row.recipient ?? undefined })));
   const twins = new Set([...live, ...same].map(({ id }) => id));
   return others.filter(({ id }) => twins.has(id));
 }

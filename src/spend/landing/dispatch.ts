@@ -6,6 +6,7 @@ import { PurserError } from "../../core/errors.ts";
 import type { Settings } from "../../core/settings.ts";
 import { traced } from "../../core/trace.ts";
 import { type Entry, type Journal, LEASE_MS } from "../journal/journal.ts";
+import { Paused } from "../journal/pause.ts";
 import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
 import type { HandOver } from "../plan.ts";
 import type { Prepared, PreparedStep } from "../prepare.ts";
@@ -109,6 +110,7 @@ export class Dispatch {
       if (stored === "recorded" && step.handOver) return this.handOver(step.handOver, bytes);
       if (stored === "recorded") return traced("spend.send", () => tracker.send(wire)).then(() => tracker.wake());
       this.signed.delete(record.position);
+      if (stored instanceof Paused) throw stored;
       if (stored === "released") throw reservationLost();
       if (step.fixedLifetime) {
         const problem = `This very transaction was already ${step.handOver ? "signed" : `sent, as ${record.signature}`}, and the chain takes it only once.`;

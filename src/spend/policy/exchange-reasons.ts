@@ -1,4 +1,4 @@
-import type { Proposal } from "../proposal.ts";
+import type { Facts } from "./facts.ts";
 import type { Policy } from "./load-policy.ts";
 import { formatQuantity, type Quantity, toQuantity } from "./quantity.ts";
 import type { Reason } from "./reasons.ts";
@@ -10,7 +10,7 @@ const showDollars = (usd: Quantity): string => formatQuantity(usd - (usd % SHOWN
 function* valuationReasons(valuation: Valuation, limit: number): Generator<Reason> {
   if ("unpriced" in valuation)
     return yield { kind: "no-market-price", token: valuation.unpriced, figures: { why: valuation.why } };
-  const { soldUsd, boughtUsd } = valuation;
+  const [soldUsd, boughtUsd] = [toQuantity(valuation.soldUsd), toQuantity(valuation.boughtUsd)];
   if ((soldUsd - boughtUsd) * toQuantity("100") > soldUsd * toQuantity(limit.toFixed(9)))
     yield {
       kind: "under-market-price",
@@ -19,14 +19,12 @@ function* valuationReasons(valuation: Valuation, limit: number): Generator<Reaso
 }
 
 /** Why a trade may not go ahead unasked: what it buys, and its terms. */
-export function* exchangeReasons(policy: Policy, { plan }: Proposal): Generator<Reason> {
+export function* exchangeReasons(policy: Policy, { purchases = [], exchange }: Facts): Generator<Reason> {
   const { buy, maxSlippageBps, maxPriceImpactPercent } = policy;
-  const trades = plan.steps.filter(({ intent }) => intent.recipients === "market");
-  for (const token of new Set(trades.flatMap(({ intent }) => Object.keys(intent.receives ?? {}))))
-    if (buy !== "any" && !buy.includes(token)) yield { kind: "unlisted-purchase", token };
+  for (const token of purchases) if (buy !== "any" && !buy.includes(token)) yield { kind: "unlisted-purchase", token };
 
-  if (!plan.exchange) return;
-  const { slippageBps: bps, priceImpactPercent: percent, valuation } = plan.exchange;
+  if (!exchange) return;
+  const { slippageBps: bps, priceImpactPercent: percent, valuation } = exchange;
   if (bps > maxSlippageBps) yield { kind: "over-slippage", figures: { bps, limit: maxSlippageBps } };
   if (percent === null) yield { kind: "unknown-price-impact" };
   else if (percent > maxPriceImpactPercent)

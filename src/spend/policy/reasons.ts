@@ -1,4 +1,5 @@
 import type { AuthorityChange } from "../effects/authority-changes.ts";
+import type { OwnerRecord } from "../journal/owner-records.ts";
 import type { Shortfall } from "../journal/shortfalls.ts";
 import type { NoPrice } from "./dollar-prices.ts";
 
@@ -30,11 +31,14 @@ export type Reason =
   | { kind: "multisig-signature"; multisig: string; act: string }
   | { kind: "sweep"; from: string; to: string }
   | { kind: "durable-nonce" }
-  | { kind: "possible-retry"; operationId: string }
+  | { kind: "possible-retry"; operationId: string; figures?: { stands: "open" | "done" } }
   | { kind: "declined-recipients"; addresses: string[] }
   /** A plan's own `concerns` and `doubts`, in its author's words. */
   | { kind: "concern"; topic: string; figures: { text: string } }
   | { kind: "doubt"; text: string }
+  | { kind: "owners-choice"; record: OwnerRecord }
+  /** Not reasons to ask, but what the owner is told of a request that has been judged before. */
+  | { kind: "now-allowed" }
   | { kind: "changed-since-approval" };
 
 /** Only its author can tell the figures in a plan's concern from the rest, so every number is taken for one. */

@@ -1,10 +1,10 @@
 import { formatAmount, max, min } from "../../core/amounts.ts";
 import { formatTokens, type Token } from "../../tools/token/tokens.ts";
 import { type DollarPrice, dollarValue, type NoPrice } from "./dollar-prices.ts";
-import { type Quantity, toQuantity } from "./quantity.ts";
+import { formatQuantity, type Quantity, toQuantity } from "./quantity.ts";
 
 /** Both sides of a quote in dollars, at prices that do not come from the exchange; or the token that has none. */
-export type Valuation = { soldUsd: Quantity; boughtUsd: Quantity } | { unpriced: string; why: NoPrice };
+export type Valuation = { soldUsd: string; boughtUsd: string } | { unpriced: string; why: NoPrice };
 
 interface Leg {
   /** `SOL` or a mint. */
@@ -23,7 +23,7 @@ export function valueQuote(sold: Leg, bought: Leg, priceOf: (token: string) => D
   if (selling.why) return { unpriced: sold.id, why: selling.why };
   if (buying.why) return { unpriced: bought.id, why: buying.why };
   return {
-    soldUsd: dollarValue(max(...readings(sold)), selling.usd),
-    boughtUsd: dollarValue(min(...readings(bought)), buying.usd),
+    soldUsd: formatQuantity(dollarValue(max(...readings(sold)), selling.usd)),
+    boughtUsd: formatQuantity(dollarValue(min(...readings(bought)), buying.usd)),
   };
 }

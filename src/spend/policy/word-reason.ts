@@ -89,6 +89,9 @@ export function wordReason(reason: Reason, network: Network): string {
     case "durable-nonce":
       return "It uses a durable nonce, so once signed it can land at any time, however much later.";
     case "possible-retry":
+      if (reason.figures?.stands === "open")
+        return `Operation ${reason.operationId} has already asked for the same, and is still open. If both are approved, it is done twice.`;
+      if (reason.figures) return `Operation ${reason.operationId} has already done the same. This would do it again.`;
       return `It would do again what operation ${reason.operationId} has done or is still doing, whose call ended without an outcome. get_operations shows how that one stands.`;
     case "declined-recipients":
       return `It pays ${some(reason.addresses)}, to whom the owner declined a payment in the last 24 hours.`;
@@ -96,6 +99,10 @@ export function wordReason(reason: Reason, network: Network): string {
       return reason.figures.text;
     case "doubt":
       return reason.text;
+    case "owners-choice":
+      return "This is always the owner's choice.";
+    case "now-allowed":
+      return "The policy now allows it. It goes ahead when it is approved, or when the call is repeated.";
     case "changed-since-approval":
       return "What it would do, or why you are asked, has changed since the last approval.";
   }

@@ -75,7 +75,7 @@ function slippageFor(request: SwapRequest, { expected }: Quote, context: SwapCon
   throw new PurserError(
     "PRICE_MOVED",
     `${gives} the ${formatTokens(approved, to.token)} that the owner approved.`,
-    "Repeat the call to try that minimum again, or pass a new idempotencyKey to ask for approval at the new price.",
+    "That approval is over. Repeat the call to ask for one at the new price.",
   );
 }
 

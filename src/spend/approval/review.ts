@@ -1,0 +1,54 @@
+import { attemptOf, newId, policyRefusal } from "../admission.ts";
+import type { Journal } from "../journal/journal.ts";
+import { hasActed, isOpenRequest, type Operation } from "../journal/records.ts";
+import { isRefused, judge } from "../policy/judge.ts";
+import type { Policy } from "../policy/load-policy.ts";
+import { areAmong, type Reason } from "../policy/reasons.ts";
+import { wordReasons } from "../policy/word-reason.ts";
+import { refused } from "./close-request.ts";
+
+/** What the owner was told and should go on seeing: that the terms changed, or that an equal request has been paid. */
+async function lasting(journal: Journal, shown: Reason[], fresh: Reason[]): Promise<Reason[]> {
+  const kept = shown.map(async (reason): Promise<Reason[]> => {
+    if (reason.kind === "changed-since-approval") return [reason];
+    if (reason.kind !== "possible-retry" || areAmong([reason], fresh)) return [];
+    const other = (await journal.entry(reason.operationId))?.operation;
+    return other && hasActed(other) ? [{ ...reason, figures: { stands: "done" } }] : [];
+  });
+  return (await Promise.all(kept)).flat();
+}
+
+/**
+ * Judges a waiting request again, against the policy and the totals as they are now, and gives it as it then stands.
+ * A new reason makes it a new request, so that a decision made on the old one does not count.
+ */
+export async function review(journal: Journal, policy: Policy, operation: Operation): Promise<Operation> {
+  const { id, state, approval, network } = operation;
+  // A request from an earlier release has no facts. Like any other, it is judged again before it is signed.
+  if (state !== "awaiting" || !approval?.facts || !isOpenRequest(operation)) return operation;
+  const { facts, grounds: shown = [] } = approval;
+  const fresh = judge(policy, facts, await journal.history(attemptOf(operation, facts)));
+  const grounds: Reason[] = [
+    ...(await lasting(journal, shown, fresh)),
+    ...(fresh.length > 0 ? fresh : [{ kind: "now-allowed" } as const]),
+  ];
+  const isOver = isRefused(policy, fresh);
+  if (!isOver && JSON.stringify(grounds) === JSON.stringify(shown)) return operation;
+
+  const renewal = areAmong(fresh, shown)
+    ? {}
+    : { id: newId(), tickets: undefined, hostFailed: undefined, isAnnounced: undefined };
+  const amended = await journal.amendRequest(id, approval.id, (latest) =>
+    isOver
+      ? refused(latest, policyRefusal(fresh, network))
+      : {
+          ...latest,
+          approval: { ...approval, ...latest.approval, ...renewal, grounds, reasons: wordReasons(grounds, network) },
+        },
+  );
+  return amended ?? (await journal.entry(id))?.operation ?? operation;
+}
+
+/** Whether a request that waited would now go ahead unasked. */
+export const isNowAllowed = ({ approval }: Operation): boolean =>
+  !!approval?.grounds?.some(({ kind }) => kind === "now-allowed");

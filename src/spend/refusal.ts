@@ -1,0 +1,26 @@
+import { PurserError } from "../core/errors.ts";
+import { mayPass, refused } from "./approval/close-request.ts";
+import type { Operation } from "./journal/records.ts";
+import { newOperation } from "./propose.ts";
+import type { SpendCall } from "./spend-call.ts";
+
+const STILL_APPROVED = "The owner's approval stands, and a server may still carry it out: do not pay another way.";
+
+/** Stores why a call sent nothing, on the request that it took up or else as a line of its own. Gives the error to tell. */
+export async function noteRefusal(call: SpendCall, error: PurserError): Promise<PurserError> {
+  const { open, services, identity } = call;
+  const isOver = !mayPass(error);
+  const cause = `${error.code}: ${error.message}`;
+  const amend = (latest: Operation): Operation => (isOver ? refused(latest, error) : { ...latest, error: cause });
+  const amended =
+    open?.state === "approved" && open.approval
+      ? await services.journal.amendRequest(open.id, open.approval.id, amend, ["approved"]).catch(() => open)
+      : undefined;
+  if (amended?.state === "approved")
+    return new PurserError(error.code, error.message, `${error.remedy} ${STILL_APPROVED}`);
+  if (!amended && !identity.carriesOut)
+    await services.journal
+      .recordRefusal({ ...newOperation(call), summary: call.summary, error: cause })
+      .catch(() => {});
+  return error;
+}

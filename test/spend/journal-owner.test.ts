@@ -1,0 +1,277 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { describe, expect, test } from "vitest";
+import { z } from "zod";
+import { defineRead, defineWrite } from "../../src/actions/define.ts";
+import { noteWatching } from "../../src/spend/approval/await-decision.ts";
+import { review } from "../../src/spend/approval/review.ts";
+import { pauseSigning, resumeSigning } from "../../src/spend/journal/pause.ts";
+import { policyOf } from "../../src/spend/policy/load-policy.ts";
+import { journalSettings } from "../support/journal.ts";
+import { serveLoopback } from "../support/loopback.ts";
+import { newAddress, openNode, SOL } from "../support/nodes.ts";
+import { decideAsOwner, withJournal } from "../support/owner.ts";
+import { startRelay } from "../support/relay.ts";
+
+const node = await openNode("sandbox");
+const POLICY = { limits: { SOL: { perOperation: "1", perDay: "60" } } };
+const SOON = { timeout: 60_000 };
+const KILLABLE = ["--import", new URL("../faults/kill-at-step.js", import.meta.url).href];
+
+async function start(settings, options) {
+  const own = { RPC_URL: node.url, PURSER_HOME: undefined, ...(await journalSettings()) };
+  const purser = await node.start({ ...own, ...settings }, options);
+  purser.setPolicy(POLICY);
+  const to = newAddress();
+  const operation = (id) => withJournal(purser, async (journal) => (await journal.entry(id)).operation);
+  return {
+    ...purser,
+    to,
+    operation,
+    pay: (more) => purser.call("transfer", { to, amount: "25", ...more }),
+    approve: (id) => decideAsOwner(purser, id, true, { carried: true }),
+    reaches: (id, state) => expect.poll(async () => (await operation(id)).state, SOON).toBe(state),
+    pause: () => withJournal(purser, (journal) => journal.write((query) => pauseSigning(query, "test"))),
+    resume: () => withJournal(purser, (journal) => journal.write(resumeSigning)),
+  };
+}
+
+describe("approving is enough", () => {
+  test("the server pays with no further call, and a repeat gives the outcome once", async () => {
+    const purser = await start();
+    const { operationId } = await purser.pay();
+    await purser.approve(operationId);
+    await purser.reaches(operationId, "confirmed");
+    expect(await node.lamports(purser.to)).toBe(25n * SOL);
+
+    const first = await purser.pay();
+    expect(first).toMatchObject({ status: "confirmed", operationId });
+    expect(first.duplicate).toBeUndefined();
+    expect(await purser.pay()).toMatchObject({ operationId, duplicate: true });
+    expect(await node.lamports(purser.to)).toBe(25n * SOL);
+    const { approval } = await purser.operation(operationId);
+    expect(approval).toMatchObject({ decidedBy: "terminal", decider: expect.stringMatching(/^user:./) });
+    expect(approval.call).toBeUndefined();
+  });
+
+  test.each(["before spend.reserve", "before spend.sign", "before spend.send", "after spend.send"])(
+    "a replica that is killed %s leaves another to pay, once",
+    async (moment) => {
+      const doomed = await start({}, { spawn: true, nodeArgs: KILLABLE });
+      const { operationId } = await doomed.pay();
+      const trigger = join(doomed.home, "kill-at");
+      writeFileSync(trigger, moment);
+      await doomed.approve(operationId);
+      await expect.poll(() => existsSync(trigger), SOON).toBe(false);
+      const others = await Promise.all([1, 2].map(() => node.start(doomed.env, { wallet: doomed.wallet })));
+      doomed.setPolicy(POLICY);
+      await doomed.reaches(operationId, "confirmed");
+      expect(await others[0].call("transfer", { to: doomed.to, amount: "25" })).toMatchObject({ operationId });
+      expect(await node.lamports(doomed.to)).toBe(25n * SOL);
+      await Promise.all(others.map((other) => other.close()));
+    },
+  );
+
+  test("a server of another wallet, or with the tool off, leaves it alone", async () => {
+    const purser = await start();
+    const { operationId } = await purser.pay();
+    await purser.close();
+    const { SOLANA_PRIVATE_KEY: _, ...shared } = purser.env;
+    await node.start(shared);
+    await node.start({ ...shared, PURSER_TOOLSETS: "wallet" }, { wallet: purser.wallet });
+    await purser.approve(operationId);
+    await sleep(1500);
+    expect((await purser.operation(operationId)).state).toBe("approved");
+    expect(await node.lamports(purser.to)).toBe(0n);
+  });
+
+  test("a refusal ends the approval, so that it is not paid later by surprise", async () => {
+    const purser = await start();
+    const { operationId } = await purser.pay();
+    purser.setPolicy({ ...POLICY, overLimit: "refuse" });
+    await purser.approve(operationId);
+    await purser.reaches(operationId, "refused");
+    expect((await purser.operation(operationId)).error).toMatch(/^POLICY_REFUSED: It takes 25.000005 SOL/);
+    purser.setPolicy(POLICY);
+    expect(await purser.pay()).toMatchObject({ status: "needs_approval" });
+    expect(await node.lamports(purser.to)).toBe(0n);
+  });
+
+  test("a node that is down for a while only delays it", async () => {
+    const relay = await startRelay(node);
+    const purser = await start({ RPC_URL: relay.url, PURSER_WAIT_SECONDS: "2" });
+    const { operationId } = await purser.pay();
+    relay.fault = ({ method }) => (method === "simulateTransaction" ? { status: 503 } : undefined);
+    await purser.approve(operationId);
+    expect(await purser.refusal("transfer", { to: purser.to, amount: "25" })).toContain("approval stands");
+    relay.fault = undefined;
+    await purser.reaches(operationId, "confirmed");
+    expect(await node.lamports(purser.to)).toBe(25n * SOL);
+  });
+
+  test("while the owner has a page open, the call waits for the decision", async () => {
+    const purser = await start();
+    await withJournal(purser, (journal) => noteWatching(journal, 60_000));
+    const call = purser.pay();
+    const waiting = () => withJournal(purser, (journal) => journal.awaiting());
+    await expect.poll(waiting, SOON).toHaveLength(1);
+    await purser.approve((await waiting())[0].id);
+    const result = await call;
+    expect(result.status).toBe("confirmed");
+    expect(result.duplicate).toBeUndefined();
+    expect(await node.lamports(purser.to)).toBe(25n * SOL);
+  });
+
+  test("a host's answer is recorded as the host's", async () => {
+    const prepare = (client) =>
+      client.setRequestHandler(ElicitRequestSchema, () => ({ action: "accept", content: { approve: true } }));
+    const purser = await start({}, { capabilities: { elicitation: {} }, prepare });
+    const { operationId, status } = await purser.pay();
+    expect(status).toBe("confirmed");
+    expect((await purser.operation(operationId)).approval.decidedBy).toBe("host");
+    expect(await node.lamports(purser.to)).toBe(25n * SOL);
+  });
+});
+
+describe("a request that waits", () => {
+  const reviewed = (purser, id, policy) =>
+    withJournal(purser, async (journal) =>
+      review(journal, policyOf(JSON.stringify(policy), "localnet"), (await journal.entry(id)).operation),
+    );
+
+  test("goes ahead on a repeat once the limit is raised, and is refused once it is tightened", async () => {
+    const purser = await start();
+    const { operationId } = await purser.pay();
+    purser.setPolicy({ limits: { SOL: { perOperation: "30" } } });
+    expect(await purser.pay()).toMatchObject({ status: "confirmed", operationId });
+
+    const second = await purser.pay({ amount: "31" });
+    purser.setPolicy({ limits: { SOL: { perOperation: "30" } }, overLimit: "refuse" });
+    expect(await purser.refusal("transfer", { to: purser.to, amount: "31" })).toMatch(/^POLICY_REFUSED/);
+    expect((await purser.operation(second.operationId)).state).toBe("refused");
+    expect(await node.lamports(purser.to)).toBe(25n * SOL);
+  });
+
+  test("shows the day's total as it is now, and a new reason makes it a new request", async () => {
+    const purser = await start();
+    const policy = { limits: { SOL: { perDay: "10" } } };
+    purser.setPolicy(policy);
+    const { operationId } = await purser.pay();
+    const { approval } = await purser.operation(operationId);
+    await purser.pay({ to: newAddress(), amount: "2" });
+    expect((await reviewed(purser, operationId, policy)).approval).toMatchObject({
+      id: approval.id,
+      reasons: [expect.stringContaining("to 27.00001 SOL")],
+    });
+    const stricter = (await reviewed(purser, operationId, { ...policy, recipients: [] })).approval;
+    expect(stricter.reasons).toHaveLength(2);
+    expect(stricter.id).not.toBe(approval.id);
+  });
+
+  test("names an equal request under another key, also after that one is paid", async () => {
+    const purser = await start();
+    const first = await purser.pay({ idempotencyKey: "one" });
+    const second = await purser.pay({ idempotencyKey: "two", memo: "again" });
+    expect(second.message).toContain(`Operation ${first.operationId} has already asked for the same`);
+
+    await purser.approve(first.operationId);
+    expect(await purser.pay({ idempotencyKey: "one" })).toMatchObject({ status: "confirmed" });
+    expect((await purser.pay({ idempotencyKey: "two", memo: "again" })).message).toContain(
+      `Operation ${first.operationId} has already done the same`,
+    );
+    await purser.approve(second.operationId);
+    await purser.reaches(second.operationId, "confirmed");
+    expect(await node.lamports(purser.to)).toBe(50n * SOL);
+  });
+
+  test("is told to the webhook once, with no power to approve it", async () => {
+    const bodies = [];
+    const url = await serveLoopback((_request, response, body) => {
+      bodies.push(body);
+      response.end();
+    });
+    const purser = await start({ PURSER_NOTIFY_URL: url });
+    const { operationId } = await purser.pay({ memo: "<!channel>" });
+    await purser.pay({ memo: "<!channel>" });
+    expect(bodies).toHaveLength(1);
+    const notice = JSON.parse(bodies[0]);
+    expect(notice).toMatchObject({ version: 1, event: "request.waiting", operationId, tool: "transfer" });
+    expect(notice.text).not.toContain("channel");
+    expect(bodies[0]).not.toContain((await purser.operation(operationId)).approval.id);
+  });
+});
+
+describe("a pause", () => {
+  test("stops every server, holds an approval back, and lets the owner take it back", async () => {
+    const purser = await start();
+    const [kept, dropped] = [await purser.pay(), await purser.pay({ to: newAddress() })];
+    await purser.pause();
+    const other = await node.start(purser.env, { wallet: purser.wallet });
+    purser.setPolicy(POLICY);
+    expect(await other.refusal("transfer", { to: purser.to, amount: "0.5" })).toMatch(/paused all signing/);
+    await purser.approve(kept.operationId);
+    await purser.approve(dropped.operationId);
+    await sleep(1200);
+    expect(await node.lamports(purser.address)).toBe(100n * SOL);
+
+    await decideAsOwner(purser, dropped.operationId, false);
+    await purser.resume();
+    await purser.reaches(kept.operationId, "confirmed");
+    expect((await purser.operation(dropped.operationId)).state).toBe("declined");
+    expect(await node.lamports(purser.address)).toBe(75n * SOL - 5000n);
+  });
+
+  test("stops a payout part of the way through", async () => {
+    const relay = await startRelay(node);
+    const purser = await start({ RPC_URL: relay.url });
+    const csv = Array.from({ length: 400 }, () => `${newAddress()},0.002`).join("\n");
+    let pausing;
+    relay.fault = async ({ method }) => {
+      if (method === "sendTransaction") pausing ??= purser.pause();
+      await pausing;
+    };
+    const result = await purser.call("batch_transfer", { csv });
+    expect(result.message).toMatch(/paused all signing/);
+    expect(result.paid).toBeGreaterThan(0);
+    expect(result.paid).toBeLessThan(400);
+    await purser.resume();
+    expect(await purser.call("batch_transfer", { csv })).toMatchObject({ status: "confirmed", paid: 400 });
+    expect(await node.lamports(purser.address)).toBe(100n * SOL - 800_000_000n - 20n * 5000n);
+  });
+});
+
+test("a choice that is no transaction always waits for the owner, and is then stored", async () => {
+  const face = { title: "Colour", description: "The owner's colour.", toolset: "extras" };
+  const choose = defineWrite({
+    ...face,
+    name: "choose",
+    input: { colour: z.string() },
+    output: {},
+    plan: async ({ colour: value }) => ({
+      summary: `Choose ${value}.`,
+      steps: [],
+      record: { collection: "colours", key: "best", value },
+      details: {},
+    }),
+  });
+  const chosen = defineRead({
+    ...face,
+    name: "chosen",
+    input: {},
+    output: { colours: z.array(z.string()) },
+    run: async (_, { spending }) => ({ colours: (await spending.records("colours")).map(({ value }) => value) }),
+  });
+  const purser = await start({}, { extensions: { actions: [choose, chosen] } });
+  purser.setPolicy({ ...POLICY, overLimit: "refuse" });
+  for (const colour of ["red", "blue", "red"]) {
+    const { status, operationId } = await purser.call("choose", { colour });
+    expect(status).toBe("needs_approval");
+    expect((await purser.call("chosen")).colours).not.toContain(colour);
+    await purser.approve(operationId);
+    expect(await purser.call("choose", { colour })).toMatchObject({ status: "confirmed", operationId });
+    expect((await purser.call("chosen")).colours).toEqual([colour]);
+  }
+  expect(await node.lamports(purser.address)).toBe(100n * SOL);
+});
