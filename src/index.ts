@@ -11,6 +11,6 @@ export type { GuardedCall, Guardrail } from "./mcp/guardrails/guardrail.ts";
 export type { HttpOptions, HttpService } from "./mcp/http/options.ts";
 export * from "./mcp/kit.ts";
 export type { Kit, Plugin } from "./mcp/plugins.ts";
-export type { Intent, Plan, Step } from "./spend/plan.ts";
+export type { HandOver, Intent, Plan, Step } from "./spend/plan.ts";
 export type { Signer } from "./spend/signer.ts";
 export type { Token } from "./tools/token/tokens.ts";

@@ -56,16 +56,20 @@ async function createClient(): Promise<AxiosInstance> {
   });
 }
 
-function retryAfterMs(header: unknown): number | undefined {
+/** Times in a reply are read against the server's own clock, since this machine's may be wrong. */
+const serverTime = (headers: Record<string, unknown>): number => Date.parse(String(headers.date)) || Date.now();
+
+function retryAfterMs(headers: Record<string, unknown>): number | undefined {
+  const header = headers["retry-after"];
   if (typeof header !== "string") return undefined;
-  const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - serverTime(headers);
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }
 
-/** The reset is in Unix seconds, so it is read against the server's own clock. */
+/** The reset is in Unix seconds. */
 function quotaOf(headers: Record<string, unknown>): Quota | undefined {
   const remaining = Number(headers["x-ratelimit-remaining"]);
-  const resetMs = Number(headers["x-ratelimit-reset"]) * 1000 - (Date.parse(String(headers.date)) || Date.now());
+  const resetMs = Number(headers["x-ratelimit-reset"]) * 1000 - serverTime(headers);
   const used = Number(headers["x-ratelimit-current"]) || 0;
   return Number.isFinite(remaining + resetMs) ? { remaining, used, resetMs: Math.max(0, resetMs) } : undefined;
 }
@@ -101,7 +105,7 @@ export async function sendHttp({ url, headers, body, timeoutMs, maxBytes, signal
     return {
       status: reply.status,
       text: reply.data,
-      retryAfterMs: retryAfterMs(reply.headers["retry-after"]),
+      retryAfterMs: retryAfterMs(reply.headers),
       quota: quotaOf(reply.headers),
       methodLimit: methodLimit(reply.headers),
     };

@@ -117,6 +117,12 @@ describe("sharing and caching", () => {
 });
 
 describe("rate limits", () => {
+  test("a Retry-After that is a date is read against the service's own clock", async () => {
+    const headers = { date: "Mon, 01 Jan 2091 00:00:00 GMT", "retry-after": "Mon, 01 Jan 2091 00:00:01 GMT" };
+    const market = await startMarket({ trending_pools: inTurn(new Reply(429, {}, headers), poolPage()) });
+    expect((await market.call(TRENDING)).totalPools).toBe(20);
+  });
+
   test("a short Retry-After is waited out", async () => {
     const market = await startMarket({ trending_pools: inTurn(limited(1), poolPage()) });
     expect((await market.call(TRENDING)).totalPools).toBe(20);

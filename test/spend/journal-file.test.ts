@@ -86,6 +86,18 @@ test("operations from format 1 are still found by their tool, before later ones"
   expect(found.map(({ id }) => id)).toEqual([...transfers.map(({ id }) => id), "later"]);
 });
 
+test("a process of an older release that has the journal open can no longer write operations", async () => {
+  const purser = await start();
+  const older = new Sqlite(purser.path, migrations("INTEGER PRIMARY KEY").slice(0, 2), "FULL");
+  const sql = `INSERT INTO operations (id, cluster, scope, tool, idempotency_key, fingerprint, state, recency, record)
+    VALUES (?, '', '', '', NULL, NULL, 'refused', 0, '{}')`;
+  older.run(sql, "before");
+  older.exec("DELETE FROM operations");
+  await purser.call("get_operations");
+  expect(() => older.run(sql, "after")).toThrow(/idempotency_key/);
+  older.close();
+});
+
 test.skipIf(process.platform === "win32")("the journal is private to the user", async () => {
   const purser = await start();
   await purser.call("transfer", { to: newAddress(), amount: "1" });

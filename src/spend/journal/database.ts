@@ -59,6 +59,7 @@ export function migrations(serialKey: string): string[] {
     // Earlier rows keep a null tool.
     `ALTER TABLE operations ADD COLUMN tool TEXT;
      CREATE INDEX operations_by_tool ON operations (scope, tool, recency);`,
+    // The renaming also stops an older process that still has the file open, which would miscount the totals.
     `ALTER TABLE operations ADD COLUMN unheard INTEGER;
      ALTER TABLE operations ADD COLUMN heartbeat BIGINT;
      CREATE INDEX operations_unheard ON operations (scope, recency) WHERE unheard = 1;
@@ -92,6 +93,7 @@ export function migrations(serialKey: string): string[] {
      CREATE INDEX transactions_by_own_signature ON transactions (cluster, own_signature) WHERE own_signature IS NOT NULL;
      CREATE INDEX operations_approved ON operations (recency) WHERE state = 'approved';
      CREATE TABLE owner_records (collection TEXT NOT NULL, name TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (collection, name));
+     ALTER TABLE operations RENAME COLUMN idempotency_key TO key_hash;
      CREATE TABLE home_marks (id TEXT PRIMARY KEY, writes BIGINT NOT NULL);
      CREATE TABLE acceptances (accepted_at BIGINT PRIMARY KEY);
      CREATE TABLE totals_as_of (scope TEXT PRIMARY KEY, as_of BIGINT NOT NULL);`,

@@ -41,7 +41,7 @@ export function answers(operation: Operation, call: CallIdentity): boolean {
 }
 
 async function findByKey(query: Query, call: CallIdentity, key: string): Promise<Operation[]> {
-  const sql = "SELECT record FROM operations WHERE scope = ? AND idempotency_key = ? ORDER BY seq DESC LIMIT 1";
+  const sql = "SELECT record FROM operations WHERE scope = ? AND key_hash = ? ORDER BY seq DESC LIMIT 1";
   const found = await records<Operation>(query, sql, scopeKey(call), hashKey(key));
   const [latest] = found;
   if (!latest || latest.fingerprint === call.fingerprint) return found;

@@ -46,7 +46,7 @@ export async function saveOperation(query: Query, changed: Operation): Promise<O
   // A refusal is only a line in the log: it claims no key, and nothing can repeat it.
   const isRefusal = state === "refused";
   await query(
-    `INSERT INTO operations (id, cluster, scope, tool, idempotency_key, fingerprint, state, recency, unheard, record)
+    `INSERT INTO operations (id, cluster, scope, tool, key_hash, fingerprint, state, recency, unheard, record)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
      ON CONFLICT (id) DO UPDATE
      SET state = excluded.state, recency = excluded.recency, unheard = excluded.unheard, record = excluded.record`,
