@@ -1,4 +1,4 @@
-import { ageOf, clockError, hasJumped, instant, type Reading, setReference } from "../core/clock.ts";
+import { ageOf, clockError, hasJumped, instant, isReference, type Reading, setReference } from "../core/clock.ts";
 import { type Wait, withWait } from "../core/deadline.ts";
 import { getAccountsAndClock } from "./accounts.ts";
 import type { Connection } from "./rpc/connection.ts";
@@ -48,7 +48,7 @@ export class ChainClock {
 
   /** After the machine has slept, the reading is behind, and the approval page may be used before any call is made. */
   private catchUp(): void {
-    if (this.reading && hasJumped(this.reading))
+    if (this.reading && isReference(this.reading) && hasJumped(this.reading))
       withWait(WATCH_MS, this.stopping.signal, (wait) => this.sync(wait)).catch(() => {});
   }
 }

@@ -35,6 +35,8 @@ export function setReference(reading: Reading | undefined): void {
   reference = reading;
 }
 
+export const isReference = (reading: Reading): boolean => reading === reference;
+
 /** How far the machine's clock is ahead of the reference, in milliseconds; 0 within the tolerance. */
 export function clockError(wall: number = Date.now()): number {
   const error = reference ? Math.round(wall - reference.time - (performance.now() - reference.monotonic)) : 0;

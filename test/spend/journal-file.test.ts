@@ -13,9 +13,9 @@ import { startRelay } from "../support/relay.ts";
 
 const node = await openNode("sandbox");
 
-async function start(options) {
-  const relay = await startRelay(node, { cluster: "devnet" });
-  const purser = await node.start({ RPC_URL: relay.url, PURSER_HOME: undefined }, options);
+async function start(options, chain = node) {
+  const relay = await startRelay(chain, { cluster: "devnet" });
+  const purser = await chain.start({ RPC_URL: relay.url, PURSER_HOME: undefined }, options);
   return { ...purser, relay, path: join(purser.home, "journal.db") };
 }
 
@@ -23,14 +23,16 @@ test.each([1, 2])("a journal of format %d opens whole: entries, totals, keys and
   const [wallet, recipient, ...listed] = [1, 2, 3, 4].map((byte) => Keypair.fromSeed(new Uint8Array(32).fill(byte)));
   const written = JSON.parse(readFileSync(`test/spend/fixtures/journal-${format}.json`, "utf8"));
   const to = recipient.publicKey.toBase58();
-  const purser = await start({ wallet });
+  // Purser goes by the chain's clock, so the chain too must be from the time of the fixture.
+  skipAhead(written.writtenAt - Date.now());
+  const node = await openNode("sandbox");
+  const purser = await start({ wallet }, node);
   copyFileSync(`test/spend/fixtures/journal-${format}.db`, purser.path);
   purser.setPolicy({ limits: { SOL: { perOperation: "2", perDay: "50" } } });
   node.fund(purser.address);
   // This chain is not the one that the journal knew, so it must not settle the pending payment.
   purser.relay.fault = ({ method }) =>
     method === "getEpochInfo" ? { error: { code: -32601, message: "off" } } : undefined;
-  skipAhead(written.writtenAt - Date.now());
 
   const outline = ({ message: _, ...facts }) => facts;
   expect((await purser.call("get_operations")).operations).toMatchObject(written.operations.map(outline));
