@@ -35,6 +35,13 @@ export interface Clause {
   transfer?: Transfer;
 }
 
+/** The payer makes up whatever rent the owner's account lacks when the instruction runs, which names no amount. */
+export interface TopUp {
+  account: string;
+  owner: string;
+  payer: string;
+}
+
 export interface DecodedInstruction extends Clause {
   kind: (typeof INSTRUCTION_KINDS)[number];
   /** The account over which a `handover` gives a power. Default: the instruction's first. */
@@ -43,6 +50,7 @@ export interface DecodedInstruction extends Clause {
   sweep?: { from: string; to: string };
   /** The token account that it opens. */
   opens?: Holding & { account: string };
+  topsUp?: TopUp;
   /** An account that it spends from on the actor's signature, though nothing in that account names the actor. */
   spendsFrom?: string;
   /** Where the actor may be a multisig: those who would sign for it. */

@@ -1,5 +1,5 @@
 import * as spl from "@solana/spl-token";
-import { Authorized, Keypair, PublicKey, StakeProgram, SystemProgram } from "@solana/web3.js";
+import { Authorized, Keypair, Lockup, PublicKey, StakeProgram, SystemProgram } from "@solana/web3.js";
 import { describe, expect, test } from "vitest";
 import { createMint } from "../support/mints.ts";
 import { NODES, newAddress, openNode, SOL } from "../support/nodes.ts";
@@ -37,10 +37,10 @@ describe.each(NODES)("accounts that a stranger can also take from, on %s", async
     return publicKey;
   }
 
-  async function openStake(payer, lamports, staker) {
+  async function openStake(payer, lamports, staker, withdrawer = me, lockup = undefined) {
     const stake = Keypair.generate();
-    const order = { fromPubkey: payer.publicKey, stakePubkey: stake.publicKey, lamports };
-    const { instructions } = StakeProgram.createAccount({ ...order, authorized: new Authorized(staker, me) });
+    const order = { fromPubkey: payer.publicKey, stakePubkey: stake.publicKey, lamports, lockup };
+    const { instructions } = StakeProgram.createAccount({ ...order, authorized: new Authorized(staker, withdrawer) });
     await node.send(instructions, [payer, stake]);
     return stake.publicKey;
   }
@@ -105,6 +105,106 @@ describe.each(NODES)("accounts that a stranger can also take from, on %s", async
     const account = await plant(spl.NATIVE_MINT, { wrapped: 20n * SOL });
     const instructions = [spl.createCloseAccountInstruction(account, me, other), pay(me, other, 20n * SOL)];
     expect(await refusal(instructions, { limits }, [stranger])).toContain(`whatever ${account} holds`);
+  });
+
+  const listed = { limits: { SOL: { perDay: "50" } }, recipients: [String(friend)] };
+  const giveToFriend = (account) =>
+    spl.createSetAuthorityInstruction(account, other, spl.AuthorityType.AccountOwner, friend);
+  const open = (payer, { key, accountOf }) =>
+    spl.createAssociatedTokenAccountIdempotentInstruction(payer, accountOf(other), other, key);
+
+  // Before each lands, the stranger can give themselves a power that the handing over does not remove.
+  test.each([
+    [
+      "a token account",
+      async () => {
+        const account = await plant(held.key);
+        return [[pay(me, account, 10n * SOL), giveToFriend(account)]];
+      },
+    ],
+    [
+      "an associated account that does not exist yet",
+      async () => {
+        const account = issued.accountOf(other);
+        return [[open(other, issued), pay(me, account, 10n * SOL), giveToFriend(account)]];
+      },
+    ],
+    [
+      "stake that copies its authorities from the stranger's",
+      async () => {
+        const [source, part] = [await openStake(stranger, 4e9, other, friend), Keypair.generate()];
+        const { programId, space } = StakeProgram;
+        const order = { authorizedPubkey: other, splitStakePubkey: part.publicKey, lamports: 2e9 };
+        const toFriend = { newAuthorizedPubkey: friend, stakeAuthorizationType: { index: 0 } };
+        const instructions = [
+          SystemProgram.createAccount({
+            fromPubkey: me,
+            newAccountPubkey: part.publicKey,
+            lamports: 10e9,
+            space,
+            programId,
+          }),
+          StakeProgram.splitInstruction({ ...order, stakePubkey: source }),
+          ...StakeProgram.authorize({ ...order, ...toFriend, stakePubkey: part.publicKey }).instructions,
+        ];
+        return [instructions, part];
+      },
+    ],
+  ])("paying into %s pays the stranger, though they hand it to a listed recipient", async (_, draw) => {
+    const [instructions, ...signers] = await draw();
+    expect(await refusal(instructions, listed, [stranger, ...signers])).toContain(`It pays ${other}`);
+  });
+
+  test("rent is counted for an account that exists, if the stranger can close it before the transaction lands", async () => {
+    await held.give(other, 0n);
+    const text = await refusal([open(me, held)], { ...listed, limits: { SOL: { perDay: "0.001" } } });
+    expect(text).toContain(`to ${Number(rent + 5000n) / 1e9} SOL`);
+    expect(text).toContain(`It pays ${other}`);
+  });
+
+  test("so is the rent of an account that is large enough, if the stranger can open a smaller one in its place", async () => {
+    const account = await (await createMint(node, stranger, { program: spl.TOKEN_2022_PROGRAM_ID })).give(other, 0n);
+    const enlarge = spl.createReallocateInstruction(account, me, [spl.ExtensionType.MemoTransfer], other);
+    await node.send(
+      [spl.createReallocateInstruction(account, other, [spl.ExtensionType.MemoTransfer], other)],
+      [stranger],
+    );
+    expect(await refusal([enlarge], listed, [stranger])).toContain(`It pays ${other}`);
+  });
+
+  test("emptying an account counts the SOL that the stranger can then take by closing it", async () => {
+    const account = await plant(held.key, { closer: other, owner: me });
+    await node.send(
+      [pay(other, account, 3n * SOL), spl.createMintToInstruction(held.key, account, other, 1n)],
+      [stranger],
+    );
+    const text = await refusal([spl.createTransferInstruction(account, mine, me, 1n)], { limits, recipients: [] });
+    expect(text).toContain("It takes 3.000005 SOL");
+    expect(text).toContain(`It pays ${other}`);
+  });
+
+  test("tokens that the wallet mints to itself are counted if the stranger is their permanent delegate", async () => {
+    const token = await createMint(node, wallet, {
+      extensions: [spl.ExtensionType.PermanentDelegate],
+      initialize: (key) => [spl.createInitializePermanentDelegateInstruction(key, other, spl.TOKEN_2022_PROGRAM_ID)],
+    });
+    const mint = spl.createMintToInstruction(token.key, await token.give(me, 0n), me, 7e6, [], token.program);
+    const text = await refusal([mint], { limits: { ...limits, [token.address]: limit }, recipients: [] });
+    expect(text).toContain("It takes 7 t");
+    expect(text).toContain(`It pays ${other}`);
+  });
+
+  test("a lock-up is not lifted unasked by naming the stranger where the wallet's signature belongs", async () => {
+    const stake = await openStake(stranger, 1e9, other, other, new Lockup(0, 1e6, me));
+    const keys = [stake, other, me].map((pubkey) => ({
+      pubkey,
+      isWritable: pubkey === stake,
+      isSigner: pubkey !== stake,
+    }));
+    // SetLockup: the time as it is, epoch 0, the custodian as it is.
+    const data = Buffer.from(`06000000 00 01${"00".repeat(8)} 00`.replaceAll(" ", ""), "hex");
+    const text = await refusal([{ programId: StakeProgram.programId, keys, data }], { limits }, [stranger]);
+    expect(text).toContain(`the lockup of stake account ${stake}`);
   });
 
   test("the wallet's own tools still work on an account that it shares with a delegate", async () => {

@@ -1,5 +1,6 @@
 import { getPermanentDelegate } from "@solana/spl-token";
 import { type BalanceChange, netChanges } from "../../chain/balance-changes.ts";
+import type { TopUp } from "../../chain/decoded-instruction.ts";
 import type { Protocols } from "../../chain/protocols.ts";
 import { max, min, sum } from "../../core/amounts.ts";
 import { asSpent, SOL } from "../../core/known-tokens.ts";
@@ -9,7 +10,8 @@ import { spending, type Units } from "../plan.ts";
 import { type AuthorityChange, authorityChanges } from "./authority-changes.ts";
 import { haveSameControl, isUnshared, isWalletsAlone, partiesTo, payeesOf } from "./control.ts";
 import type { Deposit } from "./deposits.ts";
-import { type Movement, movementsOf } from "./movements.ts";
+import { formerParties, offeredRent, releasedSol, rentOf, withPermanentDelegate } from "./laid-open.ts";
+import { type Movement, movementsOf, peersOf } from "./movements.ts";
 import type { Transition } from "./simulate.ts";
 
 /** What a transaction does, leaving the network fee aside. */
@@ -41,19 +43,13 @@ export interface Setting {
   rentPerByte: bigint;
   /** Accounts that the wallet controls without their data saying so, such as addresses made from its seed. */
   alsoControls?: ReadonlySet<string>;
+  /** Those of a transaction built elsewhere, whose author may close an account before it lands. */
+  topUps?: readonly TopUp[];
 }
 
-const ACCOUNT_OVERHEAD_BYTES = 128;
-
 /** Whether it is SOL that goes no further than an account's rent. */
-function isRent({ asset, after }: Movement, { rentPerByte }: Setting): boolean {
-  const size = after?.data.length ?? 0;
-  return (
-    asset.token === SOL &&
-    !asset.claim &&
-    size > 0 &&
-    asset.units <= rentPerByte * BigInt(ACCOUNT_OVERHEAD_BYTES + size)
-  );
+function isRent({ asset, after }: Movement, setting: Setting): boolean {
+  return asset.token === SOL && !asset.claim && !!after?.data.length && asset.units <= rentOf(after, setting);
 }
 
 /** Whether it is SOL that goes no further than the rent of the bytes that an account gains. */
@@ -82,8 +78,7 @@ function isWalletsGain(
 ): boolean {
   if (earlier) return isWalletsAlone(asset, wallet) && earlier.every((held) => isUnshared(held, wallet));
   if (asset.token !== SOL) return isWalletsAlone(asset, wallet);
-  // A new account may copy its authorities from another of its program, as split stake does.
-  const peers = all.flatMap(({ before }) => (before?.owner === after?.owner && protocols.assetsOf(before)) || []);
+  const peers = peersOf(after, all, protocols);
   const [only, ...more] = peers;
   if (only?.owner === wallet && more.length === 0 && haveSameControl(only, asset)) return true;
   return [asset, ...peers].every((held) => isWalletsAlone(held, wallet));
@@ -114,8 +109,7 @@ function depositsOf(gains: Movement[], ours: Movement[], setting: Setting): Pick
     });
   const sol = ours.filter(({ asset }) => asset.token === SOL);
   const inOurs = sol.filter(grows).map(({ after, units }): Deposit => {
-    const rent = setting.rentPerByte * BigInt(ACCOUNT_OVERHEAD_BYTES + (after?.data.length ?? 0));
-    return { kind: "own", units: max(0n, min(units, rent)) };
+    return { kind: "own", units: max(0n, min(units, rentOf(after, setting))) };
   });
   const kept = sum(sol.map(({ units }) => units)) - sum(inOurs.map(({ units }) => units));
   return { deposits: [...inOthers, ...inOurs], kept: max(0n, kept) };
@@ -145,9 +139,12 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
   const { wallet, protocols } = setting;
   const transitions = withoutFee(simulated, setting.feePayer);
   const lamports = transitions.map(lamportChange);
+  const walletsMints = transitions.filter((transition) => minted(transition, setting).some(([, units]) => units > 0n));
   const movements = transitions
     .filter(({ address }) => address !== wallet)
-    .flatMap((transition) => movementsOf(transition, protocols));
+    .flatMap((transition) => movementsOf(transition, protocols))
+    .flatMap((movement) => [withPermanentDelegate(movement, walletsMints), ...releasedSol(movement, setting)]);
+  const offered = transitions.flatMap((transition) => offeredRent(transition, setting));
   const isOurs = (movement: Movement): boolean =>
     movement.units < 0n ? isWalletsLoss(movement, setting) : isWalletsGain(movement, transitions, setting);
   const ours = movements.filter(isOurs);
@@ -159,7 +156,8 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
     // A deposit into another of its accounts does not make up for SOL that left the wallet itself.
     [SOL, -min(0n, solElsewhere)],
     ...ours.flatMap(({ asset: { token }, units }): [string, bigint][] => (token === SOL ? [] : [[token, -units]])),
-    ...transitions.flatMap((transition) => minted(transition, setting)),
+    ...walletsMints.flatMap((transition) => minted(transition, setting)),
+    ...offered.map(([, units]): [string, bigint] => [SOL, units]),
   );
 
   const paid = (these: Movement[]): BalanceChange[] =>
@@ -173,6 +171,10 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
     asMint(after) ? partiesTo(asset).includes(wallet) : asset.owner === wallet;
   const isOthersRent = (gain: Movement): boolean =>
     (gain.before ? isRentOfGrowth(gain, setting) : isRent(gain, setting)) && gain.asset.owner !== wallet;
+  const payees = [
+    ...gains.flatMap((gain) => [...recipientsOf(gain, setting), ...formerParties(gain, transitions, setting)]),
+    ...offered.map(([owner]) => owner),
+  ];
   return {
     changes: netChanges([
       ...lamports,
@@ -181,7 +183,7 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
     outflows: Object.fromEntries(Object.entries(outflows).filter(([, units]) => units !== 0n)),
     payments: paid(gains),
     shared: paid(gains.filter(isInWalletsName)),
-    payees: [...new Set(gains.flatMap((gain) => recipientsOf(gain, setting)))],
+    payees: [...new Set(payees)].filter((payee) => payee !== wallet),
     authorityChanges: authorityChanges(transitions, wallet, protocols),
     othersRent: sum(gains.filter(isOthersRent).map(({ units }) => units)),
     ...depositsOf(gains, ours, setting),

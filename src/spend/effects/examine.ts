@@ -15,7 +15,7 @@ export interface Examination extends Simulation {
 export async function examine(
   chain: Chain,
   trial: Trial,
-  who: Pick<Setting, "wallet" | "alsoControls">,
+  who: Pick<Setting, "wallet" | "alsoControls" | "topUps">,
   wait: Wait,
 ): Promise<Examination> {
   const [simulation, emptyRent] = await Promise.all([simulate(chain, trial, wait), chain.rent(0)]);

@@ -34,3 +34,7 @@ export function movementsOf(transition: Transition, protocols: Protocols): Movem
     return move(has > had ? now : old, has - had);
   });
 }
+
+/** What the other accounts of its program held. A new account may copy their authorities, as split stake does. */
+export const peersOf = (account: Account | null, all: Transition[], protocols: Protocols): Asset[] =>
+  all.flatMap(({ before }) => (before?.owner === account?.owner && protocols.assetsOf(before)) || []);

@@ -43,9 +43,11 @@ function concernOf(
   // What a multisig holds is not the wallet's, so no limit would count it.
   if (actor !== wallet && cosigners?.includes(wallet))
     return { kind: "multisig-signature", multisig: actor, act: `${verb} ${object}` };
+  // The System and Stake programs take any signer in the list as the authority, wherever it stands.
+  const isWallets = actor === wallet || accounts.lastIndexOf(wallet) > accounts.indexOf(actor);
   // Granting a power that is already granted changes nothing now, but renews it if it is used up before this lands.
   const isUnseen =
-    kind === "handover" && actor === wallet && !effects.authorityChanges.some(({ account }) => account === subject);
+    kind === "handover" && isWallets && !effects.authorityChanges.some(({ account }) => account === subject);
   const governs = kind === "governance" && accounts.includes(wallet);
   return isUnseen || governs ? { kind: "authority-use", act: `${verb} ${object}` } : undefined;
 }

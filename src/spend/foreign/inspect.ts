@@ -30,7 +30,8 @@ export async function inspect(
 ): Promise<Inspection> {
   const { protocols } = chain;
   const alsoControls = seededAccounts(plain, wallet, protocols);
-  const examination = await examine(chain, trial, { wallet, alsoControls }, wait);
+  const topUps = plain.instructions.flatMap((instruction) => protocols.decodeInstruction(instruction)?.topsUp ?? []);
+  const examination = await examine(chain, trial, { wallet, alsoControls, topUps }, wait);
   const { transitions, effects, display } = examination;
   const transaction = toPlain(decoded, {
     loadedAddresses,

@@ -22,7 +22,6 @@ const POWERS: Partial<Record<AuthorityType, string>> = {
 /** Instructions that only prepare a mint or an account, or bring its books up to date. */
 const PREPARING = [
   Tag.SyncNative,
-  Tag.Reallocate,
   Tag.HarvestWithheldTokensToMint,
   Tag.InitializeImmutableOwner,
   Tag.InitializeMintCloseAuthority,
@@ -156,6 +155,10 @@ const creating: Decoder = (tag, given, { payer: actor }) => {
   if (tag === Tag.InitializeAccount) return opening(actor, fieldsOf(client.parseInitializeAccountInstruction(given)));
   if (tag === Tag.InitializeAccount2 || tag === Tag.InitializeAccount3)
     return opening(actor, fieldsOf(client.parseInitializeAccount3Instruction(given)));
+  if (tag === Tag.Reallocate) {
+    const { token: account, owner, payer } = fieldsOf(client.parseReallocateInstruction(given));
+    return { kind: "setup", actor, verb: "prepare", object: `account ${account}`, topsUp: { account, owner, payer } };
+  }
   const created = given.accounts[0]?.address;
   if (!created) return undefined;
   if (tag === Tag.InitializeMint || tag === Tag.InitializeMint2)
@@ -169,7 +172,11 @@ function decodeAssociated(given: KitInstruction): DecodedInstruction | undefined
   const tag = client.identifyAssociatedTokenInstruction(whole);
   if (tag === AssociatedTokenInstruction.RecoverNestedAssociatedToken) return undefined;
   const { payer, ata, owner, mint } = fieldsOf(client.parseCreateAssociatedTokenInstruction(whole));
-  return { ...opening(payer, { account: ata, owner, mint }), plural: "token accounts" };
+  return {
+    ...opening(payer, { account: ata, owner, mint }),
+    plural: "token accounts",
+    topsUp: { account: ata, owner, payer },
+  };
 }
 
 export function decodeInstruction(instruction: Instruction, scene: Scene): DecodedInstruction | undefined {

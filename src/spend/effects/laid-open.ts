@@ -1,0 +1,68 @@
+import { getPermanentDelegate } from "@solana/spl-token";
+import type { Account } from "../../chain/accounts.ts";
+import { min } from "../../core/amounts.ts";
+import { SOL } from "../../core/known-tokens.ts";
+import { asMint } from "../../tools/token/token-accounts.ts";
+import { isUnshared, payeesOf } from "./control.ts";
+import type { Setting } from "./effects.ts";
+import { type Movement, peersOf } from "./movements.ts";
+import type { Transition } from "./simulate.ts";
+
+// What a transaction puts within another's reach, beyond what the simulation shows moving to them.
+
+const ACCOUNT_OVERHEAD_BYTES = 128;
+
+export const rentOf = (account: Account | null, { rentPerByte }: Setting): bigint =>
+  rentPerByte * BigInt(ACCOUNT_OVERHEAD_BYTES + (account?.data.length ?? 0));
+
+/** A permanent delegate can take a token wherever it sits, so it gains only from tokens that the wallet mints. */
+export function withPermanentDelegate(movement: Movement, walletsMints: Transition[]): Movement {
+  const { asset, units } = movement;
+  const mint = asMint(walletsMints.find(({ address }) => address === asset.token)?.after ?? null);
+  const delegate = mint && getPermanentDelegate(mint)?.delegate;
+  if (units < 0n || !delegate || delegate.toBytes().every((byte) => byte === 0)) return movement;
+  return { ...movement, asset: { ...asset, sharedWith: [...(asset.sharedWith ?? []), delegate.toBase58()] } };
+}
+
+/** Tokens keep an account open. Taking them out lets whoever else can close it have the SOL above its rent. */
+export function releasedSol({ address, asset, units, before, after, earlier }: Movement, setting: Setting): Movement[] {
+  const sol = setting.protocols.assetsOf(after)?.find(({ token, claim }) => token === SOL && !claim);
+  if (asset.token === SOL || units > 0n || !before || !sol?.lock) return [];
+  const released = min(before.lamports, sol.units) - rentOf(after, setting);
+  if (released <= 0n || sol.owner !== setting.wallet || isUnshared(sol, setting.wallet)) return [];
+  return [-released, released].map((moved) => ({ address, before, after, earlier, asset: sol, units: moved }));
+}
+
+/** Whoever controls an account until the transaction lands can give themselves a power that outlasts it. */
+export function formerParties(
+  { address, asset, after, earlier }: Movement,
+  all: Transition[],
+  setting: Setting,
+): string[] {
+  if (asMint(after)) return [];
+  const isCopy = !earlier && setting.protocols.assetsOf(after)?.length === 1;
+  const former = isCopy
+    ? peersOf(after, all, setting.protocols)
+    : (earlier ?? []).filter(({ token }) => token === asset.token);
+  return [
+    ...former.flatMap((held) => payeesOf(held, setting.wallet)),
+    ...(setting.topUps ?? []).flatMap(({ account, owner }) => (account === address ? owner : [])),
+  ];
+}
+
+/**
+ * Rent that the wallet offers and the simulation did not need, with the owner who would get it. Whoever can close
+ * the account before the transaction lands makes the wallet pay it. An account that grows may use its own SOL first.
+ */
+export function offeredRent({ address, before, after }: Transition, setting: Setting): [string, bigint][] {
+  const { wallet, topUps = [], protocols } = setting;
+  const own = topUps.filter(({ account }) => account === address);
+  if (own.length === 0 || !before) return [];
+  const held = protocols.assetsOf(before);
+  const grows = !!held && rentOf(after, setting) > rentOf(before, setting);
+  const isPrivate = (held ?? []).every((asset) => isUnshared(asset, wallet));
+  const offer = own.find(({ owner, payer }) =>
+    owner === wallet ? grows || (payer === wallet && !isPrivate) : payer === wallet,
+  );
+  return offer ? [[offer.owner, min(before.lamports, rentOf(after, setting))]] : [];
+}
