@@ -56,7 +56,7 @@ function routeInstruction({ shared, user, source, destination, redirect, from, t
  * Surfpool posing as mainnet, with exchange.sbpf at Jupiter's address and Jupiter's API on loopback. The pool
  * pays out whatever its till holds when the swap runs, and `offer` fills the till.
  */
-class Exchange {
+export class Exchange {
   tokens = {};
   requests = [];
   replies = [];
