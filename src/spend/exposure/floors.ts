@@ -36,11 +36,12 @@ function tokenChecks(
   const [owner, mint, program] = [new PublicKey(wallet), new PublicKey(token.address), new PublicKey(token.program)];
   const account = new PublicKey(associatedAddress(wallet, token.address, token.program));
   const needsMemo = held && getMemoTransfer(held.state)?.requireIncomingTransferMemos;
-  const toItself = createTransferCheckedInstruction(account, mint, account, owner, floor, token.decimals, [], program);
+  const toItself = (): TransactionInstruction =>
+    createTransferCheckedInstruction(account, mint, account, owner, floor, token.decimals, [], program);
   // This fails if another has become the close authority.
   const noCloser = createSetAuthorityInstruction(account, owner, AuthorityType.CloseAccount, null, [], program);
   return [
-    ...(floor > 0n ? [...memoInstructions(needsMemo ? "swap" : undefined), toItself] : []),
+    ...(floor > 0n ? [...memoInstructions(needsMemo ? "swap" : undefined), toItself()] : []),
     ...(held?.state.delegate ? [] : [createRevokeInstruction(account, owner, [], program)]),
     ...(held?.state.closeAuthority ? [] : [noCloser]),
   ];
