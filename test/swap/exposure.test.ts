@@ -201,6 +201,28 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
       expect(await purser.call("swap", BUY)).toMatchObject(FLOOR);
     });
 
+    test("cannot take SOL that the simulation saw it unwrap", async () => {
+      const purser = await exchange.start({}, tight());
+      const user = purser.wallet.publicKey;
+      await sol.give(user, 3n * SOL);
+      const hops = [
+        spl.createCloseAccountInstruction(sol.accountOf(user), user, user),
+        await takingSol(user, 2n * SOL),
+      ];
+      await exchange.offer(usdc, 150_000_000n, { terms: ({ calls }) => void calls.push(...hops) });
+      expect(await purser.call("swap", BUY)).toMatchObject(FLOOR);
+    });
+
+    test("cannot take SOL that lay in the wrapped account without being wrapped", async () => {
+      const purser = await exchange.start({}, tight());
+      const user = purser.wallet.publicKey;
+      await sol.give(user, 0n);
+      await node.send([paySol(stranger.publicKey, sol.accountOf(user), 3n * SOL)], [stranger]);
+      const taking = await exchange.whenLanding(move(sol, sol.accountOf(user), sol.till, user), 2n * SOL);
+      await exchange.offer(usdc, 150_000_000n, hop(taking));
+      expect(await purser.call("swap", BUY)).toMatchObject(FLOOR);
+    });
+
     test.each([
       [
         "a delegate",

@@ -2,12 +2,13 @@ import {
   AuthorityType,
   createRevokeInstruction,
   createSetAuthorityInstruction,
+  createSyncNativeInstruction,
   createTransferCheckedInstruction,
   getMemoTransfer,
 } from "@solana/spl-token";
 import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
-import { max, min } from "../../core/amounts.ts";
-import { asSpent, SOL } from "../../core/known-tokens.ts";
+import { max, min, sum } from "../../core/amounts.ts";
+import { asSpent, SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
 import { memoInstructions } from "../../tools/memo/memo.ts";
 import { solTransfer } from "../../tools/system/sol-transfer.ts";
 import { associatedAddress, asTokenAccount, type TokenAccount } from "../../tools/token/token-accounts.ts";
@@ -27,6 +28,10 @@ export interface Floors {
   computeUnits: bigint;
 }
 
+/** What an account holds once it is synced, since anyone can wrap the SOL that lies in a native one. */
+const syncedAmount = (lamports: bigint, { amount, state }: TokenAccount): bigint =>
+  state.rentExemptReserve === null ? amount : max(0n, lamports - state.rentExemptReserve);
+
 function tokenChecks(
   wallet: string,
   token: ExposedToken,
@@ -40,7 +45,9 @@ function tokenChecks(
     createTransferCheckedInstruction(account, mint, account, owner, floor, token.decimals, [], program);
   // This fails if another has become the close authority.
   const noCloser = createSetAuthorityInstruction(account, owner, AuthorityType.CloseAccount, null, [], program);
+  const needsSync = held ? syncedAmount(held.lamports, held) > held.amount : token.address === WRAPPED_SOL;
   return [
+    ...(needsSync ? [createSyncNativeInstruction(account, program)] : []),
     ...(floor > 0n ? [...memoInstructions(needsMemo ? "swap" : undefined), toItself()] : []),
     ...(held?.state.delegate ? [] : [createRevokeInstruction(account, owner, [], program)]),
     ...(held?.state.closeAuthority ? [] : [noCloser]),
@@ -68,19 +75,25 @@ export function floorsOf(
   const floorOf = (token: string, before: bigint, after: bigint, leastRoom = 0n): bigint =>
     min(after, before + intendedGain(intent, token)) - max(room[token] ?? 0n, leastRoom);
 
-  const accounts = exposes.flatMap((token) => {
-    const { before = null, after = null } = at(associatedAddress(wallet, token.address, token.program));
-    const [had, held] = [asTokenAccount(before)?.amount ?? 0n, asTokenAccount(after)];
-    // A closed account has paid out to the wallet, and nothing can leave a frozen one.
-    return held && !held.state.isFrozen ? { token, had, held } : [];
+  const exposed = exposes.map((token) => ({ token, ...at(associatedAddress(wallet, token.address, token.program)) }));
+  const accounts = exposed.flatMap(({ token, before = null, after = null }) => {
+    const held = asTokenAccount(after);
+    // Nothing can leave a frozen account.
+    if (!held || held.state.isFrozen) return [];
+    const had = held.state.isNative
+      ? syncedAmount(before?.lamports ?? 0n, held)
+      : (asTokenAccount(before)?.amount ?? 0n);
+    return { token, had, has: syncedAmount(held.lamports, held), held };
   });
+  // A closed account pays out to the wallet, whose floor must then cover that too.
+  const paidOut = sum(exposed.map(({ before, after }) => (after ? 0n : (before?.lamports ?? 0n))));
   // SOL is in two places, and only the one that is traded gets the trade's allowance.
-  const tradesWrapped = accounts.some(({ had, held }) => held.state.isNative && held.amount !== had);
-  const checks = accounts.flatMap(({ token, had, held }) => {
+  const tradesWrapped = accounts.some(({ had, has, held }) => held.state.isNative && has !== had);
+  const checks = accounts.flatMap(({ token, had, has, held }) => {
     const isIdle = held.state.isNative && !tradesWrapped;
-    return tokenChecks(wallet, token, isIdle ? had : floorOf(asSpent(token.address), had, held.amount), held);
+    return tokenChecks(wallet, token, isIdle ? had : floorOf(asSpent(token.address), had, has), held);
   });
-  const [had, has] = [at(wallet).before?.lamports ?? 0n, at(wallet).after?.lamports ?? 0n];
+  const [had, has] = [(at(wallet).before?.lamports ?? 0n) + paidOut, at(wallet).after?.lamports ?? 0n];
   const costs = fee + (intent.othersRent ?? 0n);
   const lamports = tradesWrapped ? has - costs : floorOf(SOL, had, has, costs);
   return {
