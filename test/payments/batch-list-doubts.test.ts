@@ -36,6 +36,15 @@ describe("a column", () => {
     ["Deduction", "0", "0.5"],
     ["Notes", "thanks", "DO NOT PAY"],
     ["Notes", "to be paid in full", "invoice 12 was paid"],
+    ["Notes", "Done the logo", "paid by Design"],
+    ["Notes", "Completed 3 tasks", "Sent 3 Dec"],
+    ["Notes", "", "skip this one"],
+    ["Explorer", "", "https://example.org/tx/5xY7"],
+    ["Send?", "yes", "no"],
+    ["Invoice received", "yes", "no"],
+    ["Stage", "Open", "In Review"],
+    ["start_time", "1700000000", "4000000000"],
+    ["Date", "1 March 2024", "March 1 2099"],
     ["Comment", "paid ads", "wait for the invoice"],
     ["Name", "Design", "Ops (left)"],
     ["", "rent", "already sent"],
@@ -52,6 +61,7 @@ describe("a column", () => {
   test.each([
     ["Tila", "avoin", "maksettu"],
     ["Checked", "x", ""],
+    ["Pay this month", "yes", "no"],
     ["Flag", "1", "0"],
     ["", "yes", "no"],
     ["Backup", C, C],
@@ -73,6 +83,9 @@ describe("a column", () => {
     ["Due date", "2099-01-01", "2099-02-01"],
     ["Description", "Paid leave", "Not yet paid"],
     ["Saaja", "Design Studio", "ops@example.org"],
+    ["Tasks completed", "4", "7"],
+    ["Paid for", "logo", "hosting"],
+    ["Payment due", "2099-01-01", ""],
     ["Referrer", C, C],
   ])("%s with %j and %j is harmless", async (...column) => {
     expect((await read(withColumn(...column))).paid).toEqual(BOTH);
@@ -133,10 +146,19 @@ describe("the token", () => {
     ["address,Allocation %", /in %/],
     ["All amounts in lamports\naddress,amount", /in LAMPORTS/],
     ["Amounts in USD\naddress,amount", /in USD/],
+    ["HRB airdrop\naddress,amount", /in HRB/],
+    ["address,amount\n,HRB", /in HRB/],
+    ["Wallet,HARBOR", /in HARBOR/],
     ["Token: HRB\naddress,amount", /in HRB/],
     [`Mint,${C}\naddress,amount`, new RegExp(`in ${C}`)],
   ])("is not what %j counts", async (top, unit) => {
     expect(await refusalOf(`${top}\n${A},40`, { token: MINT, symbol: "DOCK" })).toMatch(unit);
+  });
+
+  test("that a note or a later title asks for is heeded, and a firm's name is not one", async () => {
+    expect(await refusalOf(withColumn("Notes", "", "pay in USDC"))).toMatch(/line 3: .*in USDC/);
+    expect(await refusalOf(`${A},1.5\nHRB payouts\n${B},2`)).toMatch(/line 2, the amount is in HRB/);
+    expect((await read(`ACME payouts in DECEMBER\n${A},1.5\nDAO payouts\n${B},2`)).paid).toEqual(BOTH);
   });
 
   test("left empty means SOL", async () => {
@@ -185,6 +207,10 @@ describe("a line", () => {
     `${A};1,5\n${B};2\n\n${C};0,00 SOL`,
   ])("that is commented out or zero is named, and the rest paid: %#", async (list) => {
     expect(await read(list)).toEqual({ paid: BOTH, warnings: [expect.stringMatching(/paid: line 4\./)] });
+  });
+
+  test("with a total's label in front is named, although it shifts the columns", async () => {
+    expect(await refusalOf(`${A},1.5\n${B},2.5\nTotal,${A},4`)).toMatch(/line 3: .*labelled as a total/);
   });
 
   test("above the header is never a payment in silence", async () => {

@@ -18,6 +18,10 @@ describe("typed and JSON lists", () => {
     `${A}=1.5\n${B} 2`,
     `${A} = 1,5\n${B}, 2\n`,
     `Payouts for December\n- ${A}: 1.5 SOL\n- ${B} -> 2\nTotal: 3.5`,
+    `1. ${A} 1.5\n2. ${B} 2`,
+    `${A} 1.5 Design\n${B} 2 Ops`,
+    `${A},１．５\n${B},２`,
+    `// December\n{"${A}": 1.5, "${B}": 2}`,
     `address=amount\n${A}\t1.5\n${B}=2`,
     `\`\`\`csv\n\u200b${A},1.5\n${B}\u200e,2\n\`\`\``,
     `{"${A}": 1.5, "${B}": 2}`,
@@ -45,6 +49,12 @@ describe("typed and JSON lists", () => {
     ["[".repeat(100_000), /too deep/],
     [`${"[[],".repeat(20_000)}`, /too deep/],
   ])("are refused: %#", async (text, message) => expect(await refusalOf(text)).toMatch(message));
+
+  test("the names in a JSON list are its line 0", async () => {
+    const text = `{"paid": {"${A}": 1.5, "${B}": 2}}`;
+    expect(await refusalOf(text)).toMatch(/skipLines "0"/);
+    expect((await read(text, { skipLines: "0" })).paid).toEqual(BOTH);
+  });
 
   test("a JSON number keeps every digit, and a repeated key every row", async () => {
     const { paid } = await read(`{"${A}": 123456789.123456789, "${A}": 1.125, "${B}": "2,5"}`);

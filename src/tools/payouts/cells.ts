@@ -44,3 +44,7 @@ export const resemblesPayment = ({ cells }: { cells: string[] }): boolean =>
 
 /** Lower case without accents, as the word lists are written. */
 export const plainText = (text: string): string => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** East Asian keyboards type numbers at full width. */
+export const withPlainDigits = (cell: string): string =>
+  /^[０-９．，\d.,]+$/.test(cell) ? cell.normalize("NFKC") : cell;

@@ -23,12 +23,13 @@ const WORDS = {
     project task work item service product bounty grant campaign event round batch for country city state region
     location office street timezone language month week quarter period time timestamp created updated joined submitted
     link url website profile pr issue ticket order code uuid nft collection place cost center centre account ata
+    contribution method skill topic subject deliverable activity milestone program cohort gender age
     nom prenom nombre nome naam vorname nachname mitarbeiter abteilung projekt rolle datum fecha data land ort stadt pays
     ville pais ciudad equipe equipo correo courriel имя 姓名 名前`,
-  status: "status statut estado stato статус 状态",
+  status: "status stage progress statut estado stato статус 状态",
   /** A filled cell says that the row has been dealt with, or must not be. */
   done: `paid sent done completed settled processed transferred claimed distributed received refunded tx txid txn txhash
-    signature sig hash skip skipped exclude excluded ignore cancel cancelled canceled void hold blocked banned rejected
+    transaction already signature sig hash skip skipped exclude excluded ignore cancel cancelled canceled void hold blocked banned rejected
     flagged sybil left terminated bezahlt erledigt pagado paye betaald оплачено`,
   /** Only a yes lets the row be paid. */
   permit: "approved approve approval eligible verified kyc include included active confirmed valid ready ok enabled",
@@ -38,13 +39,14 @@ const WORDS = {
   /** A figure that would change the amount. */
   adjustment: "bonus extra tip deduction deductions deduct withholding withheld penalty advance adjustment multiplier",
   final: "net total final send transfer payout payable",
+  tally: "count tasks days hours items points type",
   network: "network chain blockchain cluster",
   decimals: "decimals",
   /** Short words in an amount's heading that are not tickers. */
   ordinary: `gross final each per all new usual base fixed gift point pts wage wages fees rent loan cash money funds coins
     units whole split cut drop claim award size num sent paid this last next now ytd tbd est excl incl vat tax and the
     lohn wert preis netto bruto pago paga prime somme suma jan feb mar march apr april may jun june jul july aug sep sept
-    oct nov dec spl`,
+    oct nov dec january february august september october november december spl tips amnt pmt comp dao nft kol`,
 };
 
 export type Meaning = keyof typeof WORDS;
@@ -97,9 +99,10 @@ export function unitIn(heading = ""): string | undefined {
 export const isEverydayWord = (word: string): boolean => [...KNOWN.values()].some((set) => set.has(plainText(word)));
 
 /** Also a ticker that is not built in: `HRB`, `HRB amount`, `amount_hrb`. Only the amount's own heading is asked. */
-export function unitOfAmounts(heading = ""): string | undefined {
+export function unitOfAmounts(cells: string[], column: number): string | undefined {
+  const heading = cells[column] ?? "";
   const words = spelledWords(heading).filter((word) => /^[a-z]{3,10}$/i.test(word) && !isEverydayWord(word));
-  const isMixedCase = heading !== heading.toUpperCase();
+  const isMixedCase = cells.some((cell) => cell !== cell.toUpperCase());
   const isTicker = (word: string): boolean =>
     (isMixedCase && word === word.toUpperCase()) ||
     (word.length <= 5 && (!/[aeiouy]/i.test(word) || new RegExp(`(?:^|[(_$]|\\bin )${word}\\)?$`, "i").test(heading)));

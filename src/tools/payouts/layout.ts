@@ -4,6 +4,7 @@ import { columnsNamed, type ListChoices } from "./choices.ts";
 import { isPlain, means, unitIn } from "./headings.ts";
 import { type CellCheck, type Column, checkOf, nameOf } from "./other-columns.ts";
 import type { Row } from "./table.ts";
+import { isTotalLabel } from "./totals.ts";
 
 const NAME_THE_AMOUNT = "Name the column to pay with amountColumn, by its heading or number.";
 
@@ -101,7 +102,10 @@ function* cautions(amount: Column, isChosen: boolean, others: Column[]): Generat
 }
 
 export function findLayout(body: Row[], header: Row | undefined, choices: ListChoices): Layout {
-  const payments = body.filter(({ cells }) => cells.some(resemblesRecipient));
+  const addressed = body.filter(({ cells }) => cells.some(resemblesRecipient));
+  // A total's label may have pushed its cells out of their columns.
+  const width = addressed[0]?.cells.length;
+  const payments = addressed.filter(({ cells }) => cells.length === width || !isTotalLabel(cells[0] ?? ""));
   const all = columnsOf(payments, header);
   const headings = all.map(({ heading }) => heading ?? "");
   const ignored = new Set(choices.ignoreColumns?.flatMap((name) => columnsNamed("ignoreColumns", name, headings)));

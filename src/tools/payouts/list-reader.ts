@@ -1,14 +1,18 @@
 import { amountReader } from "./amount-column.ts";
 import { BadRows, invalid } from "./bad-rows.ts";
-import { isForeignUnit, resemblesAmount, resemblesPayment, resemblesRecipient } from "./cells.ts";
+import { isForeignUnit, isRecipient, resemblesAmount, resemblesPayment, resemblesRecipient } from "./cells.ts";
 import { isHeaded } from "./choices.ts";
 import { isFullHeader } from "./header.ts";
-import { means, unitIn } from "./headings.ts";
+import { means, unitOfAmounts } from "./headings.ts";
 import type { Layout } from "./layout.ts";
 import { assertNoObjection, type Mention, unitsIn } from "./notes.ts";
 import { isZero, type Payout, payoutOf, type RowFormat, withoutIgnored } from "./payment-row.ts";
 import type { Row } from "./table.ts";
 import { isTotalLabel, mentionsTotal, RunningTotal } from "./totals.ts";
+
+function totalWithAddress(): never {
+  invalid("The row is labelled as a total, and has an address.", "To pay it, put the label in ignoreColumns.");
+}
 
 /** Reads a table's lines in order. Each is paid, filed under a reason not to pay it, or added to `bad`. */
 export class ListReader {
@@ -56,13 +60,14 @@ export class ListReader {
     const { header, recipient, amount } = this.format;
     const { cells, line } = row;
     const [to = "", written = ""] = [cells[recipient], cells[amount]];
+    const unit = header && !this.hasBegun ? unitOfAmounts(cells, amount) : undefined;
     if (cells.some(resemblesRecipient)) this.pay(row);
     else if (header?.cells.every((heading, index) => isHeaded(heading, cells[index] ?? ""))) return;
     else if (this.isTotal(row)) this.checkTotal(row);
     else if (this.hasBegun && (isFullHeader(row) || (means(to, "recipient") && written && !resemblesAmount(written))))
       invalid("A second list starts here, with other headings.", "Pay each list in a call of its own.");
     else if (resemblesAmount(written) || (to && written)) this.pay(row);
-    else if (!this.hasBegun && unitIn(written)) this.mentions.push({ line, units: [unitIn(written) ?? ""] });
+    else if (unit) this.mentions.push({ line, units: [unit] });
     else {
       this.heed(row);
       if (header || this.hasBegun) this.unpaid.notes.push(row);
@@ -72,8 +77,8 @@ export class ListReader {
   /** Checks a title or note, and keeps what it says of the token. */
   private heed(row: Row): void {
     assertNoObjection(row);
-    const isNextBlock = this.hasBegun && this.mentions.some(({ units }) => !units.every(isForeignUnit));
-    const units = unitsIn(row, isNextBlock);
+    const hasToken = this.mentions.some(({ units }) => !units.every(isForeignUnit));
+    const units = unitsIn(row, !this.hasBegun ? "nothing" : hasToken ? "token" : "payments");
     if (units.length === 0) return;
     const previous = this.mentions.at(-1);
     if (previous && previous.line < (this.payouts.at(-1)?.line ?? 0)) previous.blockEnd = row.line - 1;
@@ -86,10 +91,10 @@ export class ListReader {
       this.unpaid.zeros.push(row);
       return;
     }
+    const labels = withoutIgnored(row, format).filter((cell) => !isRecipient(cell));
+    if (labels.some(isTotalLabel) && row.cells.some(resemblesRecipient)) totalWithAddress();
     const payout = payoutOf(row, format);
-    const labels = withoutIgnored(row, format).filter((_, index) => index !== format.recipient);
-    if (labels.some(isTotalLabel) || (labels.some(mentionsTotal) && sums.is(payout.amount.text)))
-      invalid("The row is labelled as a total, and has an address.", "To pay it, put the label in ignoreColumns.");
+    if (labels.some(mentionsTotal) && sums.is(payout.amount.text)) totalWithAddress();
     this.payouts.push(payout);
     sums.add(payout.amount.text);
   }

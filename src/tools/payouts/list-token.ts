@@ -19,7 +19,6 @@ const asSymbol = (unit: string): string =>
 
 function settling({ line, blockEnd = line }: Mention): string {
   if (blockEnd > line) return `Pay that block in a call of its own, and add skipLines "${line}-${blockEnd}" here.`;
-  if (line === 0) return "If the field's name is wrong, rename it.";
   return `If the line is wrong or names no token, add skipLines "${line}", with amountColumn as a number if need be.`;
 }
 
@@ -63,7 +62,7 @@ export async function checkListToken(
   for (const mention of mentions) {
     if (mention.units.some(agrees)) continue;
     const [problem, remedy] = mismatch(mention.units[0] ?? "");
-    const where = mention.line > 0 ? `By line ${mention.line}` : "By its field's name";
+    const where = mention.line > 0 ? `By line ${mention.line}` : "By a name in the JSON";
     invalid(`${where}, ${problem.replace("The", "the")}`, `${remedy} ${settling(mention)}`);
   }
 

@@ -15,14 +15,27 @@ export interface Mention {
   blockEnd?: number;
 }
 
-const TICKER = /(?:\$|\b(?:[Ii]n|[Tt]oken|[Cc]urrency):? \(?)([A-Z][A-Z\d]{2,9})\b/g;
-const TICKER_FIRST = /^\W*([A-Z][A-Z\d]{2,9})\b/g;
+const WORD = "([A-Z][A-Z\\d]{2,9})\\b";
+const BEFORE =
+  /\$|\b(?:[Aa]mounts?|[Vv]alues?|[Pp]a[iy]\w*|[Rr]ewards|[Aa]ll|are) \(?in |\b(?:[Tt]oken|[Cc]urrency):? /;
+const TICKER = new RegExp(`(?:${BEFORE.source})${WORD}|\\b${WORD} (?:[Aa]irdrop|[Tt]okens?|[Dd]istribution)`, "g");
+const BLOCK_TITLE = new RegExp(`^\\W*${WORD} (?:[Pp]ay|[Rr]eward|[Bb]onus|[Tt]ransfer|[Ll]ist)`, "g");
+const FIRST_WORD = new RegExp(`^\\W*${WORD}`, "g");
 
-/** `isNextBlock`: an earlier title named a token, so a first word in capitals is probably another. */
-export function unitsIn({ cells }: Row, isNextBlock: boolean): string[] {
+/** The built-in token that a remark such as `pay in USDC` asks for. */
+export function unitsAskedFor(remark: string): string[] {
+  return [...remark.slice(0, 500).matchAll(/\b(?:pay|send|in|wants|prefers) (?=\$?(\w+))/gi)].flatMap(([, word = ""]) =>
+    symbolsIn(word),
+  );
+}
+
+/** A first word in capitals is a firm's name at the top. Below other payments it may be the next block's token. */
+export function unitsIn({ cells }: Row, follows: "nothing" | "payments" | "token"): string[] {
   const text = cells.join(" ").slice(0, 500);
-  const words = [...text.matchAll(TICKER), ...(isNextBlock ? text.matchAll(TICKER_FIRST) : [])];
-  const tickers = words.flatMap(([, word = ""]) => (isForeignUnit(word) || !isEverydayWord(word) ? word : []));
+  const words = [TICKER, ...{ nothing: [], payments: [BLOCK_TITLE], token: [FIRST_WORD] }[follows]]
+    .flatMap((pattern) => [...text.matchAll(pattern)])
+    .map(([, first, second]) => first ?? second ?? "");
+  const tickers = words.filter((word) => isForeignUnit(word) || !isEverydayWord(word));
   const mints = means(text.replace(/\w{32,}/g, ""), "token") ? text.split(/\W+/).filter(isAddress) : [];
   const scale = /\bin\b|\(/i.test(text) ? scaleIn(text) : undefined;
   return scale ? [scale] : [...symbolsIn(text), ...tickers, ...mints];

@@ -1,11 +1,13 @@
+import { now } from "../../core/clock.ts";
 import { quoteStranger } from "../../core/untrusted.ts";
 import { isRecipient, resemblesAmount } from "./cells.ts";
 import { means } from "./headings.ts";
-import { isCleared, isNo, isUnpaid, isYes, objectionIn } from "./remarks.ts";
+import { isCleared, isNo, isUnpaid, isYes, MONTH, objectionIn } from "./remarks.ts";
 
 const DAY_MS = 86_400_000;
 /** A plain date this near may only label the period, such as the month's end. */
 const LABEL_DAYS = 31;
+const WORDED_DATE = new RegExp(`\\b${MONTH}[a-z]*\\b.*\\b\\d{4}$`, "i");
 
 export interface Column {
   index: number;
@@ -22,6 +24,7 @@ export const nameOf = ({ index, heading }: Omit<Column, "cells">): string =>
 
 /** The earliest day that a date can mean, whichever of day and month comes first. */
 function timeOf(cell: string): number | undefined {
+  if (cell.length <= 40 && WORDED_DATE.test(cell)) return Date.parse(`${cell} UTC`) || undefined;
   const [, first, second, third] = (/^(\d{1,4})[-./](\d{1,2})[-./](\d{1,4})(?:[T ]|$)/.exec(cell) ?? []).map(Number);
   if (!first || !second || !third) return undefined;
   if (first > 31) return Date.UTC(first, second - 1, third);
@@ -35,14 +38,18 @@ const isBlank = (cell: string): boolean => cell === "" || isNo(cell);
 const isPlainlyHarmless = (cell: string): boolean =>
   resemblesAmount(cell) ||
   timeOf(cell) !== undefined ||
-  (!isRecipient(cell) && /^(?:\S*[@\d]\S*|https?:\S+|\p{Lu}[\p{Ll}.]+(?:[ '’-]\p{Lu}[\p{Ll}.]*)+)$/u.test(cell));
+  (cell.length <= 500 &&
+    !isRecipient(cell) &&
+    /^(?:\S*[@\d]\S*|https?:\S+|\p{Lu}[\p{Ll}.]+(?:[ '’-]\p{Lu}[\p{Ll}.]*)+)$/u.test(cell));
 
 function dateCheck({ heading, cells }: Column, rowCount: number): CellCheck {
-  const isPayday = /\b(?:pay|send|transfer|execut|disburs)/i.test(heading ?? "") && !/period/i.test(heading ?? "");
-  const mayBeAhead = /due|invoice|period|end|expir|deadline/i.test(heading ?? "") && !isPayday;
-  const latest = Date.now() + (isPayday ? 0 : LABEL_DAYS * DAY_MS);
+  const mayBeAhead = /due|invoice|period|(?<![a-z])end|expir|deadline/i.test(heading ?? "");
+  const isClock = /time|date|start/i.test(heading ?? "");
+  const isPayday = /\b(?:pay|send|transfer|execut|disburs)/i.test(heading ?? "") && !mayBeAhead;
+  const latest = now() + (isPayday ? 0 : LABEL_DAYS * DAY_MS);
   return (cell) => {
-    const time = timeOf(cell);
+    const isUnixTime = isClock && /^\d{10}(?:\d{3})?$/.test(cell);
+    const time = isUnixTime ? Number(cell.slice(0, 10)) * 1000 : timeOf(cell);
     if (time === undefined || mayBeAhead) return objectionIn(cell);
     if (time > latest) return "has a date that is still to come";
     return isPayday && cells.length < rowCount ? "has a date that other rows lack" : objectionIn(cell);
@@ -56,10 +63,12 @@ function conditionCheck({ heading, cells }: Column, amount: Column): CellCheck |
     (cell) =>
       passes(cell) ? undefined : (objectionIn(cell) ?? problem);
   if (means(heading, "timing")) return unless(isBlank, "sets a time, and a list is paid at once, unlocked");
-  if (means(heading, "note")) return undefined;
-  if (means(heading, "done")) return unless((cell) => isBlank(cell) || isUnpaid(cell), "is filled in");
-  if (means(heading, "status", "permit")) {
-    const isPermit = means(heading, "permit");
+  // `Tasks completed`, `Days active` and `Paid for` describe the work.
+  if (!means(heading, "status") && (means(heading, "note", "tally") || /\bfor$/i.test(heading ?? ""))) return undefined;
+  const isPermit =
+    means(heading, "permit") || (/^(?:pay|send)\W*$|invoice received/i.test(heading ?? "") && cells.every(isFlag));
+  if (means(heading, "done") && !isPermit) return unless((cell) => isBlank(cell) || isUnpaid(cell), "is filled in");
+  if (isPermit || means(heading, "status")) {
     const needsWord = isPermit || cells.some(isCleared);
     const isSignedOff = (cell: string): boolean =>
       timeOf(cell) !== undefined || (/\bby$/i.test(heading ?? "") && !isNo(cell) && !objectionIn(cell));
@@ -82,6 +91,8 @@ export function checkOf(column: Column, amount: Column, rowCount: number): CellC
   const isMarked = cells.every(isFlag) && (cells.some((cell) => !/^\d/.test(cell)) || new Set(cells).size > 1);
   const isLabel = means(heading, "label", "note", "memo", "counter", "sender");
   const isWallet = means(heading, "recipient", "token") && !cells.some(isRecipient);
-  const isUnderstood = isLabel || (!isMarked && (!heading || isWallet || cells.every(isPlainlyHarmless)));
+  // Under any heading, a column of yes and no answers some question. `NO` and `SI` are countries too.
+  const isAnswers = isMarked && cells.some((cell) => /^(?:yes|true|false|[✓✔✅☑❌✗])/iu.test(cell));
+  const isUnderstood = isLabel ? !isAnswers : !isMarked && (!heading || isWallet || cells.every(isPlainlyHarmless));
   return isUnderstood ? dateCheck(column, rowCount) : undefined;
 }

@@ -4,7 +4,7 @@ import { invalid } from "./bad-rows.ts";
 import { isRecipient, isUnit, resemblesAmount, resemblesRecipient } from "./cells.ts";
 import { means } from "./headings.ts";
 import type { Layout } from "./layout.ts";
-import { mayBeCommentedOut } from "./notes.ts";
+import { mayBeCommentedOut, unitsAskedFor } from "./notes.ts";
 import { nameOf } from "./other-columns.ts";
 import type { Row } from "./table.ts";
 
@@ -83,5 +83,6 @@ export function payoutOf(row: Row, format: RowFormat): Payout {
   const beside = header?.cells[column + 1] ? [] : cells.slice(column + 1, column + 2).filter(isUnit);
   // Only under a heading does an empty cell say anything.
   const named = tokens.flatMap((index) => cells[index] || (header?.cells[index] ? "" : []));
-  return { line: row.line, to, amount, units: [...(amount.unit ? [amount.unit] : []), ...beside, ...named] };
+  const asked = format.others.flatMap(({ column }) => unitsAskedFor(cells[column.index] ?? ""));
+  return { line: row.line, to, amount, units: [...(amount.unit ? [amount.unit] : []), ...beside, ...named, ...asked] };
 }

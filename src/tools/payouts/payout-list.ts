@@ -1,4 +1,5 @@
 import { invalid } from "./bad-rows.ts";
+import { withPlainDigits } from "./cells.ts";
 import { type ListChoices, skippedRows } from "./choices.ts";
 import { readTable } from "./formats/index.ts";
 import { findHeader } from "./header.ts";
@@ -39,7 +40,7 @@ function assertUnderstood({ others }: Layout): void {
 function headerMentions({ header, amount, recipient }: Layout): Mention[] {
   if (!header) return [];
   const { cells, line } = header;
-  const unit = unitOfAmounts(cells[amount]);
+  const unit = unitOfAmounts(cells, amount);
   // A title that was split into cells can pass for a header.
   const isTitle = !cells.some((cell) => means(cell, "recipient", "amount"));
   const units = unit ? [unit] : isTitle ? symbolsIn(cells[recipient] ?? "") : [];
@@ -49,10 +50,12 @@ function headerMentions({ header, amount, recipient }: Layout): Mention[] {
 /** Reads a list as people save it. Every line and column is understood, harmless, or named in one refusal. */
 export async function readPayoutList(source: string | Buffer, choices: ListChoices = {}): Promise<PayoutList> {
   const table = await readTable(source, choices.sheet);
-  const skipped = skippedRows(table.rows, choices.skipLines);
-  const kept = table.rows.filter((row) => !skipped.has(row));
+  for (const row of table.rows) row.cells = row.cells.map(withPlainDigits);
+  const skipped = skippedRows([table.titles ?? [], table.header ?? [], table.rows].flat(), choices.skipLines);
+  const isKept = (row: Row): boolean => !skipped.has(row);
+  const kept = table.rows.filter(isKept);
   const uncommented = kept.filter((row) => !isCommentedOut(row, undefined));
-  const header = table.header ?? findHeader(uncommented, choices);
+  const header = table.header && isKept(table.header) ? table.header : findHeader(uncommented, choices);
   const comments = new Set(kept.filter((row) => isCommentedOut(row, header)));
   const rows = kept.filter((row) => !comments.has(row));
   const start = header ? rows.indexOf(header) + 1 : 0;
@@ -61,7 +64,7 @@ export async function readPayoutList(source: string | Buffer, choices: ListChoic
 
   const layout = findLayout(body, header, choices);
   const reader = new ListReader(body, layout, table.separator, [...skipped, ...comments]);
-  reader.read(table.titles ?? titles);
+  reader.read(table.titles?.filter(isKept) ?? titles);
   const { payouts, unpaid, mentions } = reader;
   if (payouts.length > MOST_ROWS) tooManyRows();
   reader.bad.assertNone();

@@ -11,22 +11,32 @@ const ALONE = anyOf(`${ENDING} sent done completed? settled processed transferre
   skip skipped exclude excluded remove removed ignore duplicate blocked banned ineligible sybil left quit resigned
   terminated inactive hold held wait waiting later postponed deferred locked paused frozen tbd tbc disputed stop
   next_week next_month erledigt uberwiesen paye annule cancelado оплачено 已支付 已付`);
-const DETAIL = anyOf("on via until till for last the yesterday today manually earlier separately in_full in_cash");
+export const MONTH = anyOf("jan feb mar apr may jun jul aug sep oct nov dec");
+const DETAIL = anyOf("on via until till for_now last yesterday today manually earlier separately this it him her them");
 const PHRASE = anyOf(`(?:do_not|don['’]?t|never|not_to|not_to_be|no_need_to)_(?:pay|paid|send|sent|transfer|use)
   already_(?:been_)?(?:paid|sent|got|received|settled|done) (?:paid|sent)_already on_hold hold_(?:off|until)
   not_yet(?!_paid|_sent) not_(?:approved|eligible|verified|confirmed|before|until|due) no_longer
   (?:pay|send)_(?:only_)?(?:after|later|next|when|once|if) (?:wrong|old|lost|compromised|hacked)_(?:address|wallet)
   (?:awaiting|pending|needs)_(?:approval|review|kyc|invoice|confirmation) (?:locked|vests?|vesting)_(?:until|for|over)
+  (?:in|under)_review not_(?:started|this_(?:time|week|month|round)) left_the
   nicht_(?:be|aus)?zahlen ne_pas_payer no_pagar`);
 
 const STOP = new RegExp(
-  `\\b(${PHRASE})\\b|^(${ALONE})(?:$| \\d| ${DETAIL}\\b)|(?<!\\b(?:be|not|yet|get|nicht|no) )\\b(${ENDING})$`,
+  [
+    `\\b(${PHRASE})\\b`,
+    `^(${ALONE})(?:$| \\d+(?:$|[a-z-]| ${MONTH})| ${MONTH}| ${DETAIL}\\b)`,
+    // `Paid by` alone labels the payer, and `Paid in SOL` names the token.
+    `^(${ENDING}) (?:\\d|by .|in (?!sol|usd|tokens)|(?:out|up|off|back|with|the)\\b)`,
+    `^(wait|waiting|hold|held) for\\b`,
+    `(?<!\\b(?:be|not|yet|get|nicht|no) )\\b(${ENDING})$`,
+  ].join("|"),
 );
 
 /** What a text says against paying, if anything. It is always words of our own lists, so it may be quoted. */
 export function objectionIn(text: string): string | undefined {
   if (/^[\d.,]*$/.test(text)) return undefined;
   if (/[1-9A-HJ-NP-Za-km-z]{80}/.test(text)) return "has what looks like a transaction's signature";
+  if (/^http\S{1,99}\/tx\//i.test(text)) return "links to a transaction";
   // An e-mail address, handle or domain is a name, whatever words it is made of.
   if (text.length <= 500 && /^\S*(?:@|[a-z][.#])\w\S*$/i.test(text)) return undefined;
   const clauses = plainText(text.slice(0, 500).replaceAll("_", " ")).split(/[^\p{L}\p{N}'’ -]| -+ |^-+/u);

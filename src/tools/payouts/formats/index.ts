@@ -5,7 +5,7 @@ import { readDelimited } from "./delimited.ts";
 import { readPairs } from "./pairs.ts";
 
 const ZIP = "PK\x03\x04";
-const JSON_START = /^\s*(?:\{\s*["}]|\[\s*[[{"\]])/;
+const JSON_START = /^(?:\s|\/\/.*\n)*(?:\{\s*["}]|\[\s*[[{"\]])/;
 
 /** Reads text, or a file's bytes, in whichever format its content shows. */
 export async function readTable(source: string | Buffer, sheet: string | undefined): Promise<Table> {
@@ -21,6 +21,6 @@ export async function readTable(source: string | Buffer, sheet: string | undefin
     // Web pages and chat apps leave these invisible marks around what is copied from them.
     .replace(/[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060]/g, "")
     .replace(/^```\w*$/gm, "");
-  if (JSON_START.test(text)) return (await import("./json.ts")).readJson(text);
+  if (JSON_START.test(text.slice(0, 10_000))) return (await import("./json.ts")).readJson(text);
   return readPairs(text) ?? readDelimited(text);
 }

@@ -1,8 +1,8 @@
-import { isRecipient, resemblesAmount, resemblesRecipient } from "../cells.ts";
+import { isRecipient, isUnit, resemblesAmount, resemblesRecipient } from "../cells.ts";
 import { means } from "../headings.ts";
 import { hasContent, MOST_RECORDS, type Table } from "../table.ts";
 
-const PAIR = /^(?:[-*•] )?([^\s,=:→>]+?)(\s*(?:=>|->|[=:→,])\s*|\s+)(\S.*)$/;
+const PAIR = /^(?:(?:[-*•]|\d{1,5}[.)]) )?([^\s,=:→>]+?)(\s*(?:=>|->|[=:→,])\s*|\s+)(\S.*)$/;
 const LONGEST_LINE = 300;
 
 interface Pair {
@@ -19,6 +19,9 @@ function pairOf(line: string): Pair | undefined {
 /** `A,1,5` and `A 1 500` may be three cells, so they are left to the reader of delimited text. */
 function isPayment({ cells: [to, amount], separator }: Pair): boolean {
   const maySplit = /\d\t/.test(amount) || (separator === "," ? amount.includes(",") : / \d/.test(amount));
+  // After spaces, a word that is no ticker is a name in a third column.
+  const [word] = /[a-z]+$/i.exec(amount) ?? [];
+  if (separator === " " && word && word !== word.toUpperCase() && !isUnit(word)) return false;
   return isRecipient(to) && resemblesAmount(amount) && !maySplit;
 }
 
