@@ -4,6 +4,8 @@ export const MOST_ROWS = 10_000;
 /** Room for titles, totals, notes and a rule under every row. */
 export const MOST_RECORDS = 2 * MOST_ROWS + 1000;
 export const MOST_COLUMNS = 200;
+/** In a workbook or JSON many cells can share one text, so it is cut before any of them is searched. */
+export const LONGEST_CELL = 500;
 
 export interface Row {
   /** Where it starts in the file, counted from 1. */

@@ -1,7 +1,15 @@
 import { type Node, type ParseError, parseTree } from "jsonc-parser";
 import { invalid } from "../bad-rows.ts";
 import { resemblesRecipient } from "../cells.ts";
-import { MOST_COLUMNS, MOST_RECORDS, type Row, type Table, tooManyColumns, tooManyRows } from "../table.ts";
+import {
+  LONGEST_CELL,
+  MOST_COLUMNS,
+  MOST_RECORDS,
+  type Row,
+  type Table,
+  tooManyColumns,
+  tooManyRows,
+} from "../table.ts";
 import { withoutExponent } from "./stored-number.ts";
 
 /** The parser keeps an object for each value. */
@@ -33,6 +41,7 @@ function fieldsOf(node: Node): Field[] {
 function entriesOf(node: Node, titles: Row[], shared: Field[] = []): Entry[] {
   const [children = [], fields] = [node.children, fieldsOf(node)];
   if (children.length >= MOST_RECORDS) tooManyRows();
+  if (children.length * shared.length > MOST_VALUES) tooLarge();
   if (node.type === "array") return children.map((item) => ({ ...item, fields: [...fieldsOf(item), ...shared] }));
   if (fields.some(([key = ""]) => resemblesRecipient(key))) {
     return children.map(({ offset, children: [key, value] = [] }) => {
@@ -82,7 +91,7 @@ function parse(text: string): Node {
 /** Numbers are cut from the text, since `JSON.parse` would round them. */
 export function readJson(written: string): Table {
   // JSON Lines: one object a line.
-  const text = /^\s*\{.*\}\s*\n\s*\{/.test(written) ? `[${written.replace(/\}(?=\s*\n\s*\{)/g, "},")}]` : written;
+  const text = /^\s*\{.*\}[ \t]*\n\s*\{/.test(written) ? `[${written.replace(/\}(?=[ \t]*\n\s*\{)/g, "},")}]` : written;
   const titles: Row[] = [];
   const entries = entriesOf(parse(text), titles);
   const lines = linesOf(entries, text);
@@ -90,8 +99,8 @@ export function readJson(written: string): Table {
   const columns = new Map<string, number>();
 
   function cellOf({ type, value, offset, length }: Node): string {
-    if (type === "string") return value.trim();
-    return type === "null" ? "" : withoutExponent(text.slice(offset, offset + length));
+    if (type === "string") return value.slice(0, LONGEST_CELL).trim();
+    return type === "null" ? "" : withoutExponent(text.slice(offset, offset + Math.min(length, LONGEST_CELL)));
   }
 
   const rows = entries.map(({ fields }, index): Row => {

@@ -1,11 +1,9 @@
 import { columnOfLetters } from "../lines.ts";
-import { hasContent, MOST_COLUMNS, MOST_RECORDS, type Row } from "../table.ts";
+import { hasContent, LONGEST_CELL, MOST_COLUMNS, MOST_RECORDS, type Row } from "../table.ts";
 import { storedNumber } from "./stored-number.ts";
 import type { ReadPart, XmlHooks } from "./workbook-parts.ts";
 import type { Style } from "./workbook-styles.ts";
 
-/** Many cells can share one text, so its length is bounded before any of them is searched. */
-const LONGEST_TEXT = 500;
 const DAY_MS = 86_400_000;
 
 /** What the sheets of a workbook have in common. */
@@ -32,7 +30,7 @@ export function textOf(element: string, take: (text: string) => void): Required<
     close(name) {
       isText = false;
       if (name === "rPh") isGuide = false;
-      if (name === element) take(text.replaceAll("_x000D_", "").trim().slice(0, LONGEST_TEXT));
+      if (name === element) take(text.replaceAll("_x000D_", "").trim().slice(0, LONGEST_CELL));
     },
   };
 }
