@@ -1,5 +1,6 @@
 import type { Chain } from "../chain/rpc/connection.ts";
 import type { Wait } from "../core/deadline.ts";
+import type { PublicNetwork } from "../core/networks.ts";
 import type { Services } from "../core/services.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Progress } from "../spend/caller.ts";
@@ -10,6 +11,8 @@ import type { Planning } from "../spend/plan.ts";
 export interface Context extends Wait {
   settings: Settings;
   chain: Chain;
+  /** For reading a public cluster, whichever one the wallet is on. */
+  chainOn(network: PublicNetwork, wait?: Wait): Promise<Chain>;
   services: Services;
   spending: SpendingView;
   /** The wallet's address, if there is a wallet. */

@@ -28,6 +28,8 @@ interface Face<Input extends Shape, Output extends Shape> {
 export interface ReadDefinition<Input extends Shape, Output extends Shape> extends Face<Input, Output> {
   /** Market data is mainnet's, whichever network the wallet is on. */
   network?: "mainnet";
+  /** It speaks of the wallet's own network alone, or of no chain, so it does not gain the argument `network`. */
+  ownNetworkOnly?: boolean;
   /** Signs nothing but changes the chain, so read-only mode removes it. */
   changesState?: boolean;
   run(input: Parsed<Input>, context: Context): Promise<Parsed<Output>>;
@@ -47,7 +49,7 @@ export type ReadAction = ReadDefinition<Shape, Shape> & { kind: "read" };
 export type WriteAction = WriteDefinition<Shape, Shape> & { kind: "write" };
 export type Action = ReadAction | WriteAction;
 
-/** A tool that signs nothing. Its result gains `network`. */
+/** A tool that signs nothing. Its result gains `network`, and so do its arguments if it can read any cluster. */
 export function defineRead<Input extends Shape, Output extends Shape>(
   definition: ReadDefinition<Input, Output>,
 ): ReadAction {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { hasTerms, isAddress, parseAddress, parseAddressOrName, parseSignature } from "../core/address.ts";
 import { type Amount, parseAmount } from "../core/amounts.ts";
 import { SOL } from "../core/known-tokens.ts";
+import { PUBLIC_NETWORKS } from "../core/networks.ts";
 import { STATUSES } from "../spend/outcome.ts";
 
 /** An address, an explorer link or a name. Pass it through `resolveAddress`. */
@@ -60,6 +61,14 @@ export const chainText = (maxBytes: number, description: string): z.ZodType<stri
     .describe(description);
 
 export const changes = z.array(z.object({ owner: z.string(), token: z.string(), amount: z.string() }));
+
+/** The argument of every tool that can read any cluster. */
+export const READING_INPUT = {
+  network: z
+    .preprocess((name) => (name === "mainnet-beta" ? "mainnet" : name), z.enum(PUBLIC_NETWORKS).optional())
+    .optional()
+    .describe("Default: the wallet's"),
+};
 
 /** Arguments of every signing tool. */
 export const SIGNING_INPUT = {

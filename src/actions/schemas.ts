@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Action, Shape } from "./define.ts";
-import { SIGNING_INPUT, SIGNING_OUTPUT } from "./fields.ts";
+import { READING_INPUT, SIGNING_INPUT, SIGNING_OUTPUT } from "./fields.ts";
 
 export type Property = {
   type?: string;
@@ -49,6 +49,12 @@ function toJsonSchema(schema: z.ZodObject, io: "input" | "output"): ObjectSchema
   return json as ObjectSchema;
 }
 
+/** Whether the wrapper adds `network` to its arguments. A plugin's own argument of that name stays the plugin's. */
+export function readsAnyNetwork(action: Action): boolean {
+  if (action.kind === "write") return false;
+  return !(action.network || action.changesState || action.ownNetworkOnly || "network" in action.input);
+}
+
 const built = new WeakMap<Action, Schemas>();
 
 /** An action's whole schemas, with the fields that the wrapper adds. */
@@ -56,12 +62,17 @@ export function schemasOf(action: Action): Schemas {
   const known = built.get(action);
   if (known) return known;
   const signs = action.kind === "write";
-  const input = signs ? { ...action.input, ...SIGNING_INPUT } : action.input;
+  const input = { ...action.input, ...(signs && SIGNING_INPUT), ...(readsAnyNetwork(action) && READING_INPUT) };
   // A signing tool's own fields are optional, so that no outcome can fail its schema once money has moved.
   const fields = signs
     ? { ...SIGNING_OUTPUT, ...z.object(action.output).partial().shape, ...SIGNING_OUTPUT }
     : action.output;
-  const output = z.object({ network: z.string(), ...fields, ...(action.untrusted && { untrusted: z.string() }) });
+  const output = z.object({
+    network: z.string(),
+    ...fields,
+    ...(action.untrusted && { untrusted: z.string() }),
+    untrustedFields: z.array(z.string()).optional(),
+  });
   const schemas = { input, output, inputJson: toJsonSchema(z.strictObject(input), "input") };
   built.set(action, schemas);
   return schemas;

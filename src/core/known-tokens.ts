@@ -45,7 +45,10 @@ export function resolveToken(network: Network, token: string): string {
   const found = findToken(network, token);
   if (found) return found;
   const symbols = [SOL, ...knownOn(network).map(([symbol]) => symbol)].join(", ");
-  const remedy = `Give its mint address. Only these symbols are built in here: ${symbols}.`;
+  const elsewhere = findToken("mainnet", token)
+    ? " It is one on mainnet, where a reading tool looks with network: mainnet."
+    : "";
+  const remedy = `Give its mint address. Only these symbols are built in here: ${symbols}.${elsewhere}`;
   throw new PurserError("INVALID_INPUT", `"${cleanText(token, 20)}" is not a known token on ${network}.`, remedy);
 }
 

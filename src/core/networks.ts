@@ -1,6 +1,9 @@
 export const NETWORKS = ["sandbox", "localnet", "devnet", "testnet", "mainnet"] as const;
 export type NamedNetwork = (typeof NETWORKS)[number];
 
+export const PUBLIC_NETWORKS = ["mainnet", "devnet", "testnet"] as const;
+export type PublicNetwork = (typeof PUBLIC_NETWORKS)[number];
+
 /** `unknown` is a cluster that we cannot name, on another machine. It is guarded like mainnet. */
 export type Network = NamedNetwork | "unknown";
 

@@ -39,8 +39,10 @@ export interface Settings {
   apiKeys: { coingeckoDemo?: string; coingeckoPro?: string; jupiter?: string };
   baseUrls: { coingecko?: string; geckoterminal?: string; jupiter?: string; rugcheck?: string; dexscreener?: string };
   callsPerMinute: { coingecko?: number; jupiter?: number };
-  /** Where mainnet's mints are read while the wallet is on another network. */
+  /** Where each public cluster is read while the wallet is on another network. */
   mainnetRpcUrls: URL[];
+  devnetRpcUrls: URL[];
+  testnetRpcUrls: URL[];
 }
 
 export interface KeySource {
@@ -141,6 +143,8 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
       jupiter: variables.number("JUPITER_CALLS_PER_MINUTE", 1, 100_000),
     },
     mainnetRpcUrls: variables.urls("MAINNET_RPC_URL"),
+    devnetRpcUrls: variables.urls("DEVNET_RPC_URL"),
+    testnetRpcUrls: variables.urls("TESTNET_RPC_URL"),
   };
   const key = readKeySource(variables);
   // Last, once every setting has been asked for.

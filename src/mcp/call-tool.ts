@@ -3,17 +3,18 @@ import { parseArguments } from "../actions/arguments.ts";
 import type { Context } from "../actions/context.ts";
 import type { Action } from "../actions/define.ts";
 import { runWrite } from "../actions/run-write.ts";
-import { schemasOf } from "../actions/schemas.ts";
+import { readsAnyNetwork, schemasOf } from "../actions/schemas.ts";
 import { within, withWait } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { log } from "../core/log.ts";
+import type { PublicNetwork } from "../core/networks.ts";
 import { redactValues } from "../core/secrets.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { type Caller, QuestionRaised } from "../spend/caller.ts";
 import type { Shown } from "../spend/journal/unheard.ts";
 import { ERROR_STATUSES } from "../spend/outcome.ts";
 import { applyGuardrails, type GuardedCall, type Guardrail } from "./guardrails/guardrail.ts";
-import { renderResult } from "./render.ts";
+import { renderResult, untrustedFieldsOf } from "./render.ts";
 import { errorResult, wordError } from "./word-error.ts";
 
 type Fields = Record<string, unknown>;
@@ -22,6 +23,11 @@ async function run(runtime: Runtime, action: Action, given: Fields, context: Con
   const input = parseArguments(action, given);
   if (action.kind === "write")
     return runWrite(action, input, context, (request) => runtime.spend({ ...request, given }, context, caller));
+  if (readsAnyNetwork(action) && input.network) {
+    const { network, ...own } = input;
+    const chain = await context.chainOn(network as PublicNetwork);
+    return { network, ...(await action.run(own, { ...context, chain })) };
+  }
   const network = action.network ?? (await context.chain.cluster()).network;
   return { network, ...(await action.run(input, context)) };
 }
@@ -56,9 +62,12 @@ function present(action: Action, result: Fields, images: Uint8Array[]): CallTool
     mimeType: "image/png",
     data: Buffer.from(png).toString("base64"),
   }));
+  const text = renderResult(result, action.untrusted);
+  // Some hosts show the model only the structured result, where a field of strangers' text has no marks.
+  const untrustedFields = text.includes("«") ? untrustedFieldsOf(result, action.untrusted) : [];
   return {
-    content: [{ type: "text", text: renderResult(result, action.untrusted) }, ...pictures],
-    structuredContent: result,
+    content: [{ type: "text", text }, ...pictures],
+    structuredContent: untrustedFields.length > 0 ? Object.assign({}, result, { untrustedFields }) : result,
     isError: action.kind === "write" && ERROR_STATUSES.includes(result.status),
   };
 }
@@ -94,8 +103,6 @@ export async function callTool(
     if (!(error instanceof PurserError))
       log.error({ tool: action.name, stack: (error as Error)?.stack }, "tool failed");
     // The spend path throws only before it sends; after that, every ending is an outcome.
-    return errorResult(
-      action.kind === "write" ? `${wordError(error)} Nothing was sent by this call.` : wordError(error),
-    );
+    return errorResult(error, action.kind === "write" ? "Nothing was sent by this call." : undefined);
   }
 }

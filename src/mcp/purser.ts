@@ -105,7 +105,7 @@ export async function openPurser(
       try {
         if (!isOn(name, purser)) throw whyOff(listing, purser);
       } catch (error) {
-        return errorResult(wordError(error));
+        return errorResult(error);
       }
       return (await engine()).call(name, input, caller);
     },

@@ -35,6 +35,19 @@ export function renderResult(result: Row, untrusted: readonly string[] = []): st
   return lines.filter((line) => hasMarks || !line.startsWith("untrusted: ")).join("\n");
 }
 
+/** The paths, such as `transactions[].memo`, of the fields that are strangers' text or quote some in «marks». */
+export function untrustedFieldsOf(result: Row, untrusted: readonly string[] = []): string[] {
+  const paths = new Set<string>();
+  function visit(value: unknown, name: string, path: string): void {
+    if (value === null || value === undefined) return;
+    if (Array.isArray(value)) for (const item of value) visit(item, name, isRow(item) ? `${path}[]` : path);
+    else if (isRow(value)) for (const key of Object.keys(value)) visit(value[key], key, path ? `${path}.${key}` : key);
+    else if (untrusted.includes(name) || (typeof value === "string" && value.includes("«"))) paths.add(path);
+  }
+  visit(result, "", "");
+  return [...paths];
+}
+
 /** What a model reads of a tool's result. */
 export function textOf({ content }: { content: { type: string; text?: string }[] }): string {
   return content.flatMap(({ text }) => text ?? []).join("\n");

@@ -9,6 +9,9 @@ export function wordError(error: unknown): string {
   return `INTERNAL: ${cleanText(messageOf(error), 300)}. Try again, and report it if it persists.`;
 }
 
-export function errorResult(text: string): CallToolResult {
-  return { content: [{ type: "text", text }], isError: true };
+/** The code is also in `_meta`, so that a host need not read it out of the text. */
+export function errorResult(error: unknown, lastWord?: string): CallToolResult {
+  const text = lastWord ? `${wordError(error)} ${lastWord}` : wordError(error);
+  const code = error instanceof PurserError ? error.code : "INTERNAL";
+  return { content: [{ type: "text", text }], isError: true, _meta: { "purser/code": code } };
 }

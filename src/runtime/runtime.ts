@@ -1,9 +1,7 @@
 import type { Context } from "../actions/context.ts";
 import { ChainClock } from "../chain/chain-clock.ts";
 import type { Protocol } from "../chain/protocol.ts";
-import { type Chain, Connection } from "../chain/rpc/connection.ts";
-import { httpEndpoint } from "../chain/rpc/endpoint.ts";
-import { TransactionCache } from "../chain/transaction-cache.ts";
+import type { Chain, Connection } from "../chain/rpc/connection.ts";
 import { cancelled, type Wait, within, withWait } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { Services } from "../core/services.ts";
@@ -22,6 +20,7 @@ import type { SpendServices } from "../spend/spend-call.ts";
 import { spend } from "../spend/spender.ts";
 import { reportLimits, reportOperations } from "../spend/view.ts";
 import { listProtocols } from "../tools/protocols.ts";
+import { Connections } from "./connections.ts";
 import { LazySandbox } from "./lazy-sandbox.ts";
 import { OwnerDesk } from "./owner-desk.ts";
 import { Wallet } from "./wallet.ts";
@@ -38,7 +37,7 @@ export class Runtime {
   readonly delivery: Delivery;
   private readonly services: Services;
   private readonly sandbox: LazySandbox | undefined;
-  private readonly transactions: TransactionCache;
+  private readonly connections: Connections;
   private readonly wallet: Wallet;
   private readonly tracker: Tracker;
   private readonly dispatches = new Set<Dispatch>();
@@ -49,13 +48,8 @@ export class Runtime {
     this.settings = settings;
     this.services = new Services(settings);
     this.sandbox = settings.network === "sandbox" ? new LazySandbox(settings.home) : undefined;
-    this.transactions = new TransactionCache(settings.home);
-    this.connection = new Connection(
-      this.sandbox ? [this.sandbox] : settings.rpcUrls.map((url) => httpEndpoint(url, settings.publicLimits)),
-      settings.network,
-      listProtocols(options.protocols),
-      this.sandbox ? undefined : this.transactions,
-    );
+    this.connections = new Connections(settings, listProtocols(options.protocols), this.sandbox);
+    this.connection = this.connections.own;
     this.wallet = new Wallet(key, options.signer, this.sandbox);
     this.journal = new Journal(() => openDatabase(settings));
     this.owner = new OwnerDesk(configuration, this.journal);
@@ -71,6 +65,7 @@ export class Runtime {
       deadline: wait.deadline,
       settings: this.settings,
       chain,
+      chainOn: (network, brief = wait) => this.connections.chainOn(network, brief),
       services: this.services,
       spending: this.spendingView(chain, wait),
       findWallet: async () => (await this.wallet.findSigner())?.address,
@@ -120,7 +115,7 @@ export class Runtime {
     await withWait(CLOSING_MS, undefined, (wait) => within(stopped, wait)).catch(() => {});
     await this.owner.close();
     await Promise.all([this.journal.close(), this.sandbox?.close()]);
-    this.transactions.close();
+    this.connections.close();
   }
 
   private spendingView(chain: Chain, wait: Wait): SpendingView {

@@ -106,7 +106,7 @@ async function examineAll(
       const exposure = await limitExposure(step, examined, preparing);
       progress("Simulated", ++done, steps.length);
       // Nothing below reads the inner instructions, and in a long plan they are most of the memory.
-      return { ...examined, exposure, innerInstructions: undefined };
+      return { ...examined, exposure, innerInstructions: undefined, logs: undefined };
     });
   } catch (error) {
     if (!(error instanceof PurserError) || done === 0 || !OUT_OF_TIME.includes(error.code)) throw error;

@@ -68,6 +68,22 @@ describe.each(NODES)("on %s", async (name) => {
     expect(content[0].text).not.toMatch(/safe/i);
   });
 
+  test("the holder count and locked liquidity are given where a source has them, and are otherwise left out", async () => {
+    const deepest = `/pools/${poolRow(1).attributes.address}`;
+    const market = await startMarket(
+      {
+        [deepest]: { data: { attributes: { locked_liquidity_percentage: "99.876" } } },
+        ...routes(),
+        "/info": { data: { attributes: { holders: { count: 3058 } } } },
+      },
+      { RPC_URL: mainnet.url },
+    );
+    const given = await market.call("check_token", { token: plain.address });
+    expect(given).toMatchObject({ holders: 3058, lockedLiquidityPercent: 99.88 });
+    const without = await check(plain.address, { "/info": new Reply(404, {}) });
+    expect([without.holders, without.lockedLiquidityPercent, without.unavailable]).toEqual([undefined, undefined, []]);
+  });
+
   test("every power and restriction in a Token-2022 mint is found, worst first", async () => {
     const { PermanentDelegate, TransferFeeConfig, TransferHook, PausableConfig, MetadataPointer } = ExtensionType;
     const hook = Keypair.generate().publicKey;

@@ -21,3 +21,20 @@ test("a declined payment does not say that it was received", async () => {
   await decideAsOwner(purser, (await purser.call("transfer", payment)).operationId, false);
   expect(await purser.call("transfer", payment)).toMatchObject({ status: "declined", amount: "3", received: "0" });
 });
+
+test("the structured result names the fields that hold strangers' text, and leaves their values alone", async () => {
+  await purser.call("request_airdrop");
+  const portfolio = await purser.call("get_portfolio");
+  expect(portfolio.untrustedFields.toSorted()).toEqual(["holdings[].name", "holdings[].symbol"]);
+  expect(portfolio.holdings).toContainEqual(expect.objectContaining({ name: "Sprout" }));
+  expect((await purser.call("get_activity")).untrustedFields).toEqual(["transactions[].summary"]);
+  expect((await purser.call("inspect_address", { address: newAddress() })).untrustedFields).toBeUndefined();
+});
+
+test("an error carries its code in _meta", async () => {
+  const codeOf = async (server, ...call) => (await server.raw(...call))._meta?.["purser/code"];
+  expect(await codeOf(purser, "transfer", { to: mint, amount: "1" })).toBe("UNSAFE_RECIPIENT");
+  expect(await codeOf(purser, "get_balance", { tokn: mint })).toBe("INVALID_INPUT");
+  expect(await codeOf(await startPurser({ PURSER_READ_ONLY: "true" }), "request_airdrop")).toBe("UNSUPPORTED");
+  expect(await codeOf(purser, "get_balance")).toBeUndefined();
+});

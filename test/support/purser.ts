@@ -46,6 +46,8 @@ export function testEnv(env = {}) {
   return {
     ...baseUrls,
     MAINNET_RPC_URL: OFFLINE,
+    DEVNET_RPC_URL: OFFLINE,
+    TESTNET_RPC_URL: OFFLINE,
     PURSER_TOOLSETS: "all",
     PURSER_OPEN_BROWSER: "false",
     ...env,

@@ -10,8 +10,8 @@ import type { Context } from "../context.ts";
 import { defineRead, type Parsed } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
-import { type MintReading, type MintReadings, onMainnetNode, readMintEverywhere } from "./chain-check.ts";
-import { checkIndexedHolders, checkLiquidity, checkWithRugCheck, type Evidence } from "./market-check.ts";
+import { type MintReading, type MintReadings, readMintEverywhere } from "./chain-check.ts";
+import { checkIndexedHolders, checkLiquidity, checkWithRugCheck, countHolders, type Evidence } from "./market-check.ts";
 import { figure, mainnetMint } from "./shared.ts";
 
 /** Absent when no chain could be read: null would claim that an authority was given up. */
@@ -44,7 +44,7 @@ async function checkMint(context: Context, { chain, token, metadata, network }: 
   const { value: holders, failure } = await attempt(context, () => holderRisks(chain, token));
   if (!failure) return { findings: [...findings, ...holders], unavailable: [] };
   const indexed = network === "mainnet" ? await checkIndexedHolders(context, token.address) : undefined;
-  const refusal = missing("Largest holders", chain === context.chain ? failure : onMainnetNode(failure));
+  const refusal = missing("Largest holders", failure);
   return {
     findings: [...findings, ...(indexed?.findings ?? [])],
     unavailable: [refusal, ...(indexed?.unavailable ?? [])],
@@ -85,6 +85,9 @@ export const checkToken = defineRead({
     ...MINT_FACTS,
     liquidityUsd: figure.optional(),
     deepestPool: z.string().optional(),
+    /** Of the deepest pool. */
+    lockedLiquidityPercent: z.number().optional(),
+    holders: z.number().optional(),
     oldestPoolAt: z.string().nullable().optional(),
     findings: z.array(z.object({ level: z.enum(LEVELS), message: z.string(), source: z.string() })),
     unavailable: z.array(z.string()),
@@ -100,10 +103,11 @@ export const checkToken = defineRead({
     const hasMarket = !isNoMint(failure);
     if (!reading && !hasMarket) throw readings.own?.failure?.code === "INVALID_INPUT" ? readings.own.failure : failure;
 
-    const [onChain, rugCheck, pools] = await Promise.all([
+    const [onChain, rugCheck, pools, holders] = await Promise.all([
       reading && checkMint(context, reading),
       hasMarket ? checkWithRugCheck(context, mint) : undefined,
       hasMarket ? checkLiquidity(context, mint) : undefined,
+      hasMarket ? countHolders(context, mint) : undefined,
     ]);
     const evidence = [hasMarket && failure ? unreadMainnet(failure, reading) : undefined, onChain, rugCheck, pools];
     const unavailable = evidence.flatMap((part) => part?.unavailable ?? []);
@@ -115,6 +119,7 @@ export const checkToken = defineRead({
       chainRead: reading?.network ?? null,
       ...(reading && mintFacts(reading)),
       ...pools?.liquidity,
+      holders,
       findings: worstFirst(evidence.flatMap((part) => part?.findings ?? [])),
       unavailable,
       note: NO_VERDICT + whichChain(readings),

@@ -1,8 +1,9 @@
 import { attempt, missing } from "../../core/attempt.ts";
+import { timeLeft } from "../../core/deadline.ts";
 import { mostFirst, roundUsd, total } from "../../core/figures.ts";
 import type { Fetched, ServiceCall } from "../../core/services.ts";
 import { getHolders } from "../../tools/coingecko/holders.ts";
-import { getTokenPools } from "../../tools/coingecko/pools.ts";
+import { getLockedLiquidity, getTokenPools } from "../../tools/coingecko/pools.ts";
 import { getTokenPairs } from "../../tools/dexscreener/pairs.ts";
 import { concentration, type Finding } from "../../tools/finding.ts";
 import { getRugCheckFindings } from "../../tools/rugcheck/report.ts";
@@ -17,6 +18,7 @@ export interface Liquidity {
   liquidityUsd: number | null;
   deepestPool: string;
   oldestPoolAt: string | null;
+  lockedLiquidityPercent?: number;
 }
 
 interface Venue {
@@ -26,6 +28,7 @@ interface Venue {
 }
 
 const THIN_USD = 10_000;
+const EXTRA_WAIT_MS = 6000;
 const YOUNG_MS = 7 * 86_400_000;
 
 /** An old answer says so beside each finding that rests on it. */
@@ -52,13 +55,27 @@ function judgePools(fetched: Fetched<Venue[]>): { findings: Finding[]; liquidity
   return { findings, liquidity: { liquidityUsd: usd, deepestPool: deepest.address, oldestPoolAt } };
 }
 
+/** A figure that no finding rests on. It is left out when it is slow to come, missing or old. */
+async function extra<T>(call: ServiceCall, ask: (call: ServiceCall) => Promise<Fetched<T>>): Promise<T | undefined> {
+  const deadline = call.deadline - Math.max(0, timeLeft(call) - EXTRA_WAIT_MS);
+  const { value: fetched } = await attempt({ ...call, deadline }, ask);
+  return fetched?.stale ? undefined : fetched?.value;
+}
+
 /** CoinGecko's pools, else DexScreener's. */
 export async function checkLiquidity(call: ServiceCall, mint: string): Promise<Evidence & { liquidity?: Liquidity }> {
   const first = await attempt(call, (brief) => getTokenPools(brief, mint));
   const second = first.value?.value.length ? undefined : await attempt(call, (brief) => getTokenPairs(brief, mint));
   const pools = second?.value ?? first.value;
   const unavailable = [first, second].flatMap((source) => (source?.failure ? missing("Pools", source.failure) : []));
-  return { findings: [], ...(pools && judgePools(pools)), unavailable };
+  const { findings = [], liquidity } = pools ? judgePools(pools) : {};
+  if (!liquidity || second) return { findings, liquidity, unavailable };
+  const locked = await extra(call, (brief) => getLockedLiquidity(brief, liquidity.deepestPool));
+  return { findings, liquidity: { ...liquidity, lockedLiquidityPercent: locked ?? undefined }, unavailable };
+}
+
+export async function countHolders(call: ServiceCall, mint: string): Promise<number | undefined> {
+  return (await extra(call, (brief) => getHolders(brief, mint)))?.count ?? undefined;
 }
 
 export async function checkWithRugCheck(call: ServiceCall, mint: string): Promise<Evidence> {

@@ -21,6 +21,7 @@ export const createPaymentRequest = defineRead({
   description:
     "Makes a Solana Pay link and QR code that asks someone for SOL or a token. Moves nothing. Keep the link: check_payment takes it. To pay someone, use transfer.",
   toolset: "solana-pay",
+  ownNetworkOnly: true,
   input: {
     amount: fields.amount("Whole tokens as decimal text. Default: the payer chooses").optional(),
     token: fields.tokenOrSol(),

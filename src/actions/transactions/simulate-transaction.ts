@@ -16,6 +16,7 @@ import { getTokenWords } from "../../tools/token/token-words.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
+import { TRACE_INPUT, TRACE_OUTPUT, traceFields } from "../trace-fields.ts";
 import { transaction } from "./transaction-field.ts";
 
 function outline(chain: Chain, plain: PlainTransaction): { signers: string[]; programs: string[]; memo?: string } {
@@ -49,7 +50,7 @@ export const simulateTransaction = defineRead({
   description:
     "What an unsent transaction would do, in words, with balance changes and warnings. Signs nothing. For one that has landed, use explain_transaction.",
   toolset: "transactions",
-  input: { transaction },
+  input: { transaction, ...TRACE_INPUT },
   output: {
     status: z.enum(["would_succeed", "would_fail"]),
     summary: z.string(),
@@ -58,6 +59,7 @@ export const simulateTransaction = defineRead({
     viewer: z.string(),
     signers: z.array(z.string()),
     fee: z.string().optional(),
+    ...TRACE_OUTPUT,
     changes: fields.changes,
     programs: z.array(z.string()),
     memo: z.string().optional(),
@@ -84,6 +86,7 @@ export const simulateTransaction = defineRead({
         status: "would_fail" as const,
         summary,
         error: found.message,
+        ...traceFields(found.trace, input.logs),
         viewer,
         ...outline(chain, plain),
         changes: [],
@@ -96,6 +99,7 @@ export const simulateTransaction = defineRead({
       viewer,
       ...outline(chain, found.transaction),
       fee: formatSol(found.fee),
+      ...traceFields({ logs: found.logs, units: found.unitsConsumed }, input.logs),
       changes: showChanges(found.display, found.changes),
       warnings: [...found.warnings, ...aboutSending],
     };

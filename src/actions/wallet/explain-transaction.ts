@@ -7,6 +7,7 @@ import { explorerUrl } from "../../core/networks.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
+import { TRACE_INPUT, TRACE_OUTPUT, traceFields } from "../trace-fields.ts";
 import { LISTED, signatureToLookUp } from "./history-fields.ts";
 
 export const explainTransaction = defineRead({
@@ -15,12 +16,13 @@ export const explainTransaction = defineRead({
   description:
     "What one transaction did, or why it failed: exact balance changes by owner, fee, memo and programs. To find a signature, use get_activity.",
   toolset: "wallet",
-  input: { signature: signatureToLookUp("Signature or explorer link") },
+  input: { signature: signatureToLookUp("Signature or explorer link"), ...TRACE_INPUT },
   output: {
     ...LISTED,
     slot: z.number(),
     fee: z.string(),
     feePayer: z.string(),
+    ...TRACE_OUTPUT,
     changes: fields.changes,
     programs: z.array(z.string()),
     warnings: z.array(z.string()),
@@ -28,7 +30,7 @@ export const explainTransaction = defineRead({
   },
   untrusted: ["memo"],
   examples: [{ request: "What happened in this transaction?", input: { signature: EXAMPLE.signature } }],
-  async run({ signature }, { chain, findWallet }) {
+  async run({ signature, logs }, { chain, findWallet }) {
     const [landed, { network, unseenNote }] = await Promise.all([getLanded(chain, signature), chain.cluster()]);
     if (!landed) {
       const remedy =
@@ -44,6 +46,7 @@ export const explainTransaction = defineRead({
     return {
       ...explain(landed, words),
       slot: landed.slot,
+      ...traceFields(landed.trace, logs),
       feePayer: landed.transaction.signers[0] ?? "",
       changes: landed.changes.map(({ owner, token, units }) => ({ owner, token, amount: words.amount(units, token) })),
       warnings: [...(bait ? [bait.warning] : []), ...imitationsIn(landed, words)],

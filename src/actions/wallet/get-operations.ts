@@ -8,6 +8,7 @@ export const getOperations = defineRead({
   description:
     "The current status of this server's own signing calls, newest first. Use it after a pending result. For an address's on-chain history, use get_activity.",
   toolset: "wallet",
+  ownNetworkOnly: true,
   input: {
     operationId: z.string().trim().max(64).optional().describe("One operation, in full"),
     limit: fields.limit(10, 100),

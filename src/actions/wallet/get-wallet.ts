@@ -11,6 +11,7 @@ export const getWallet = defineRead({
   description:
     "This wallet's address, network, spending limits and what is left of them today. For what it holds, use get_portfolio.",
   toolset: "wallet",
+  ownNetworkOnly: true,
   input: {},
   output: {
     address: z.string().nullable(),

@@ -4,16 +4,17 @@ import { formatSol, parseAmount, SOL_DECIMALS, toBaseUnits } from "../../core/am
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { explorerUrl, holdsRealMoney } from "../../core/networks.ts";
+import { resolveAddress } from "../../tools/names/resolve-address.ts";
 import { defineRead } from "../define.ts";
 import * as fields from "../fields.ts";
 
 export const requestAirdrop = defineRead({
   name: "request_airdrop",
   title: "Free test SOL",
-  description: "Asks a test network's faucet for free SOL for this wallet. Not on mainnet.",
+  description: "Asks a test network's faucet for free SOL. Not on mainnet.",
   toolset: "wallet",
   changesState: true,
-  input: { amount: fields.amount("SOL. Default: 1").optional() },
+  input: { amount: fields.amount("SOL. Default: 1").optional(), to: fields.address("Default: this wallet").optional() },
   output: {
     status: z.enum(["confirmed", "pending"]),
     owner: z.string(),
@@ -22,7 +23,7 @@ export const requestAirdrop = defineRead({
     explorerUrl: z.string().optional(),
   },
   examples: [{ request: "Get me 2 test SOL.", input: { amount: "2" } }],
-  async run({ amount = parseAmount("1") }, context) {
+  async run({ amount = parseAmount("1"), to }, context) {
     const { network } = await context.chain.cluster();
     if (holdsRealMoney(network)) {
       throw new PurserError(
@@ -31,7 +32,10 @@ export const requestAirdrop = defineRead({
         "Use the sandbox or devnet for free SOL.",
       );
     }
-    const [owner, lamports] = [await context.wallet(), toBaseUnits(amount, SOL_DECIMALS, SOL)];
+    const [owner, lamports] = [
+      await (to ? resolveAddress(context.chain, to) : context.wallet()),
+      toBaseUnits(amount, SOL_DECIMALS, SOL),
+    ];
     const { status, signature } = await askFaucet(context.chain, owner, lamports, context);
     return { status, owner, amount: formatSol(lamports), signature, explorerUrl: explorerUrl(network, signature) };
   },

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { changesOfLanded } from "../balance-changes.ts";
 import type { Holding } from "../decoded-instruction.ts";
-import { describeFailure } from "../failure.ts";
+import { describeFailure, type Trace } from "../failure.ts";
 import type { Chain } from "../rpc/connection.ts";
 import type { Listed } from "../rpc/transactions.ts";
 import { decodeRpcTransaction, toPlain } from "./decode-transaction.ts";
@@ -19,6 +19,7 @@ export interface Landed extends Happening {
   signature: string;
   slot: number;
   time: string | null;
+  trace: Trace;
   /** Why it failed, if it did. */
   failure?: string;
   /** Cleaned, but still a stranger's text. */
@@ -46,8 +47,10 @@ export async function getLanded(chain: Chain, listed: string | Listed): Promise<
     return [account, { owner: owner ?? account, mint }];
   });
   const programs = transaction.instructions.map(({ program }) => program);
+  const trace = { logs: meta.logMessages, units: meta.computeUnitsConsumed };
   return {
     signature,
+    trace,
     slot: Number(reply.slot),
     time: timeOf(reply.blockTime),
     transaction,
@@ -56,7 +59,7 @@ export async function getLanded(chain: Chain, listed: string | Listed): Promise<
     changes: changesOfLanded(transaction.keys, meta),
     holdings: new Map([...openedHoldings(transaction, chain.protocols), ...held]),
     decimals: new Map(balances.map(({ mint, uiTokenAmount }) => [mint, Number(uiTokenAmount.decimals)])),
-    failure: meta.err ? describeFailure(chain.protocols, meta.err, meta.logMessages, programs).reason : undefined,
+    failure: meta.err ? describeFailure(chain.protocols, meta.err, { ...trace, programs }).reason : undefined,
     memo: shownMemo(transaction),
   };
 }

@@ -35,8 +35,14 @@ export interface Chain {
   protocols: Protocols;
 }
 
+interface ConnectionOptions {
+  cache?: TransactionCache;
+  /** The setting that names the endpoints, for errors to point to, where it is not `RPC_URL`. */
+  setting?: string;
+}
+
 const SANDBOX_NOTE =
-  "This is Purser's local sandbox, not the real chain, and it has never seen that address. Set SOLANA_NETWORK=mainnet to read the real one.";
+  "This is Purser's local sandbox, which has never seen it. To look on the real chain, give a reading tool network: mainnet. Signing there needs SOLANA_NETWORK=mainnet.";
 const RECHECK_CLUSTER_MS = 10_000;
 /** Their last parameter is a set of options. */
 const STATE_READS = ["getBalance", "getMultipleAccounts", "getTokenAccountsByOwner", "simulateTransaction"];
@@ -47,6 +53,7 @@ const LAG_MS = 5000;
 export class Connection {
   private readonly declared: NamedNetwork | undefined;
   private readonly protocols: Protocols;
+  private readonly setting: string | undefined;
   private readonly nodes: RpcNode[];
   private readonly rents = new LRUCache<number, bigint>({ max: 200, ttl: 600_000 });
   private readonly failover = new Failover();
@@ -61,12 +68,13 @@ export class Connection {
     endpoints: Endpoint[],
     declared: NamedNetwork | undefined,
     protocols: Protocols,
-    cache?: TransactionCache,
+    { cache, setting }: ConnectionOptions = {},
   ) {
     this.nodes = endpoints.map((endpoint) => new RpcNode(endpoint));
     this.transactions = new TransactionReader(cache);
     this.declared = declared;
     this.protocols = protocols;
+    this.setting = setting;
   }
 
   chain(wait: Wait): Chain {
@@ -136,9 +144,7 @@ export class Connection {
   }
 
   private async askCluster(wait: Wait): Promise<Cluster> {
-    const genesisHash = await this.failover.ask(this.members(this.nodes), "getGenesisHash", wait, (node) =>
-      this.askGenesis(node, wait),
-    );
+    const genesisHash = await this.ask(this.nodes, "getGenesisHash", wait, (node) => this.askGenesis(node, wait));
     const urls = this.nodes.flatMap(({ endpoint }) => endpoint.url ?? []);
     const url = urls.find(({ hostname }) => !isLoopback(hostname)) ?? urls[0];
     this.identity = url
@@ -165,11 +171,20 @@ export class Connection {
 
   private async request(nodes: RpcNode[], method: string, params: unknown, wait: Wait): Promise<unknown> {
     if (!this.identity) await this.identify(wait);
-    return this.failover.ask(this.members(nodes), method, wait, async (node) => {
+    return this.ask(nodes, method, wait, async (node) => {
       if (!node.genesisHash) await this.askGenesis(node, wait);
       if (node.genesisHash !== this.identity?.genesisHash) throw otherCluster();
       return node.ask(method, this.withFloor(method, params), wait);
     });
+  }
+
+  private async ask<T>(nodes: RpcNode[], method: string, wait: Wait, ask: (node: RpcNode) => Promise<T>): Promise<T> {
+    try {
+      return await this.failover.ask(this.members(nodes), method, wait, ask);
+    } catch (error) {
+      if (!this.setting || !(error instanceof PurserError)) throw error;
+      throw Object.assign(error, { remedy: error.remedy.replace(/\bRPC_URL/, this.setting) });
+    }
   }
 
   private withFloor(method: string, params: unknown): unknown {

@@ -2,7 +2,7 @@ import type { AuthInfo, Server } from "@modelcontextprotocol/server";
 import { PurserError } from "../../core/errors.ts";
 import { protocolServer } from "../protocol-server.ts";
 import type { Purser } from "../purser.ts";
-import { errorResult, wordError } from "../word-error.ts";
+import { errorResult } from "../word-error.ts";
 
 const SPEND_SCOPE = "purser:spend";
 export const SCOPES = ["purser:read", SPEND_SCOPE];
@@ -22,7 +22,6 @@ export function serverFor(purser: Purser, caller: AuthInfo | undefined): Server 
   return protocolServer({
     ...purser,
     listings: purser.listings.filter((listing) => !listing.writes),
-    call: async (name, ...rest) =>
-      writes(purser, name) ? errorResult(wordError(readOnlyToken())) : purser.call(name, ...rest),
+    call: async (name, ...rest) => (writes(purser, name) ? errorResult(readOnlyToken()) : purser.call(name, ...rest)),
   });
 }

@@ -2,7 +2,7 @@ import { AccountLayout, getTransferFeeAmount } from "@solana/spl-token";
 import type { Base64EncodedWireTransaction } from "@solana/transactions";
 import { type Account, decodeAccount, getAccounts, rpcAddress } from "../../chain/accounts.ts";
 import { type Balances, netChanges } from "../../chain/balance-changes.ts";
-import { describeFailure, type Failure } from "../../chain/failure.ts";
+import { describeFailure, type Failure, type Trace } from "../../chain/failure.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { sum } from "../../core/amounts.ts";
 import { pause, type Wait } from "../../core/deadline.ts";
@@ -34,6 +34,7 @@ export interface Transition {
 export interface Simulation {
   transitions: Transition[];
   unitsConsumed: bigint;
+  logs?: readonly string[] | null;
   /** As the node gave them: parsed where it could, so in two shapes. */
   innerInstructions: unknown;
 }
@@ -45,13 +46,16 @@ interface Run extends Omit<Simulation, "transitions"> {
 
 /** The simulation ran, and the transaction failed in it. */
 export class WouldFail extends PurserError {
-  constructor({ reason, lacksFunds, remedy }: Failure) {
+  readonly trace: Trace;
+
+  constructor({ reason, lacksFunds, remedy }: Failure, trace: Trace) {
     const usual = lacksFunds ? "Add funds or send less." : "Check the arguments and the accounts involved.";
     super(
       lacksFunds ? "INSUFFICIENT_FUNDS" : "SIMULATION_FAILED",
       `The transaction would fail: ${reason}.`,
       remedy ?? usual,
     );
+    this.trace = trace;
   }
 }
 
@@ -62,7 +66,8 @@ async function run(chain: Chain, trial: Trial): Promise<Run> {
   const { value } = await chain.rpc
     .simulateTransaction(wire, { encoding: "base64", ...blockhash, innerInstructions: true, accounts })
     .send();
-  if (value.err) throw new WouldFail(describeFailure(chain.protocols, value.err, value.logs));
+  const trace = { logs: value.logs, units: value.unitsConsumed };
+  if (value.err) throw new WouldFail(describeFailure(chain.protocols, value.err, trace), trace);
   if (value.accounts?.length !== trial.writable.length || value.unitsConsumed == null) {
     throw new PurserError(
       "SIMULATION_FAILED",
@@ -73,6 +78,7 @@ async function run(chain: Chain, trial: Trial): Promise<Run> {
   return {
     after: trial.writable.map((address, index) => decodeAccount(address, value.accounts[index])),
     unitsConsumed: value.unitsConsumed,
+    logs: value.logs,
     innerInstructions: value.innerInstructions,
     reported: value as Run["reported"],
   };
@@ -126,7 +132,7 @@ export async function simulate(chain: Chain, trial: Trial, wait: Wait): Promise<
   const read = (): Promise<(Account | null)[]> => getAccounts(chain, trial.writable);
   let [before, result] = await Promise.all([read(), run(chain, trial)]);
   for (let attempt = 0; ; attempt++) {
-    const { after, unitsConsumed, innerInstructions } = result;
+    const { after, unitsConsumed, logs, innerInstructions } = result;
     const pair = (start: (Account | null | undefined)[]): Simulation => ({
       transitions: trial.writable.map((address, index) => ({
         address,
@@ -134,6 +140,7 @@ export async function simulate(chain: Chain, trial: Trial, wait: Wait): Promise<
         after: after[index] ?? null,
       })),
       unitsConsumed,
+      logs,
       innerInstructions,
     });
     const reported = trial.writable.map((address, index) =>

@@ -30,7 +30,7 @@ export function landedWith(chain: Chain, record: PendingTransaction, error: unkn
   const changes = [{ owner: record.feePayer, token: SOL, amount: `-${record.fee}` }];
   const reason = brokeFloor(record, error)
     ? BROKE_FLOOR
-    : describeFailure(chain.protocols, error, null, record.programs).reason;
+    : describeFailure(chain.protocols, error, { programs: record.programs }).reason;
   const costs = { [SOL]: record.feePayer === record.wallet ? record.fee : "0" };
   return { ...record, state: "failed", error: reason, changes, costs, readBackWith: undefined };
 }

@@ -88,6 +88,15 @@ export async function getTokenPools(call: ServiceCall, mint: string): Promise<Fe
   return getOnchain(call, { path, reply: poolList, freshMs: 30_000, absent: [] });
 }
 
+const lockedShare = z
+  .object({ data: z.object({ attributes: z.object({ locked_liquidity_percentage: figure }) }) })
+  .transform(({ data }) => roundPercent(data.attributes.locked_liquidity_percentage));
+
+/** The percentage of a pool's liquidity that its providers cannot take out. Lists of pools do not carry it. */
+export function getLockedLiquidity(call: ServiceCall, address: string): Promise<Fetched<number | null>> {
+  return getOnchain(call, { path: `/networks/solana/pools/${address}`, reply: lockedShare, freshMs: 300_000 });
+}
+
 /** By name, symbol, mint or pool address. */
 export function searchPools(call: ServiceCall, query: string): Promise<Fetched<Pool[]>> {
   return getPools(call, "/search/pools", { query, network: "solana" });

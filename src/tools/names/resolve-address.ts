@@ -8,7 +8,10 @@ import { resolveSol } from "./sol.ts";
 
 async function notRegistered(chain: Chain, name: string, hint = ""): Promise<PurserError> {
   const { network } = await chain.cluster();
-  const remedy = network === "mainnet" ? "Check the spelling" : "Names live on mainnet: set SOLANA_NETWORK=mainnet";
+  const remedy =
+    network === "mainnet"
+      ? "Check the spelling"
+      : "Names live on mainnet: give a reading tool network: mainnet, or set SOLANA_NETWORK=mainnet";
   const problem = `${quoteStranger(name)} is not registered on ${network}.${hint}`;
   return new PurserError("NOT_FOUND", problem, `${remedy}, or give the address itself.`);
 }
