@@ -1,4 +1,4 @@
-import { createPublicKey, verify } from "node:crypto";
+import { createHash, createPublicKey, verify } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { base58 } from "@scure/base";
 import { parseJsonWithBigInts, stringifyJsonWithBigInts } from "@solana/rpc-spec-types";
@@ -15,7 +15,8 @@ import { startRelay } from "../support/relay.ts";
 const SAMPLES = "../shared/services/samples/solana";
 const read = (path) => parseJsonWithBigInts(readFileSync(`${SAMPLES}/${path}`, "utf8"));
 const LANDED = readdirSync(`${SAMPLES}/tx`).filter((file) => file !== "v1-wire-bytes.json");
-const ANY_SIGNATURE = base58.encode(new Uint8Array(64).fill(7));
+/** A transaction is read once for each signature, so each sample needs its own. */
+const signatureOf = (file) => base58.encode(createHash("sha512").update(file).digest());
 
 function account(name) {
   const { pubkey, account } = read(`accounts/${name}.json`);
@@ -35,7 +36,7 @@ async function explain(file) {
   const result = sample.result ?? sample;
   const text = stringifyJsonWithBigInts({ jsonrpc: "2.0", id: 1, result });
   relay.fault = ({ method }) => (method === "getTransaction" ? { text } : undefined);
-  return { ...result, told: await purser.call("explain_transaction", { signature: ANY_SIGNATURE }) };
+  return { ...result, told: await purser.call("explain_transaction", { signature: signatureOf(file) }) };
 }
 
 function keysOf({ transaction, meta }) {

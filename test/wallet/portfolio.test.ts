@@ -190,7 +190,7 @@ describe.each(NODES)("get_portfolio on %s", async (name) => {
     expect(portfolio.unavailable.join(" ")).toMatch(/stake accounts.*token names.*Jupiter/);
 
     relay.fault = ({ method }) => (method === "getTokenAccountsByOwner" ? refused : undefined);
-    expect(await purser.refusal("get_portfolio")).toMatch(/^UPSTREAM_UNAVAILABLE/);
+    expect(await purser.refusal("get_portfolio")).toMatch(/^UNSUPPORTED.*getTokenAccountsByOwner/);
   });
 
   test("500 tokens take at most 4 round trips and 2,000 tokens of text, whatever they are called", async () => {
