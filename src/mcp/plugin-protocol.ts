@@ -1,11 +1,15 @@
 import { z } from "zod";
-import { INSTRUCTION_KINDS } from "../chain/decoded-instruction.ts";
-import type { Protocol } from "../chain/protocol.ts";
+import type { Asset, DecodedAccount } from "../chain/decoded-account.ts";
+import { type DecodedInstruction, INSTRUCTION_KINDS } from "../chain/decoded-instruction.ts";
+import type { Position, Protocol } from "../chain/protocol.ts";
 import { isAddress } from "../core/address.ts";
 import { PurserError } from "../core/errors.ts";
 import { SOL } from "../core/known-tokens.ts";
 
 // Plugins are plain JavaScript. The accounting rests on what a protocol says, so a misspelt field must not be passed over.
+
+/** A field that is added to a type must be added to its form. */
+type FormOf<T> = Record<keyof T, z.ZodType>;
 
 const handler = z.custom((value) => typeof value === "function", "must be a function").optional();
 const address = z.string().refine(isAddress, "must be a base58 address");
@@ -25,7 +29,7 @@ export const protocolForm = z.strictObject({
     .record(address, z.record(z.string(), z.strictObject({ reason: text, lacksFunds: z.boolean().optional() })))
     .optional(),
   positions: handler,
-});
+} satisfies FormOf<Protocol>);
 
 const instructionForm = z.strictObject({
   kind: z.enum(INSTRUCTION_KINDS),
@@ -38,9 +42,10 @@ const instructionForm = z.strictObject({
   subject: address.optional(),
   sweep: z.strictObject({ from: address, to: address }).optional(),
   opens: z.strictObject({ account: address, owner: address, mint: address }).optional(),
+  topsUp: z.strictObject({ account: address, owner: address, payer: address }).optional(),
   spendsFrom: address.optional(),
   cosigners: z.array(address).optional(),
-});
+} satisfies FormOf<DecodedInstruction>);
 
 const assetForm = z.strictObject({
   token,
@@ -50,7 +55,7 @@ const assetForm = z.strictObject({
   delegates: z.array(address).optional(),
   lock: text.optional(),
   claim: text.optional(),
-});
+} satisfies FormOf<Asset>);
 
 const accountForm = z.strictObject({
   authorities: z.record(text, address),
@@ -62,7 +67,7 @@ const accountForm = z.strictObject({
     ),
   lockup: text.optional(),
   allowance: z.strictObject({ delegate: address, units }).optional(),
-});
+} satisfies FormOf<DecodedAccount>);
 
 const positionForm = z.strictObject({
   kind: text,
@@ -70,7 +75,7 @@ const positionForm = z.strictObject({
   holdings: z.array(z.strictObject({ token, units })),
   isLocked: z.boolean().optional(),
   notCounted: text.optional(),
-});
+} satisfies FormOf<Position>);
 
 /** The same protocol, with each answer checked. A faulty instruction is then unknown, and a faulty account an error. */
 export function withCheckedAnswers(protocol: Protocol): Protocol {
