@@ -8,6 +8,7 @@ import { migrations } from "../../src/spend/journal/database.ts";
 import { connectClient, runCommand, spawnHttp } from "../support/clients.ts";
 import { journalSettings, runSql } from "../support/journal.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
+import { decideAsOwner } from "../support/owner.ts";
 import { tempFolder, testEnv } from "../support/purser.ts";
 
 const ON_POSTGRES = !!inject("postgres");
@@ -135,6 +136,17 @@ test("a restore names what it forgets, and keeps the former journal, which can b
   await journalCommand(purser, "restore", told.match(/kept as (.*)\.\n/)[1]);
   expect(await purser.call("transfer", second.payment)).toMatchObject({ duplicate: true });
   expect(await journalCommand(purser, "init")).toMatch(/in order, and holds 2 operations/);
+});
+
+test("an approval in a backup is not used a second time", async () => {
+  const [purser, file, payment] = [await start(), join(tempFolder(), "backup.db"), { ...newPayment(), amount: "30" }];
+  purser.setPolicy({ limits: { SOL: { perOperation: "1" } } });
+  await decideAsOwner(purser, (await purser.call("transfer", payment)).operationId);
+  await journalCommand(purser, "backup", file);
+  await purser.call("transfer", payment);
+  await journalCommand(purser, "restore", file);
+  expect(await purser.call("transfer", payment)).toMatchObject({ status: "needs_approval" });
+  expect(await node.lamports(payment.to)).toBe(30n * SOL);
 });
 
 test("a file that is no journal is not restored", async () => {

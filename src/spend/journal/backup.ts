@@ -5,9 +5,10 @@ import { copySqlite, isDamaged } from "../../core/sqlite.ts";
 import { copyIntoPostgres, copyTables, tablesOf } from "./copy.ts";
 import type { Database, Query } from "./database.ts";
 import { JournalLost } from "./errors.ts";
+import type { HomeMark } from "./mark.ts";
 import { type JournalPlace, openDatabase, postgresMark } from "./open-database.ts";
 import type { Operation } from "./records.ts";
-import { records } from "./rows.ts";
+import { records, saveOperation } from "./rows.ts";
 import { journalPath, SqliteDatabase, sqliteMark } from "./sqlite-database.ts";
 import { indexOldOperations } from "./upgrade.ts";
 
@@ -87,6 +88,16 @@ export async function backUp(place: JournalPlace, file: string): Promise<Content
   );
 }
 
+/** An approval in an older copy may have been used since, and a server would carry it out again. */
+async function accept(query: Query, mark: HomeMark): Promise<() => void> {
+  for (const operation of await records<Operation>(query, "SELECT record FROM operations WHERE state = 'approved'"))
+    await saveOperation(query, {
+      ...operation,
+      approval: operation.approval && { ...operation.approval, expiresAt: 0 },
+    });
+  return mark.accept(query);
+}
+
 const keepingPath = (home: string): string =>
   join(home, `journal-kept-${new Date().toISOString().replace(/[-:.]/g, "")}.db`);
 
@@ -104,7 +115,7 @@ async function replaceSqlite(home: string, newPath: () => string, source?: strin
   const keptAt = moveAside(home);
   let staged = source ?? newPath();
   if (!source && keptAt && !copyJournal(keptAt, staged)) staged = newPath();
-  const remember = await use(new SqliteDatabase(staged), "write", (query) => sqliteMark(home).accept(query));
+  const remember = await use(new SqliteDatabase(staged), "write", (query) => accept(query, sqliteMark(home)));
   const whole = newPath();
   copySqlite(staged, whole, "operations");
   renameSync(whole, journalPath(home));
@@ -127,7 +138,7 @@ async function replacePostgres(
       await dump(query, newPath(), keptAt);
     }
     if (source) await readFile(source, (copy) => copyIntoPostgres(copy, query));
-    return postgresMark(home, url).accept(query);
+    return accept(query, postgresMark(home, url));
   });
   remember();
   return keptAt;
