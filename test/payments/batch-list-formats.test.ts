@@ -130,6 +130,20 @@ describe("a workbook", () => {
     fc.assert(property, { seed: 14, numRuns: 2000 });
   });
 
+  test("takes a merged status for each of its rows, and a merged amount for only one", async () => {
+    const merged = (amount, status) =>
+      workbook({
+        One: [
+          ["Wallet", "Amount", "Status"],
+          [A, amount, status],
+          [B, amount.rowSpan ? null : 2, null],
+          [C, 3, null],
+        ],
+      });
+    expect(await refusalOf(await merged(1, { value: "PAID", rowSpan: 2 }))).toMatch(/skipLines "2-3"/);
+    expect(await refusalOf(await merged({ value: 1, rowSpan: 2 }, null))).toMatch(/line 3: The amount is missing/);
+  });
+
   test("does not pay a hidden row in silence", async () => {
     const bytes = workbookOf(row(A, "<c><v>1.5</v></c>") + row(B, "<c><v>2</v></c>", 'r="1048576" hidden="1"'));
     expect(await refusalOf(bytes)).toMatch(/line 1048576: The row is hidden/);

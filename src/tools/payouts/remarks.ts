@@ -52,7 +52,9 @@ const isOneOf = (words: string): ((cell: string) => boolean) => {
   return (cell) => pattern.test(plainText(cell).replace(/[_-](?=\w)/g, " "));
 };
 
-export const isYes = isOneOf("yes y true x 1 ok ✓ ✔ ✅ ☑ ja oui si approved eligible verified passed active valid");
+export const isYes = isOneOf(
+  "yes y true x 1(?:[.,]0+)? ok ✓ ✔ ✅ ☑ ja oui si approved eligible verified passed active valid",
+);
 export const isNo = isOneOf("no n false 0(?:[.,]0+)? - – — n/a none null ☐ ❌ ✗ nein non");
 /** A status which says that the row is still to be paid. */
 export const isUnpaid = isOneOf(`unpaid unsent not_(?:yet_)?(?:paid|sent) pending due open outstanding owed new to_?do
