@@ -115,6 +115,7 @@ describe.each(NODES)("get_portfolio on %s", async (name) => {
       reclaimableRent: formatSol(await node.lamports(empty)),
       emptyAccounts: 1,
       unavailable: [],
+      untrustedFields: ["holdings[].symbol", "holdings[].name"],
     });
     expect(untrusted).toContain("name, symbol");
     expect(await purser.call("inspect_address", { address: modern.address })).toMatchObject({
