@@ -21,7 +21,7 @@ export async function fillJournal(home, count) {
       const copy = { ...transaction, operationId: id, signature, payees: [base58.encode(randomBytes(32))] };
       await saveOperation(query, { ...operation, id, fingerprint, idempotencyKey: made % 2 ? id : undefined });
       await saveTransactions(query, operation.cluster, [copy]);
-      await hold(query, scope, [copy]);
+      await hold(query, operation, [copy]);
       await rememberPayees(query, scope, copy.payees);
     }
   });

@@ -7,16 +7,17 @@ import { Runtime } from "../runtime/runtime.ts";
 import type { Invocation } from "./command.ts";
 import { Report, warn } from "./doctor/finding.ts";
 import { checkHost, checkStart } from "./doctor/host.ts";
+import { checkPolicy } from "./doctor/policy.ts";
 import { checkServices } from "./doctor/services.ts";
 import { checkKey, checkSettings, checkTools, withoutKey } from "./doctor/settings.ts";
-import { checkCluster, checkFunds, checkJournal, checkPolicy } from "./doctor/spending.ts";
+import { checkCluster, checkFunds, checkJournal } from "./doctor/spending.ts";
 import { dotenvOf, newEntry, shellOnlySettings } from "./install/entry.ts";
 import { configPathOf, findHost, type Host, thisMachine } from "./install/hosts.ts";
 
 const LONGEST_WAIT_MS = 15_000;
 
 async function examine(report: Report, configuration: Configuration): Promise<void> {
-  const { home, waitMs, network: declared } = configuration.settings;
+  const { waitMs, network: declared } = configuration.settings;
   // A bad key is one failure, and must not fail the checks after it.
   const address = await report.check("key", (add) => checkKey(configuration, add));
   const usable = address ? configuration : withoutKey(configuration);
@@ -27,7 +28,7 @@ async function examine(report: Report, configuration: Configuration): Promise<vo
     withWait(Math.min(waitMs, LONGEST_WAIT_MS), undefined, (wait) => work(runtime.context(wait, {}, () => {})));
   const network = await report.check("cluster", (add) => inTime((context) => checkCluster(runtime, context, add)));
   if (network) await report.check("funds", (add) => inTime((context) => checkFunds(context, network, add)));
-  report.add("policy", checkPolicy(home, network ?? declared ?? "unknown"));
+  report.add("policy", ...(await checkPolicy(runtime, network ?? declared ?? "unknown")));
   await report.check("journal", (add) => checkJournal(runtime, add));
   report.add("services", ...(await inTime((context) => checkServices(context, network))));
   // What could not be opened cannot be closed, and has been reported.

@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { isAddress } from "../core/address.ts";
 import { PurserError } from "../core/errors.ts";
 import { NETWORKS } from "../core/networks.ts";
+import { asFileText, saveFile } from "../core/save-file.ts";
 import { cleanText } from "../core/untrusted.ts";
 import { parsePolicyFile, policyOf, policyPath, readPolicyText } from "../spend/policy/load-policy.ts";
-import { asFileText, saveFile } from "./save-file.ts";
 
 const SINGLE_FIELDS = ["overLimit", "maxFee", "maxSlippageBps", "maxPriceImpactPercent"] as const;
 export type SingleField = (typeof SINGLE_FIELDS)[number];

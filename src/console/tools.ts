@@ -2,8 +2,8 @@ import { Hono } from "hono";
 import { html } from "hono/html";
 import type { Listing } from "../actions/schemas.ts";
 import { readSwitches, SWITCHES_VERSION, type Switches, switchesPath } from "../actions/tool-switches.ts";
+import { asFileText, saveFile } from "../core/save-file.ts";
 import type { Settings } from "../core/settings.ts";
-import { asFileText, saveFile } from "./save-file.ts";
 import { type Html, problem, success } from "./views/parts.ts";
 import { toolsPage } from "./views/tools.ts";
 

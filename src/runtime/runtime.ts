@@ -13,12 +13,14 @@ import { openDatabase } from "../spend/journal/open-database.ts";
 import { listRecords } from "../spend/journal/owner-records.ts";
 import type { Dispatch } from "../spend/landing/dispatch.ts";
 import { Tracker } from "../spend/landing/tracker.ts";
+import { reportLimits } from "../spend/limits-report.ts";
 import type { Outcome, SpendingView } from "../spend/outcome.ts";
+import { syncPolicy } from "../spend/policy/store.ts";
 import type { SpendRequest } from "../spend/request.ts";
 import type { Signer } from "../spend/signer.ts";
 import type { SpendServices } from "../spend/spend-call.ts";
 import { spend } from "../spend/spender.ts";
-import { reportLimits, reportOperations } from "../spend/view.ts";
+import { reportOperations } from "../spend/view.ts";
 import { listProtocols } from "../tools/protocols.ts";
 import { Connections } from "./connections.ts";
 import { LazySandbox } from "./lazy-sandbox.ts";
@@ -67,7 +69,7 @@ export class Runtime {
       chain,
       chainOn: (network, brief = wait) => this.connections.chainOn(network, brief),
       services: this.services,
-      spending: this.spendingView(chain, wait),
+      spending: this.spendingView(chain, wait, caller),
       findWallet: async () => (await this.wallet.findSigner())?.address,
       wallet: async () => (await this.wallet.signer()).address,
       progress: caller.progress ?? (() => {}),
@@ -101,9 +103,13 @@ export class Runtime {
     );
   }
 
-  /** Picks up operations that an earlier process left unsettled. */
+  /** Picks up operations that an earlier process left unsettled, and tells other replicas of this one's policy.json. */
   async resume(): Promise<void> {
-    if (!this.settings.readOnly) this.tracker.wake();
+    if (this.settings.readOnly) return;
+    this.tracker.wake();
+    if (!this.settings.databaseUrl || !(await this.wallet.findSigner())) return;
+    // A broken file or an outage is reported by the next call that needs the policy.
+    await syncPolicy(this).catch(() => {});
   }
 
   async close(): Promise<void> {
@@ -118,7 +124,7 @@ export class Runtime {
     this.connections.close();
   }
 
-  private spendingView(chain: Chain, wait: Wait): SpendingView {
+  private spendingView(chain: Chain, wait: Wait, caller: Caller): SpendingView {
     const { tracker, settings } = this;
     const journal = this.journal.during(wait);
     const scope = async (): Promise<{ cluster: string; wallet: string }> => {
@@ -126,7 +132,10 @@ export class Runtime {
       return { cluster: (await chain.cluster()).genesisHash, wallet: (await this.wallet.signer()).address };
     };
     return {
-      limits: async () => reportLimits(journal, settings.home, await scope(), (await chain.cluster()).network),
+      limits: async () => {
+        const payer = { ...(await scope()), network: (await chain.cluster()).network, caller: caller.id };
+        return reportLimits({ journal, settings }, { ...wait, services: this.services }, payer);
+      },
       records: (collection) => journal.read((query) => listRecords(query, collection)),
       operations: async (query) => reportOperations({ journal, tracker }, await scope(), query, wait),
     };

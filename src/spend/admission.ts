@@ -19,6 +19,7 @@ import {
 } from "./journal/records.ts";
 import type { Survey } from "./journal/siblings.ts";
 import type { Attempt } from "./journal/unheard.ts";
+import { pricesOf } from "./policy/dollars.ts";
 import type { Facts } from "./policy/facts.ts";
 import { isRefused, judge } from "./policy/judge.ts";
 import type { Policy } from "./policy/load-policy.ts";
@@ -44,8 +45,11 @@ export function approvedTerms(operation: Operation): Terms | undefined {
   return operation.state === "approved" && isOpenRequest(operation) ? operation.approval?.terms : undefined;
 }
 
-export function attemptOf({ id, cluster, wallet, fingerprint }: Operation, { payments, payees }: Facts): Attempt {
-  return { id, cluster, wallet, fingerprint, payments, payees };
+export function attemptOf(
+  { id, cluster, wallet, fingerprint, caller }: Operation,
+  { payments, payees }: Facts,
+): Attempt {
+  return { id, cluster, wallet, fingerprint, caller, payments, payees };
 }
 
 export function policyRefusal(reasons: Reason[], network: Network): PurserError {
@@ -63,7 +67,7 @@ function usedApproval({ state, approval }: Operation): Approval | undefined {
   return state === "approved" && approval?.isCarriedOut ? approval : closedApproval(approval);
 }
 
-function goAhead({ operation, transactions, proposal }: Candidate): Admitted {
+function goAhead({ operation, transactions, proposal, facts }: Candidate): Admitted {
   const { display, wallet, plan } = proposal;
   const reserved = proposal.steps.map(
     (step, index): TransactionRecord => ({
@@ -78,6 +82,7 @@ function goAhead({ operation, transactions, proposal }: Candidate): Admitted {
       fee: formatSol(step.fee),
       changes: showChanges(display, step.changes),
       costs: costsOf(step, proposal),
+      prices: facts.prices && pricesOf(costsOf(step, proposal), facts.prices),
       payees: [...new Set(step.payments.map(({ owner }) => owner))],
       othersRent: step.othersRent > 0n ? formatSol(step.othersRent) : undefined,
       worstAllowed: step.worstAllowed,

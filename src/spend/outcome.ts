@@ -34,15 +34,29 @@ export interface Outcome {
 
 export type { TransactionState };
 
+export interface LimitRow {
+  /** A symbol, a mint or `USD`. */
+  token: string;
+  perOperation?: string;
+  perDay?: string;
+  spentToday: string;
+  leftToday?: string;
+}
+
 export interface LimitsReport {
   /** Where the rules come from, and what happens outside them. */
   policy: string;
-  limits: { token: string; perOperation?: string; perDay?: string; spentToday: string; leftToday?: string }[];
+  limits: LimitRow[];
+  /** Who asks, where the transport knows, and the limits that bind them on top of the wallet's. */
+  caller?: string;
+  callerLimits?: LimitRow[];
   recipients?: string[];
   /** The only tokens that may be bought. Absent where any may. */
   buy?: string[];
   maxFee: string;
   overLimit: "ask" | "refuse";
+  /** Servers' files that differ, and dollars that could not be counted. */
+  notices?: string[];
 }
 
 /** A journal entry. `refused`, `lapsed` and `not_sent` mean that nothing was sent. */

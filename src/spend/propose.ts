@@ -1,5 +1,6 @@
 import { within } from "../core/deadline.ts";
 import { PurserError, StartAfresh } from "../core/errors.ts";
+import { SOL } from "../core/known-tokens.ts";
 import { traced } from "../core/trace.ts";
 import { approvedTerms, type Candidate, newId } from "./admission.ts";
 import { prepareForeign } from "./foreign/prepare-foreign.ts";
@@ -10,9 +11,11 @@ import { countExpiries } from "./landing/count-expiries.ts";
 import { getLifetime } from "./landing/lifetime.ts";
 import type { Plan } from "./plan.ts";
 import { assertResumable, planningOf } from "./planning.ts";
+import type { Standing } from "./policy/budgets.ts";
 import { factsOf } from "./policy/facts.ts";
-import { loadPolicy } from "./policy/load-policy.ts";
-import type { Quantities } from "./policy/quantity.ts";
+import { wordPolicyNotice } from "./policy/notices.ts";
+import { getPrices, withPrices } from "./policy/pricing.ts";
+import { loadPolicy } from "./policy/store.ts";
 import { type Prepared, type Preparing, prepare } from "./prepare.ts";
 import { proposalOf } from "./proposal.ts";
 import type { SpendCall } from "./spend-call.ts";
@@ -57,6 +60,9 @@ async function preparePlan({ record, transaction, steps, handOver }: Plan, prepa
   return transaction ? prepareForeign(transaction, preparing, handOver) : prepare(steps, preparing);
 }
 
+const tokensOf = ({ record, steps }: Plan): string[] =>
+  record ? [] : [SOL, ...steps.flatMap(({ intent }) => Object.keys(intent.spends ?? {}))];
+
 async function planAndSimulate(
   call: SpendCall,
   { repeated, equal, unfinishedSince, expired }: Earlier,
@@ -64,10 +70,10 @@ async function planAndSimulate(
   const { request, context, cluster, identity } = call;
   if (identity.carriesOut && repeated?.fingerprint !== identity.fingerprint)
     throw new PurserError("INVALID_INPUT", "Its arguments no longer mean what was approved.", "Make the call again.");
-  const { journal, connection, settings } = call.services;
+  const { journal, connection } = call.services;
   const { wallet } = identity;
   const { progress = () => {} } = context.caller;
-  const policy = loadPolicy(settings.home, cluster.network);
+  const policy = await loadPolicy(call.services, cluster.network);
   const operation = repeated ?? newOperation(call);
   const transactions = (repeated && (await journal.entry(repeated.id))?.transactions) ?? [];
   const surveys: Survey[] = [];
@@ -81,24 +87,38 @@ async function planAndSimulate(
 
   const approved = approvedTerms(operation);
   const approvedFee = approved && BigInt(approved.fee);
-  const spentToday = (): Promise<Quantities> => journal.spentToday(identity);
+  const pricing = { call: context, journal, policy, payer: operation };
+  // What the plan says that it moves is priced while it is simulated.
+  const earlyPrices = getPrices(pricing, tokensOf(plan));
+  const standing = async (): Promise<Standing> => ({
+    policy,
+    network: cluster.network,
+    spent: await journal.spentToday(operation),
+    prices: await earlyPrices,
+  });
   const bidding = { network: cluster.network, expiries: countExpiries(operation, transactions, expired) };
   const preparing = {
     ...context,
     wallet,
     progress,
     policy,
-    spentToday,
+    standing,
     maxFee: policy.maxFee,
     approvedFee,
     ...bidding,
   };
-  const prepared = await traced("spend.simulate", () => preparePlan(plan, preparing));
+  const [prepared, prices] = await Promise.all([
+    traced("spend.simulate", () => preparePlan(plan, preparing)),
+    earlyPrices,
+  ]);
   const proposal = proposalOf(plan, prepared, cluster.network, wallet);
   call.summary = prepared.told?.summary ?? plan.summary;
   const warnings = await warningsFor(journal, operation, proposal, equal);
+  for (const notice of policy.notices)
+    if (notice.kind === "files-differ") warnings.push(wordPolicyNotice(notice, false));
   const approval = operation.approval && { ...operation.approval, isCarriedOut: !!identity.carriesOut || undefined };
   const planned = { ...operation, summary: call.summary, details: plan.details, warnings, approval };
-  const facts = factsOf(proposal, transactions);
+  const facts = await withPrices(pricing, factsOf(proposal, transactions), prices);
+  call.isPriced = true;
   return { operation: planned, transactions, proposal, facts, policy, surveys, given: request.given };
 }

@@ -35,6 +35,8 @@ export interface SpendCall {
   summary: string;
   /** The outcome so far, once this call has landed a stage and gone on to the next. */
   soFar?: Outcome;
+  /** It has looked up prices, so a request that it waits on needs none again. */
+  isPriced?: boolean;
   /** The open request that this call last took up. */
   open?: Operation;
   /** When it stops waiting for the owner, by the monotonic clock. */

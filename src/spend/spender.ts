@@ -12,7 +12,7 @@ import type { Entry } from "./journal/journal.ts";
 import { isOpenRequest, type Operation, type Sheet } from "./journal/records.ts";
 import { answers } from "./journal/repeats.ts";
 import type { Outcome } from "./outcome.ts";
-import { loadPolicy } from "./policy/load-policy.ts";
+import { loadPolicy } from "./policy/store.ts";
 import { preview } from "./preview.ts";
 import { propose } from "./propose.ts";
 import { noteRefusal } from "./refusal.ts";
@@ -52,7 +52,7 @@ export async function spend(
 /** Acts on what the journal holds now. Gives nothing if that has changed, so that the next turn looks again. */
 async function turn(call: SpendCall): Promise<Outcome | undefined> {
   const { services, identity } = call;
-  const { journal, settings } = services;
+  const { journal } = services;
   const earlier = await journal.findEarlier(identity);
   const { repeated } = earlier;
   const open = repeated && isOpenRequest(repeated) ? repeated : undefined;
@@ -61,7 +61,9 @@ async function turn(call: SpendCall): Promise<Outcome | undefined> {
     return outcomeOf({ operation: repeated, transactions: [] });
   if (repeated && answers(repeated, identity)) return answerRepeat(call, repeated);
   if (open?.state === "awaiting") {
-    const reviewed = await review(journal, loadPolicy(settings.home, open.network), open);
+    const policy = await loadPolicy(services, open.network);
+    const reviewed = await review(journal, policy, open, call.isPriced ? undefined : call.context);
+    call.isPriced = true;
     if (reviewed.revision !== open.revision) return undefined;
     if (!isNowAllowed(open) || identity.carriesOut) return seekApproval(call, open);
   }

@@ -5,6 +5,16 @@ import { defineRead } from "../define.ts";
 
 const NO_KEY = "No key is set, so this server only reads. The owner can set SOLANA_PRIVATE_KEY or SOLANA_KEYPAIR_PATH.";
 
+const limits = z.array(
+  z.object({
+    token: z.string(),
+    perOperation: z.string().optional(),
+    perDay: z.string().optional(),
+    spentToday: z.string(),
+    leftToday: z.string().optional(),
+  }),
+);
+
 export const getWallet = defineRead({
   name: "get_wallet",
   title: "Wallet and limits",
@@ -17,19 +27,14 @@ export const getWallet = defineRead({
     address: z.string().nullable(),
     canSign: z.boolean(),
     policy: z.string(),
-    limits: z.array(
-      z.object({
-        token: z.string(),
-        perOperation: z.string().optional(),
-        perDay: z.string().optional(),
-        spentToday: z.string(),
-        leftToday: z.string().optional(),
-      }),
-    ),
+    limits,
+    caller: z.string().optional(),
+    callerLimits: limits.optional(),
     recipients: z.array(z.string()).optional(),
     buy: z.array(z.string()).optional(),
     maxFee: z.string().optional(),
     overLimit: z.enum(["ask", "refuse"]).optional(),
+    notices: z.array(z.string()).optional(),
   },
   examples: [{ request: "What is my address, and how much may you still spend today?", input: {} }],
   async run(_input, { findWallet, settings, spending }) {

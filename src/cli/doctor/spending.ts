@@ -3,13 +3,11 @@ import { getAccount } from "../../chain/accounts.ts";
 import { formatSol } from "../../core/amounts.ts";
 import { clockError } from "../../core/clock.ts";
 import { PurserError } from "../../core/errors.ts";
-import { knownSymbol, SOL } from "../../core/known-tokens.ts";
 import { holdsRealMoney, type Network } from "../../core/networks.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { loadNative } from "../../sandbox/native.ts";
 import { journalPath } from "../../spend/journal/sqlite-database.ts";
-import { loadPolicy, policyPath } from "../../spend/policy/load-policy.ts";
-import { type Add, type Finding, fail, findingOf, ok, warn } from "./finding.ts";
+import { type Add, type Finding, findingOf, ok, warn } from "./finding.ts";
 
 function assertSandboxRuns(): void {
   try {
@@ -52,29 +50,6 @@ export async function checkFunds(context: Context, network: Network, add: Add): 
   const lamports = (await getAccount(context.chain, address))?.lamports;
   const fix = holdsRealMoney(network) ? `Send some SOL to ${address}.` : "Run purser call request_airdrop.";
   add(lamports ? ok(`The wallet holds ${formatSol(lamports)} SOL.`) : warn("The wallet has no SOL for fees.", fix));
-}
-
-export function checkPolicy(home: string, network: Network): Finding {
-  const path = policyPath(home);
-  try {
-    const { mode, limits, overLimit } = loadPolicy(home, network);
-    if (mode === "unlimited") return ok("There is no policy.json, so nothing is limited on this test network.");
-    if (mode === "ask-always") return ok(`Every operation needs your approval until ${path} sets limits.`);
-    const beyond = overLimit === "ask" ? "needs your approval" : "is refused";
-    if (!limits.has(SOL))
-      return warn(
-        `${path} has no limit for SOL, which pays the fees, so every operation ${beyond}.`,
-        "Add limits.SOL.",
-      );
-    const unbounded = [...limits].filter(([, { perDay }]) => perDay === undefined);
-    if (unbounded.length > 0) {
-      const tokens = unbounded.map(([token]) => knownSymbol(network, token) ?? token).join(", ");
-      return warn(`${path} has no perDay for ${tokens}, so many small payments can take all of it.`, "Add perDay.");
-    }
-    return ok(`${path} limits ${limits.size} of the tokens on ${network}. Anything beyond ${beyond}.`);
-  } catch (error) {
-    return findingOf(error, (text) => fail(text, `Correct ${path}. Nothing can be signed until then.`));
-  }
 }
 
 export async function checkJournal({ journal, settings }: Runtime, add: Add): Promise<void> {

@@ -8,8 +8,9 @@ import { trialOf } from "../compile.ts";
 import { type Display, showUnits } from "../effects/display.ts";
 import type { Examination } from "../effects/examine.ts";
 import type { Step, Units } from "../plan.ts";
+import { roomAfter, type Standing } from "../policy/budgets.ts";
 import type { Policy } from "../policy/load-policy.ts";
-import { type Quantities, toQuantity } from "../policy/quantity.ts";
+import { tally, toQuantity } from "../policy/quantity.ts";
 import type { Reason } from "../policy/reasons.ts";
 import { type Exposure, findExposures } from "./exposed-accounts.ts";
 import { type Floors, floorsOf } from "./floors.ts";
@@ -19,7 +20,7 @@ export interface ExposureRules {
   chain: Chain;
   wallet: string;
   policy: Policy;
-  spentToday(): Promise<Quantities>;
+  standing(): Promise<Standing>;
 }
 
 export interface LimitedExposure extends Floors {
@@ -51,16 +52,17 @@ function refuse(exposed: string, alternative = ""): never {
   );
 }
 
-/** What each token's limit leaves after this step, in base units: the day's if there is one, else the operation's. */
-function roomAfter({ intent }: Step, display: Display, policy: Policy, today: Quantities): Units {
+/** What the limits leave of each token after this step, in base units. */
+function unitsOfRoom({ intent }: Step, display: Display, standing: Standing): Units {
   // The route chooses the tokens that it passes through, so those get none.
-  const tokens = [SOL, ...Object.keys({ ...intent.spends, ...intent.receives })];
-  const rooms = tokens.map((token) => {
-    const { perDay, perOperation = "0" } = policy.limits.get(token) ?? {};
-    const left = perDay ? toQuantity(perDay) - (today.get(token) ?? 0n) : toQuantity(perOperation);
-    const units = (left * MANY_UNITS) / max(1n, toQuantity(showUnits(display, token, MANY_UNITS)));
-    return [token, max(0n, units - (intent.spends?.[token] ?? 0n))];
-  });
+  const tokens = Object.keys({ [SOL]: 0n, ...intent.spends, ...intent.receives });
+  const spends = Object.entries(intent.spends ?? {}).map(
+    ([token, units]) => [token, showUnits(display, token, units)] as const,
+  );
+  const rooms = [...roomAfter(tally(spends), tokens, standing)].map(([token, room]) => [
+    token,
+    (room * MANY_UNITS) / max(1n, toQuantity(showUnits(display, token, MANY_UNITS))),
+  ]);
   return Object.fromEntries(rooms);
 }
 
@@ -80,7 +82,7 @@ export async function limitExposure(step: Step, examined: Examination, rules: Ex
   const handedOver = step.instructions.filter(({ programId }) => !OUR_OWN.includes(programId.toBase58()));
   const reached = new Set(handedOver.flatMap((instruction) => instruction.keys.map(({ pubkey }) => pubkey.toBase58())));
   const others = examined.transitions.filter(({ address }) => reached.has(address) && !declared.includes(address));
-  const [exposures, today] = await Promise.all([findExposures(chain, wallet, others, keys), rules.spentToday()]);
+  const [exposures, standing] = await Promise.all([findExposures(chain, wallet, others, keys), rules.standing()]);
 
   const risks = new Map<string, Reason>();
   for (const exposure of exposures) {
@@ -91,7 +93,7 @@ export async function limitExposure(step: Step, examined: Examination, rules: Ex
     else if (!policy.trustedPrograms.includes(exposure.program))
       refuse(describe(exposure), " If that program is only an exchange, the owner can add it to trustedPrograms.");
   }
-  const room = roomAfter(step, examined.display, policy, today);
+  const room = unitsOfRoom(step, examined.display, standing);
   const floors = floorsOf(step, wallet, examined.transitions, { room, fee: policy.maxFee });
   return { ...floors, risks: [...risks.values()] };
 }

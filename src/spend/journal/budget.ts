@@ -1,14 +1,36 @@
 import { now } from "../../core/clock.ts";
+import { withDollars } from "../policy/dollars.ts";
 import { formatQuantity, type Quantities, tally, toQuantity } from "../policy/quantity.ts";
 import { insertRows, queryIn } from "./bulk.ts";
 import type { Query } from "./database.ts";
-import type { TransactionRecord } from "./records.ts";
+import { type Scope, scopeKey, type TransactionRecord } from "./records.ts";
 
 // `holds` has a row for each amount and the time until which it counts. `totals` is the sum of those that counted at
 // the time in `totals_as_of`, so that judging a payment costs the same however many came before it. That time can move
 // either way and no hold is deleted for its age, so a total that a wrong clock has lowered comes back with the clock.
 
 const DAY_MS = 24 * 60 * 60 * 1000;
+
+/** Whose totals an operation counts to: the wallet's, and those of the caller who asked for it. */
+export interface Payer extends Scope {
+  caller?: string;
+}
+
+/** What counts against the daily limits now, unsettled operations included. */
+export interface Spent {
+  today: Quantities;
+  caller?: { id: string; today: Quantities };
+}
+
+/** One set of totals. A hold's key lacks the scope, so a caller's rows are told apart by a prefix to the token. */
+interface Ledger {
+  scope: string;
+  prefix: string;
+}
+
+const walletLedger = (payer: Payer): Ledger => ({ scope: scopeKey(payer), prefix: "" });
+const callerLedger = (payer: Payer): Ledger => ({ scope: `${scopeKey(payer)} ${payer.caller}`, prefix: "caller:" });
+const ledgersOf = (payer: Payer): Ledger[] => [walletLedger(payer), ...(payer.caller ? [callerLedger(payer)] : [])];
 
 interface Amounts {
   token: string;
@@ -45,15 +67,30 @@ async function changeBy(query: Query, scope: string, time: number): Promise<Quan
   return new Map([...between].map(([token, amount]) => [token, time > asOf ? -amount : amount]));
 }
 
-/** What counts against the daily limits now. */
-export async function spentToday(query: Query, scope: string): Promise<Quantities> {
+async function totalsNow(query: Query, { scope, prefix }: Ledger): Promise<Quantities> {
   const totals = tallyRows(await query<Amounts>("SELECT token, amount FROM totals WHERE scope = ?", scope));
   for (const [token, amount] of await changeBy(query, scope, now()))
     totals.set(token, (totals.get(token) ?? 0n) + amount);
-  return totals;
+  return new Map([...totals].map(([token, amount]) => [token.slice(prefix.length), amount]));
 }
 
-export async function updateTotals(query: Query, scope: string): Promise<void> {
+export async function spentToday(query: Query, payer: Payer): Promise<Spent> {
+  const today = await totalsNow(query, walletLedger(payer));
+  if (!payer.caller) return { today };
+  return { today, caller: { id: payer.caller, today: await totalsNow(query, callerLedger(payer)) } };
+}
+
+/** Every caller who has spent, on any wallet or cluster. */
+export async function callersSeen(query: Query): Promise<string[]> {
+  const rows = await query<{ scope: string }>("SELECT DISTINCT scope FROM totals WHERE scope LIKE '% %'");
+  return [...new Set(rows.map(({ scope }) => scope.slice(scope.indexOf(" ") + 1)))].sort();
+}
+
+export async function updateTotals(query: Query, payer: Payer): Promise<void> {
+  for (const { scope } of ledgersOf(payer)) await moveTotals(query, scope);
+}
+
+async function moveTotals(query: Query, scope: string): Promise<void> {
   const time = now();
   const change = await changeBy(query, scope, time);
   if (change.size === 0) return;
@@ -67,26 +104,54 @@ export async function updateTotals(query: Query, scope: string): Promise<void> {
  * Makes the holds of one operation's transactions equal their costs. Each counts until 24 hours after it settles,
  * and for as long as it does not.
  */
-export async function hold(query: Query, scope: string, transactions: TransactionRecord[]): Promise<void> {
+export async function hold(query: Query, payer: Payer, transactions: TransactionRecord[]): Promise<void> {
+  for (const ledger of ledgersOf(payer)) await holdIn(query, ledger, transactions);
+}
+
+/** Formats 1 and 2 kept no totals for callers. Counts what such an operation still holds to its caller. */
+export async function holdForCaller(query: Query, operation: Payer & { id: string }): Promise<void> {
+  if (!operation.caller) return;
+  const { scope, prefix } = callerLedger(operation);
+  const sql = `SELECT position, token, amount, counts_until AS "until" FROM holds WHERE operation_id = ?`;
+  const holds = (await query<Hold & { position: number }>(sql, operation.id)).map((one) => ({
+    ...one,
+    token: prefix + one.token,
+  }));
+  await replaceHolds(query, scope, operation.id, [], holds);
+}
+
+async function holdIn(query: Query, { scope, prefix }: Ledger, transactions: TransactionRecord[]): Promise<void> {
   const [first] = transactions;
   if (!first) return;
   const positions = transactions.map(({ position }) => position);
-  const theirs = "FROM holds WHERE operation_id = ? AND position IN";
+  // The scope is compared as an expression, so that the lookup goes by operation and not through all the scope's holds.
+  const theirs = "FROM holds WHERE operation_id = ? AND scope || '' = ? AND position IN";
   const old = await queryIn<Hold>(
     query,
     `SELECT token, amount, counts_until AS "until" ${theirs}`,
-    [first.operationId],
+    [first.operationId, scope],
     positions,
   );
-  if (old.length > 0) await queryIn(query, `DELETE ${theirs}`, [first.operationId], positions);
-  const fresh = transactions.flatMap(({ position, costs, state }) => {
+  if (old.length > 0) await queryIn(query, `DELETE ${theirs}`, [first.operationId, scope], positions);
+  const fresh = transactions.flatMap(({ position, costs, prices, state }) => {
     const until = state === "reserved" || state === "pending" ? null : now() + DAY_MS;
-    return Object.entries(costs).map(([token, amount]) => ({ position, token, amount, until }));
+    return withDollars(costs, prices).map(([token, amount]) => ({ position, token: prefix + token, amount, until }));
   });
+  await replaceHolds(query, scope, first.operationId, old, fresh);
+}
+
+/** Stores `fresh`, and moves the totals by its difference from `old`, which is already deleted. */
+async function replaceHolds(
+  query: Query,
+  scope: string,
+  operationId: string,
+  old: Hold[],
+  fresh: (Hold & { position: number })[],
+): Promise<void> {
   await insertRows(
     query,
     "holds (operation_id, position, token, scope, amount, counts_until)",
-    fresh.map(({ position, token, amount, until }) => [first.operationId, position, token, scope, amount, until]),
+    fresh.map(({ position, token, amount, until }) => [operationId, position, token, scope, amount, until]),
   );
   const asOf = await totalsAsOf(query, scope);
   const isInTotals = ({ until }: Hold): boolean => until === null || until > asOf;

@@ -1,5 +1,4 @@
-import type { Quantities } from "../policy/quantity.ts";
-import { spentToday } from "./budget.ts";
+import { type Spent, spentToday } from "./budget.ts";
 import type { Query } from "./database.ts";
 import { findDeclined } from "./declines.ts";
 import { scopeKey } from "./records.ts";
@@ -8,9 +7,7 @@ import { type Shortfall, unseenShortfalls } from "./shortfalls.ts";
 import { type Attempt, findTwins } from "./unheard.ts";
 
 /** What earlier operations mean for an attempt. */
-export interface History {
-  /** What has counted against the limits in the last 24 hours, unsettled operations included. */
-  today: Quantities;
+export interface History extends Spent {
   /** The operations that it would repeat, whose calls ended without an outcome. */
   unheard: string[];
   /** Earlier requests for the same, which wait for the owner or are approved. */
@@ -24,7 +21,7 @@ export interface History {
 export async function historyOf(query: Query, attempt: Attempt): Promise<History> {
   const ended = await findTwins(query, attempt, ({ heartbeat }) => heartbeat === null);
   return {
-    today: await spentToday(query, scopeKey(attempt)),
+    ...(await spentToday(query, attempt)),
     unheard: ended.map(({ id }) => id).sort(),
     open: await findEqualRequests(query, attempt),
     declined: await findDeclined(query, attempt, attempt.payees),

@@ -1,9 +1,8 @@
 import { now } from "../../core/clock.ts";
 import { timeLeft, type Wait } from "../../core/deadline.ts";
 import type { PastPayment, PaymentSearch } from "../../core/payments.ts";
-import type { Quantities } from "../policy/quantity.ts";
 import { Access, type Mode } from "./access.ts";
-import { hold, spentToday, updateTotals } from "./budget.ts";
+import { hold, type Payer, type Spent, spentToday, updateTotals } from "./budget.ts";
 import type { Database, Query } from "./database.ts";
 import { busy } from "./errors.ts";
 import { type History, historyOf } from "./history.ts";
@@ -88,8 +87,8 @@ export class Journal {
     return this.use("read", (query) => findEarlier(query, call));
   }
 
-  spentToday(scope: Scope): Promise<Quantities> {
-    return this.use("read", (query) => spentToday(query, scopeKey(scope)));
+  spentToday(payer: Payer): Promise<Spent> {
+    return this.use("read", (query) => spentToday(query, payer));
   }
 
   history(attempt: Attempt): Promise<History> {
@@ -187,8 +186,7 @@ export class Journal {
       if (repeated?.id !== seen.repeated?.id || repeated?.revision !== seen.repeated?.revision) return undefined;
       for (const old of seen.surveys) if (await isOutdated(query, call, old)) return undefined;
       await assertNotPaused(query);
-      const scope = scopeKey(call);
-      await updateTotals(query, scope);
+      await updateTotals(query, attempt);
       const { operation: decided, transactions, record } = decide(await historyOf(query, attempt));
       const operation = await saveOperation(query, decided);
       if (record) await putRecord(query, record);
@@ -196,7 +194,7 @@ export class Journal {
       await saveTransactions(query, call.cluster, transactions);
       await savePayments(query, operation, operation.runStart, attempt.payments);
       await setHeartbeat(query, operation.id, call.carriesOut ? null : now());
-      await hold(query, scope, transactions);
+      await hold(query, operation, transactions);
       await setLease(query, operation.id, now() + LEASE_MS);
       return { operation, transactions };
     });
@@ -274,7 +272,7 @@ export class Journal {
       const operation = await readOperation(query, record.operationId);
       if (!operation || (await readTransaction(query, record))?.state !== "confirmed") return;
       await saveTransactions(query, operation.cluster, [record]);
-      await hold(query, scopeKey(operation), [record]);
+      await hold(query, operation, [record]);
       await noteShortfalls(query, scopeKey(operation), [record]);
     });
   }

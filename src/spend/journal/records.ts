@@ -4,6 +4,7 @@ import type { Deposit } from "../effects/deposits.ts";
 import type { Display } from "../effects/display.ts";
 import type { Lifetime } from "../landing/lifetime.ts";
 import type { Change, TransactionState } from "../outcome.ts";
+import type { Prices } from "../policy/dollars.ts";
 import type { Facts } from "../policy/facts.ts";
 import type { Reason } from "../policy/reasons.ts";
 
@@ -148,6 +149,8 @@ export interface TransactionRecord {
   changes: Change[];
   /** What it counts against the limits, in whole tokens. */
   costs: Record<string, string>;
+  /** What its costs were worth when it was admitted, where a dollar limit applied. */
+  prices?: Prices;
   payees: string[];
   /** SOL paid as the rent of new accounts that are not the wallet's, as simulated. */
   othersRent?: string;

@@ -40,7 +40,7 @@ export async function settle(query: Query, settled: TransactionRecord[], from: T
     const changed = open.flatMap(({ position }) => own.get(position) ?? []);
     const payees = changed.flatMap(({ state, payees }) => (state === "confirmed" ? payees : []));
     await saveTransactions(query, operation.cluster, changed);
-    await hold(query, scopeKey(operation), changed);
+    await hold(query, operation, changed);
     await rememberPayees(query, scopeKey(operation), payees);
     await noteShortfalls(query, scopeKey(operation), changed);
     await conclude(query, operation);

@@ -16,6 +16,8 @@ export const UNHEARD_MS = 24 * 60 * 60 * 1000;
 export interface Attempt extends Scope {
   id: string;
   fingerprint: string;
+  /** Who first asked for the operation. */
+  caller?: string;
   /** By transaction. */
   payments: Payment[][];
   payees: string[];

@@ -1,5 +1,6 @@
 import { asSpent } from "../../core/known-tokens.ts";
 import type { Payment } from "../../core/payments.ts";
+import { holdForCaller } from "./budget.ts";
 import type { Database, Query } from "./database.ts";
 import { noteDecision } from "./declines.ts";
 import { savePayments } from "./payments.ts";
@@ -49,6 +50,7 @@ async function indexPage(query: Query): Promise<void> {
       transactions.map((record) => paymentsOf(operation, record)),
     );
     await noteDecision(query, operation);
+    await holdForCaller(query, operation);
     await query(
       "UPDATE operations SET tool = ?, unheard = ?, record = ? WHERE id = ?",
       operation.tool,

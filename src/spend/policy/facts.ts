@@ -1,10 +1,12 @@
 import { formatSol, max } from "../../core/amounts.ts";
 import type { Network } from "../../core/networks.ts";
 import type { Payment } from "../../core/payments.ts";
+import type { Display } from "../effects/display.ts";
 import type { TransactionRecord } from "../journal/records.ts";
 import { paymentsOf } from "../payments.ts";
 import type { Plan } from "../plan.ts";
 import { costsOf, type Proposal } from "../proposal.ts";
+import type { Prices } from "./dollars.ts";
 import { formatQuantity, tally } from "./quantity.ts";
 import { concern, type Reason } from "./reasons.ts";
 
@@ -15,6 +17,9 @@ export interface Facts {
   costs: Record<string, string>;
   /** The same for the earlier runs of this operation. */
   earlierCosts: Record<string, string>;
+  /** Present where a dollar limit applies. */
+  prices?: Prices;
+  display?: Display;
   /** By transaction. */
   payments: Payment[][];
   payees: string[];
@@ -44,6 +49,7 @@ export function factsOf(proposal: Proposal, earlier: TransactionRecord[]): Facts
     network,
     costs: total(steps.map((step) => costsOf(step, proposal))),
     earlierCosts: total(earlier.map(({ costs }) => costs)),
+    display: proposal.display,
     payments: paymentsOf(proposal),
     payees: [...new Set(steps.flatMap(({ payees }) => payees))],
     named: [...new Set(plan.named)],

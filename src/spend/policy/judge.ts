@@ -3,8 +3,9 @@ import { holdsRealMoney } from "../../core/networks.ts";
 import type { History } from "../journal/history.ts";
 import { exchangeReasons } from "./exchange-reasons.ts";
 import type { Facts } from "./facts.ts";
+import { limitReasons } from "./limit-reasons.ts";
 import type { Policy } from "./load-policy.ts";
-import { formatQuantity, type Quantities, toQuantity } from "./quantity.ts";
+import { toQuantity } from "./quantity.ts";
 import type { Reason } from "./reasons.ts";
 
 /** Put to the owner even under `refuse`, since nothing but their answer can settle them. */
@@ -17,19 +18,9 @@ function* historyReasons({ purchases }: Facts, { unheard, open, declined, shortf
   if (purchases) for (const shortfall of shortfalls) yield { kind: "earlier-shortfall", shortfall };
 }
 
-function* limitReasons({ mode, limits }: Policy, facts: Facts, spentToday: Quantities): Generator<Reason> {
-  const costs = Object.entries(facts.costs).filter(([, amount]) => toQuantity(amount) > 0n);
-  if (mode !== "file" && !facts.doubts.some(({ kind }) => kind === "owners-choice")) return yield { kind: "no-policy" };
-  for (const [token, amount] of costs) {
-    const { perOperation, perDay } = limits.get(token) ?? {};
-    if (!limits.has(token)) yield { kind: "no-limit", token };
-    const whole = toQuantity(amount) + toQuantity(facts.earlierCosts[token] ?? "0");
-    if (perOperation && whole > toQuantity(perOperation))
-      yield { kind: "over-operation-limit", token, figures: { amount: formatQuantity(whole), limit: perOperation } };
-    const today = toQuantity(amount) + (spentToday.get(token) ?? 0n);
-    if (perDay && today > toQuantity(perDay))
-      yield { kind: "over-daily-limit", token, figures: { amount: formatQuantity(today), limit: perDay } };
-  }
+function* spendingReasons(policy: Policy, facts: Facts, history: History): Generator<Reason> {
+  if (policy.mode === "file") yield* limitReasons(policy, facts, history);
+  else if (!facts.doubts.some(({ kind }) => kind === "owners-choice")) yield { kind: "no-policy" };
 }
 
 function* recipientReasons({ recipients }: Policy, facts: Facts): Generator<Reason> {
@@ -51,7 +42,7 @@ export function judge(policy: Policy, facts: Facts, history: History): Reason[] 
   if (policy.mode === "unlimited") return evenUnlimited;
   return [
     ...evenUnlimited,
-    ...limitReasons(policy, facts, history.today),
+    ...spendingReasons(policy, facts, history),
     ...recipientReasons(policy, facts),
     ...exchangeReasons(policy, facts),
     ...facts.risks.filter((risk) => risk.kind !== "unknown-program" || !policy.trustedPrograms.includes(risk.program)),

@@ -6,20 +6,28 @@ import { asSpent, builtInTokens, findToken } from "../../core/known-tokens.ts";
 import { holdsRealMoney, type Network } from "../../core/networks.ts";
 import { readTextFile } from "../../core/text-file.ts";
 import { cleanText } from "../../core/untrusted.ts";
-import { toQuantity } from "./quantity.ts";
+import type { PolicyNotice } from "./notices.ts";
+import { toQuantity, USD } from "./quantity.ts";
 import { type PolicyFile, policySchema } from "./schema.ts";
 
 export type Limit = PolicyFile["limits"][string];
 
-export interface Policy extends Omit<PolicyFile, "limits" | "maxFee" | "buy"> {
+/** By `SOL`, mint or `USD`. */
+export type Limits = Map<string, Limit>;
+
+export interface Policy extends Omit<PolicyFile, "limits" | "callers" | "maxFee" | "buy"> {
   /** With no file, real money asks about every operation and test networks about none. */
   mode: "file" | "ask-always" | "unlimited";
-  /** By `SOL` or mint. */
-  limits: Map<string, Limit>;
+  limits: Limits;
+  /** The tokens that may leave unasked: those with a limit, or any under a limit in dollars. */
+  covered: "any" | string[];
+  /** By caller's id. */
+  callers: Map<string, Limits>;
   /** By `SOL` or mint, with the default filled in. */
   buy: "any" | string[];
   /** In lamports. */
   maxFee: bigint;
+  notices: PolicyNotice[];
 }
 
 export const policyPath = (home: string): string => join(home, "policy.json");
@@ -66,11 +74,11 @@ function tokenOn(network: Network, name: string, place: string): string | undefi
   return found && asSpent(found);
 }
 
-function limitsOn(network: Network, written: PolicyFile["limits"]): Policy["limits"] {
+function limitsOn(network: Network, written: PolicyFile["limits"], section: string): Limits {
   const limits = new Map<string, Limit>();
   for (const [name, limit] of Object.entries(written)) {
-    const place = `limits.${cleanText(name)}`;
-    const found = tokenOn(network, name, place);
+    const place = `${section}.${cleanText(name)}`;
+    const found = name.trim().toUpperCase() === USD ? USD : tokenOn(network, name, place);
     if (!found) continue;
     if (limits.has(found)) broken(place, "another entry is for the same token (wrapped SOL counts as SOL)");
     limits.set(found, limit);
@@ -79,10 +87,10 @@ function limitsOn(network: Network, written: PolicyFile["limits"]): Policy["limi
 }
 
 /** Buying a stranger's token pays that stranger, so a list of recipients also narrows what may be bought. */
-function buyOn(network: Network, { buy, recipients }: PolicyFile, limits: Policy["limits"]): Policy["buy"] {
+function buyOn(network: Network, { buy, recipients }: PolicyFile, limited: string[]): Policy["buy"] {
   if (buy === "any" || (!buy && !recipients)) return "any";
   const listed = buy?.flatMap((name) => tokenOn(network, name, `buy.${cleanText(name)}`) ?? []);
-  return [...new Set(listed ?? [...builtInTokens(network).map(asSpent), ...limits.keys()])];
+  return [...new Set(listed ?? [...builtInTokens(network).map(asSpent), ...limited])];
 }
 
 /** The file's text, or undefined if there is none. */
@@ -99,17 +107,19 @@ export function policyOf(text: string | undefined, network: Network): Policy {
   const file = parsePolicyFile(text ?? "{}");
   const withoutFile = holdsRealMoney(network) ? "ask-always" : "unlimited";
   const maxFee = toQuantity(file.maxFee) / (toQuantity("1") / 10n ** BigInt(SOL_DECIMALS));
-  const limits = limitsOn(network, file.limits);
+  const limits = limitsOn(network, file.limits, "limits");
+  const limited = [...limits.keys()].filter((token) => token !== USD);
+  const callers = Object.entries(file.callers ?? {}).map(
+    ([id, own]) => [id, limitsOn(network, own.limits, `callers.${cleanText(id)}.limits`)] as const,
+  );
   return {
     ...file,
     mode: text === undefined ? withoutFile : "file",
     limits,
-    buy: buyOn(network, file, limits),
+    covered: limits.has(USD) ? "any" : limited,
+    callers: new Map(callers),
+    buy: buyOn(network, file, limited),
     maxFee,
+    notices: [],
   };
-}
-
-/** Read for every operation, so that an edit applies at once. */
-export function loadPolicy(home: string, network: Network): Policy {
-  return policyOf(readPolicyText(home), network);
 }

@@ -5,6 +5,9 @@ const DECIMALS = 18;
 /** Whole tokens times 10^18, whatever the mint's decimals, so that a limit can be judged without reading the mint. */
 export type Quantity = bigint;
 
+/** Stands beside the tokens in limits and totals, for all outflows together in dollars. */
+export const USD = "USD";
+
 /** Quantities by token: `SOL` or a mint. */
 export type Quantities = Map<string, Quantity>;
 

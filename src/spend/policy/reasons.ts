@@ -2,6 +2,7 @@ import type { AuthorityChange } from "../effects/authority-changes.ts";
 import type { OwnerRecord } from "../journal/owner-records.ts";
 import type { Shortfall } from "../journal/shortfalls.ts";
 import type { NoPrice } from "./dollar-prices.ts";
+import type { Unpriced } from "./dollars.ts";
 
 /**
  * Why an operation may not go ahead unasked. Plain JSON, because the journal keeps it. `figures` may drift between
@@ -10,8 +11,11 @@ import type { NoPrice } from "./dollar-prices.ts";
 export type Reason =
   | { kind: "no-policy" }
   | { kind: "no-limit"; token: string }
-  | { kind: "over-operation-limit"; token: string; figures: { amount: string; limit: string } }
-  | { kind: "over-daily-limit"; token: string; figures: { amount: string; limit: string } }
+  /** `token` may be `USD`. With `caller`, the limit is that caller's. */
+  | { kind: "over-operation-limit"; token: string; caller?: string; figures: { amount: string; limit: string } }
+  | { kind: "over-daily-limit"; token: string; caller?: string; figures: { amount: string; limit: string } }
+  /** With `isEarlier`, the token left before this operation, and has yet to be counted in dollars. */
+  | { kind: "no-dollar-price"; token: string; figures: { why: Unpriced["why"]; isEarlier: boolean } }
   | { kind: "over-fee"; figures: { fee: string; limit: string } }
   | { kind: "unlisted-recipients"; addresses: string[] }
   | { kind: "named-recipients"; addresses: string[] }

@@ -35,9 +35,29 @@ function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, 
 }
 
 const limit = section({
-  perOperation: amount("The most that one operation may take out, in whole tokens.").optional(),
-  perDay: amount("The most that may leave in any 24 hours, in whole tokens.").optional(),
+  perOperation: amount("The most that one operation may take out, in whole tokens or dollars.").optional(),
+  perDay: amount("The most that may leave in any 24 hours, in whole tokens or dollars.").optional(),
 }).refine(({ perOperation, perDay }) => perOperation ?? perDay, "Give perOperation, perDay or both");
+
+const limits = z.record(z.string(), limit);
+
+/** The only forms that the HTTP server gives a caller. Any other could never match, and would leave one unlimited. */
+const callerId = z.string().regex(/^(token|oauth:\S(.*\S)?)$/);
+
+const callers = z.record(
+  callerId,
+  section({
+    limits: limits
+      .refine((rows) => Object.keys(rows).length > 0, "Give at least one limit")
+      .describe("Like the wallet's, with their own 24-hour totals."),
+  }),
+  {
+    error: ({ code }) =>
+      code === "invalid_key"
+        ? 'No caller can have this id; write "oauth:" and the access token\'s sub, or "token" for PURSER_HTTP_TOKEN'
+        : undefined,
+  },
+);
 
 /** People quote numbers and capitalise words. */
 function asTyped<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> {
@@ -49,7 +69,12 @@ function asTyped<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<S
 export const policySchema = section({
   $schema: z.string().optional(),
   version: asTyped(z.literal(1, "This release knows only format version 1")).optional().describe("The format version."),
-  limits: z.record(z.string(), limit).default({}).describe("By symbol or mint. Fees and rent count as SOL."),
+  limits: limits
+    .default({})
+    .describe("By symbol or mint. Fees and rent count as SOL. USD bounds all outflows together, in dollars."),
+  callers: callers
+    .optional()
+    .describe('Limits that bind one caller on top of the wallet\'s, by "oauth:<sub>" or "token".'),
   recipients: z.array(address).optional().describe("When given, the only addresses that may be paid."),
   buy: asTyped(z.union([z.literal("any"), z.array(z.string())], 'Expected "any" or a list of symbols and mints'))
     .optional()

@@ -1,8 +1,10 @@
 import { knownSymbol, SOL } from "../../core/known-tokens.ts";
 import type { Network } from "../../core/networks.ts";
+import { cleanText } from "../../core/untrusted.ts";
 import type { AuthorityChange } from "../effects/authority-changes.ts";
 import type { Shortfall } from "../journal/shortfalls.ts";
-import type { NoPrice } from "./dollar-prices.ts";
+import type { Unpriced } from "./dollars.ts";
+import { USD } from "./quantity.ts";
 import type { Reason } from "./reasons.ts";
 
 function some(addresses: string[]): string {
@@ -28,7 +30,8 @@ export function wordAuthorityChange(change: AuthorityChange): string {
   }
 }
 
-const NO_PRICE: Record<NoPrice, string> = {
+export const NO_PRICE: Record<Unpriced["why"], string> = {
+  unchecked: "none has been looked up yet",
   unreachable: "no price service answered",
   unlisted: "no price service lists it",
   stale: "the last one is too old",
@@ -45,15 +48,24 @@ export function wordShortfall(missing: Shortfall["missing"], network: Network): 
 /** The one place where a reason becomes a sentence, for the owner and the model alike. */
 export function wordReason(reason: Reason, network: Network): string {
   const name = (token: string): string => knownSymbol(network, token) ?? `token ${token}`;
+  const over = (
+    { token, caller, figures: { amount, limit } }: Reason & { kind: `over-${"operation" | "daily"}-limit` },
+    span: string,
+  ): string => {
+    const [taken, allowed] = token === USD ? [`$${amount}`, `$${limit}`] : [`${amount} ${name(token)}`, limit];
+    return `${taken}, over the limit of ${allowed} ${span}${caller ? ` for caller ${cleanText(caller, 80)}` : ""}`;
+  };
   switch (reason.kind) {
     case "no-policy":
       return "There is no policy.json, so every operation with real money needs approval.";
     case "no-limit":
       return `The policy sets no limit for ${name(reason.token)}${reason.token === SOL ? ", which also pays fees and rent" : ""}.`;
     case "over-operation-limit":
-      return `It takes ${reason.figures.amount} ${name(reason.token)}, over the limit of ${reason.figures.limit} an operation.`;
+      return `It takes ${over(reason, "an operation")}.`;
     case "over-daily-limit":
-      return `It brings the last 24 hours to ${reason.figures.amount} ${name(reason.token)}, over the limit of ${reason.figures.limit} a day.`;
+      return `It brings the last 24 hours to ${over(reason, "a day")}.`;
+    case "no-dollar-price":
+      return `The limit in dollars cannot be checked, for want of a price of ${name(reason.token)}${reason.figures.isEarlier ? ", which was spent earlier" : ""}: ${NO_PRICE[reason.figures.why]}.`;
     case "over-fee":
       return `Its network fee of ${reason.figures.fee} SOL is over the maximum of ${reason.figures.limit}.`;
     case "unlisted-recipients":
