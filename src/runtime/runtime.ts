@@ -15,6 +15,7 @@ import type { Dispatch } from "../spend/landing/dispatch.ts";
 import { Tracker } from "../spend/landing/tracker.ts";
 import { reportLimits } from "../spend/limits-report.ts";
 import type { Outcome, SpendingView } from "../spend/outcome.ts";
+import { OutsideHistory } from "../spend/outside-history.ts";
 import { syncPolicy } from "../spend/policy/store.ts";
 import type { SpendRequest } from "../spend/request.ts";
 import type { Signer } from "../spend/signer.ts";
@@ -42,6 +43,7 @@ export class Runtime {
   private readonly connections: Connections;
   private readonly wallet: Wallet;
   private readonly tracker: Tracker;
+  private readonly outsideHistory = new OutsideHistory();
   private readonly dispatches = new Set<Dispatch>();
   private readonly owner: OwnerDesk;
 
@@ -89,6 +91,7 @@ export class Runtime {
       settings,
       signer: await this.wallet.signer(),
       owner: this.owner,
+      outsideHistory: this.outsideHistory,
       adopt: (dispatch) => {
         this.dispatches.add(dispatch);
         void dispatch.finished.then(() => this.dispatches.delete(dispatch));

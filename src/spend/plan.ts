@@ -91,6 +91,10 @@ export interface Plan<Details = Record<string, unknown>> {
   exchange?: { slippageBps: number; priceImpactPercent: number | null; valuation?: Valuation };
 }
 
+/** Those whom a plan means to pay. An exchange pays nobody. */
+export const recipientsOf = ({ steps }: Plan): string[] =>
+  steps.flatMap(({ intent: { recipients } }) => (Array.isArray(recipients) ? recipients : []));
+
 export interface SettledItem {
   item: string;
   paidTo?: string;

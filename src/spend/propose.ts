@@ -3,6 +3,7 @@ import { PurserError, StartAfresh } from "../core/errors.ts";
 import { SOL } from "../core/known-tokens.ts";
 import { traced } from "../core/trace.ts";
 import { approvedTerms, type Candidate, newId } from "./admission.ts";
+import { assertNoClosedAccount } from "./closed-accounts.ts";
 import { prepareForeign } from "./foreign/prepare-foreign.ts";
 import type { Operation } from "./journal/records.ts";
 import type { Earlier } from "./journal/repeats.ts";
@@ -78,10 +79,9 @@ async function planAndSimulate(
   const transactions = (repeated && (await journal.entry(repeated.id))?.transactions) ?? [];
   const surveys: Survey[] = [];
   const planning = { ...planningOf(journal, { operation, transactions }, identity, surveys), unfinishedSince };
-  const [plan] = await Promise.all([
-    traced("spend.plan", () => within(request.plan(planning), context)),
-    connection.assertCluster(cluster, context),
-  ]);
+  const makingPlan = traced("spend.plan", () => within(request.plan(planning), context));
+  const endScan = call.services.outsideHistory.scan(call, makingPlan);
+  const [plan] = await Promise.all([makingPlan, connection.assertCluster(cluster, context)]);
   call.summary = plan.summary;
   assertResumable(plan, operation, planning.done);
 
@@ -113,7 +113,9 @@ async function planAndSimulate(
   ]);
   const proposal = proposalOf(plan, prepared, cluster.network, wallet);
   call.summary = prepared.told?.summary ?? plan.summary;
-  const warnings = await warningsFor(journal, operation, proposal, equal);
+  const outside = await endScan();
+  await assertNoClosedAccount(journal, identity, proposal, outside);
+  const warnings = await warningsFor(journal, operation, proposal, equal, outside.paid);
   for (const notice of policy.notices)
     if (notice.kind === "files-differ") warnings.push(wordPolicyNotice(notice, false));
   const approval = operation.approval && { ...operation.approval, isCarriedOut: !!identity.carriesOut || undefined };

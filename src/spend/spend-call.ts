@@ -7,12 +7,14 @@ import type { Operation } from "./journal/records.ts";
 import type { CallIdentity } from "./journal/repeats.ts";
 import type { Dispatch, LandingServices } from "./landing/dispatch.ts";
 import type { Outcome } from "./outcome.ts";
+import type { OutsideHistory } from "./outside-history.ts";
 import type { SpendRequest } from "./request.ts";
 
 /** The parts of the process that the spend path uses. */
 export interface SpendServices extends LandingServices {
   delivery: Delivery;
   owner: OwnerChannel;
+  outsideHistory: OutsideHistory;
   /** Hands over a run that outlives its call. */
   adopt(dispatch: Dispatch): void;
 }

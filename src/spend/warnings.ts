@@ -33,10 +33,12 @@ export async function warningsFor(
   operation: Operation,
   proposal: Proposal,
   equal: Operation | undefined,
+  paidElsewhere: string[],
 ): Promise<string[]> {
   const lookAlikes = await journal.findLookAlikes(
     operation,
     proposal.payments.map(({ owner }) => owner),
+    paidElsewhere,
   );
   const equals = aboutEqual(equal);
   return [

@@ -16,7 +16,7 @@ import { parseRequest } from "../../tools/solana-pay/link.ts";
 import { addReferences, assertAgrees } from "../../tools/solana-pay/pay-request.ts";
 import { assertCanPayRent, assertCanSend, assertReachesRent, solTransfer } from "../../tools/system/sol-transfer.ts";
 import { tokenAccountRent } from "../../tools/token/open-token-account.ts";
-import { assertCanHold, type Recipient } from "../../tools/token/recipients.ts";
+import { assertCanHold, payeeOf, type Recipient } from "../../tools/token/recipients.ts";
 import { getTokenAccounts } from "../../tools/token/token-accounts.ts";
 import { readTokenParties } from "../../tools/token/token-parties.ts";
 import { assertTransferable, drawFrom, tokenTransfer, transferFee } from "../../tools/token/token-transfer.ts";
@@ -84,7 +84,13 @@ async function payToken(chain: Chain, mint: string, { wallet, to, amount, memo }
     instructions,
     intent: { spends: spending([mint, units], [SOL, rent]), recipients: [destination.owner] },
     // As asked, because the units of an interest-bearing token differ from one moment to the next.
-    payments: amount.isAll ? undefined : [{ to: destination.owner, token: mint, amount: amount.text }],
+    payments: [
+      {
+        ...payeeOf(destination, to.address),
+        token: mint,
+        amount: amount.isAll ? formatTokens(units, token) : amount.text,
+      },
+    ],
   };
   return { step, amount: formatTokens(units, token), received, label: tokenLabel(token), warnings };
 }

@@ -9,6 +9,7 @@ import { assertCanPayRent } from "../../tools/system/sol-transfer.ts";
 import { administer, assertNotPaused, resolveMint } from "../../tools/token/admin/administer.ts";
 import { assertRoomToMint, mintInto } from "../../tools/token/admin/supply.ts";
 import { tokenAccountRent } from "../../tools/token/open-token-account.ts";
+import { payeeOf } from "../../tools/token/recipients.ts";
 import { readTokenParties } from "../../tools/token/token-parties.ts";
 import { formatTokens, tokenLabel, toTokenUnits } from "../../tools/token/tokens.ts";
 import { defineWrite } from "../define.ts";
@@ -54,6 +55,8 @@ export const mintTokens = defineWrite({
         {
           instructions: mintInto(wallet, token, destination, units),
           intent: { spends, recipients: [destination.owner] },
+          payments:
+            destination.owner === wallet ? undefined : [{ ...payeeOf(destination, address), token: mint, amount }],
         },
       ],
       details: { token: mint, to: address, amount },

@@ -11,7 +11,7 @@ import { shownMemo } from "./programs.ts";
 import type { TokenWords } from "./token-words.ts";
 
 /** Public nodes allow 40 open connections. */
-const READS_AT_ONCE = 20;
+export const READS_AT_ONCE = 20;
 /** March 2020. Some test nodes report times before there was a Solana. */
 const FIRST_BLOCK_SECONDS = 1_584_000_000;
 

@@ -107,8 +107,8 @@ export class Journal {
     return this.use("read", (query) => findPaidBefore(query, scopeKey(scope), addresses));
   }
 
-  findLookAlikes(scope: Scope, addresses: string[]): Promise<LookAlike[]> {
-    return this.use("read", (query) => findLookAlikes(query, scopeKey(scope), addresses));
+  findLookAlikes(scope: Scope, addresses: string[], elsewhere: string[] = []): Promise<LookAlike[]> {
+    return this.use("read", (query) => findLookAlikes(query, scopeKey(scope), addresses, elsewhere));
   }
 
   entry(id: string): Promise<Entry | undefined> {

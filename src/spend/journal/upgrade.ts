@@ -1,4 +1,4 @@
-import { asSpent } from "../../core/known-tokens.ts";
+import { asSpent, SOL } from "../../core/known-tokens.ts";
 import type { Payment } from "../../core/payments.ts";
 import { holdForCaller } from "./budget.ts";
 import type { Database, Query } from "./database.ts";
@@ -13,10 +13,13 @@ import { readTransactions, records } from "./rows.ts";
 const PAGE = 500;
 
 function paymentsOf({ tool, details }: Operation, { items, paidTo, payees, changes }: TransactionRecord): Payment[] {
-  if (tool === "transfer")
+  if (tool === "transfer") {
+    const [given, token] = [String(details.to), asSpent(String(details.token))];
+    const [to = given] = payees;
     return [
-      { to: payees[0] ?? String(details.to), token: asSpent(String(details.token)), amount: String(details.amount) },
+      { to, writtenAs: token === SOL || to === given ? undefined : given, token, amount: String(details.amount) },
     ];
+  }
   if (tool === "batch_transfer") {
     // An item is the recipient as written, the token, the amount and a count.
     return items.map((item) => {

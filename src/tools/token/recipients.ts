@@ -1,6 +1,7 @@
 import { PublicKey } from "@solana/web3.js";
 import type { Account } from "../../chain/accounts.ts";
 import { PurserError } from "../../core/errors.ts";
+import type { Payment } from "../../core/payments.ts";
 import { SYSTEM_PROGRAM } from "../../core/programs.ts";
 import { asMint, associatedAddress, asTokenAccount, type TokenAccount } from "./token-accounts.ts";
 import { opensFrozen, type Token } from "./tokens.ts";
@@ -23,6 +24,16 @@ export interface Destination {
 
 function unsafe(problem: string, remedy = "Ask for the recipient's wallet address."): never {
   throw new PurserError("UNSAFE_RECIPIENT", problem, remedy);
+}
+
+/** For the journal, which then knows a token account for one even after it is closed. */
+export function payeeOf({ owner }: Destination, given: string): Pick<Payment, "to" | "writtenAs"> {
+  return { to: owner, writtenAs: given === owner ? undefined : given };
+}
+
+export function closedTokenAccount(address: string, owner: string): PurserError {
+  const problem = `${address} was a token account and has been closed, so what is sent there may be lost.`;
+  return new PurserError("UNSAFE_RECIPIENT", problem, `Its owner was ${owner}: pay that address.`);
 }
 
 /** Refuses an address from which nobody could move what it is sent. */
