@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { parseArguments } from "../actions/arguments.ts";
 import type { Context } from "../actions/context.ts";
@@ -96,6 +97,8 @@ export async function callTool(
     });
     const result = await finish(guardrails, action, fields, call);
     const presented = present(action, result, images);
+    // A cancellation that has arrived but not been read yet must be seen first.
+    if (call.signs) await nextTurn();
     if (!caller.signal?.aborted) noteDelivery(runtime, action, result, caller);
     return presented;
   } catch (error) {

@@ -1,48 +1,50 @@
-import { createHash } from "node:crypto";
+import { inspect } from "node:util";
 import { expect, test } from "vitest";
 import { HAS_SURFPOOL, openNode } from "../support/nodes.ts";
-import { FAULTS } from "./faults.ts";
+import { audit } from "./audit.ts";
+import { drawRounds, seededPick } from "./draw.ts";
+import { isKill } from "./faults.ts";
 import { Lane } from "./lane.ts";
 
-const KINDS = Object.keys(FAULTS);
 const LANES = Number(process.env.FAULT_LANES ?? 4);
-const OPERATIONS = Number(process.env.FAULT_OPERATIONS ?? KINDS.length + LANES);
+const OPERATIONS = Number(process.env.FAULT_OPERATIONS ?? 0);
 const SEED = process.env.FAULT_SEED ?? "1";
-
-function seededPick(seed) {
-  let draws = 0;
-  return (list) => list[createHash("sha256").update(`${seed} ${draws++}`).digest().readUInt32LE() % list.length];
-}
 
 const countBy = (list) =>
   Object.fromEntries([...new Set(list)].sort().map((key) => [key, list.filter((item) => item === key).length]));
 
+/** Each lane ends with calls that its daily limits have no room for. The last is made with the clock set ahead. */
+function dealRounds() {
+  const rounds = drawRounds(OPERATIONS - LANES, seededPick(SEED));
+  return Array.from({ length: LANES }, (_, number) => {
+    const own = rounds.filter((_round, index) => index % LANES === number);
+    const last = { fault: "clock set ahead", calls: own[0].calls.slice(0, 1) };
+    return [...own, last].map((round, index) => ({ ...round, isOverLimit: index >= Math.round(own.length * 0.98) }));
+  });
+}
+
 test.runIf(HAS_SURFPOOL)(
-  `${OPERATIONS} faulty payments leave the chain and the journal agreeing`,
+  "faulty payments leave the chain and the journal agreeing",
   { timeout: 300_000 + OPERATIONS * 5000 },
   async () => {
     const node = await openNode("surfpool", { blockProductionMode: "clock", slotTimeMs: 30 });
-    // Every kind once; after that, as many faults of the network as kills.
-    const pick = seededPick(SEED);
-    const families = [true, false].map((isKill) => KINDS.filter((kind) => kind.startsWith("kill") === isKill));
-    const faults = Array.from({ length: OPERATIONS }, (_, index) => KINDS[index] ?? pick(pick(families)));
-
-    const lanes = await Promise.all(
-      Array.from({ length: LANES }, async (_, number) => {
-        const own = faults.filter((_fault, index) => index % LANES === number);
-        // Its last payments meet the daily limit.
-        const lane = await Lane.open(node, Math.floor(own.length * 0.97), seededPick(`${SEED} ${number}`));
-        for (const fault of own) await lane.pay(fault);
-        return lane;
-      }),
-    );
+    const lanes = [];
+    // One at a time, since a blockhash here lasts only seconds and set-up transactions are not sent again.
+    for (const [number, rounds] of dealRounds().entries())
+      lanes.push(await Lane.open(node, rounds, seededPick(`${SEED} ${number}`)));
+    await Promise.all(lanes.map((lane) => lane.run()));
 
     const payments = lanes.flatMap((lane) => lane.payments);
     const first = countBy(payments.map(({ answers }) => answers[0].status));
     const final = countBy(payments.map(({ answers }) => answers.at(-1).status));
-    if (process.env.FAULT_OPERATIONS) console.log({ faults: countBy(faults), first, final });
+    const heldBack = payments.filter(({ answers }) => answers.some(({ status }) => status === "held back")).length;
+    if (OPERATIONS) {
+      const faults = countBy(payments.map(({ fault }) => fault));
+      const calls = countBy(payments.map(({ tool, asset, retry }) => `${tool} of ${asset}, ${retry}`));
+      process.stdout.write(`${inspect({ operations: payments.length, faults, calls, first, heldBack, final })}\n`);
+    }
     for (const lane of lanes) {
-      expect(await lane.audit()).toEqual({
+      expect(await audit(lane)).toEqual({
         doublePayments: [],
         falseOutcomes: [],
         unfinished: [],
@@ -50,7 +52,10 @@ test.runIf(HAS_SURFPOOL)(
         limitsPassed: [],
       });
     }
-    expect(first.killed).toBeGreaterThanOrEqual(families[0].length);
-    expect(final.confirmed).toBe(lanes.reduce((total, lane) => total + Math.floor(lane.payments.length * 0.97), 0));
+    const kills = lanes.flatMap(({ rounds }) => rounds).filter(([one]) => isKill(one.fault) && !one.isOverLimit);
+    const struck = kills.filter((round) => round.some(({ answers }) => answers[0].status === "killed"));
+    expect(new Set(struck.map(([{ fault }]) => fault))).toEqual(new Set(kills.map(([{ fault }]) => fault)));
+    expect(heldBack).toBeGreaterThan(0);
+    expect(final.confirmed).toBe(payments.filter(({ isOverLimit }) => !isOverLimit).length);
   },
 );

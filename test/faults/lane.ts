@@ -1,101 +1,123 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { base58 } from "@scure/base";
-import { formatSol } from "../../src/core/amounts.ts";
-import { newAddress, SOL } from "../support/nodes.ts";
-import { withJournal } from "../support/owner.ts";
+import { formatAmount, formatSol } from "../../src/core/amounts.ts";
+import { csvOf, newRows } from "../payments/batch-support.ts";
+import { createMint } from "../support/mints.ts";
 import { startRelay } from "../support/relay.ts";
 import { FAULTS } from "./faults.ts";
 
-const LAMPORTS = 10_000_000n;
-const COST = LAMPORTS + 5000n;
+const DECIMALS = 6;
+const [FEE, ROWS_PER_TRANSACTION, TOKEN_ACCOUNT_BYTES] = [5000n, 20, 165];
+export const TOKENS_HELD = 10n ** 15n;
 const MOST_TRIES = 30;
-const PRELOAD = ["--import", new URL("./kill-at-step.js", import.meta.url).href];
+const SPAWNING = { spawn: true, nodeArgs: ["--import", new URL("./fault-at-step.js", import.meta.url).href] };
+const HELD_BACK = /would do again|already paid|still paying/;
+export const formatToken = (units) => formatAmount(units, DECIMALS);
+export const isOver = ({ status }) => status === "confirmed" || status === "over the limit";
 
-/** One wallet, relay and server, paying as a host would: it repeats a call until the outcome is final. */
+/** One wallet, relay and server, paying as a host would: it tries a payment again until the outcome is final. */
 export class Lane {
   payments = [];
-  restarts = 0;
+  limits = { SOL: 0n, token: 0n };
 
-  /** The daily limit has room for exactly `room` payments. */
-  static async open(node, room, pick) {
-    const lane = Object.assign(new Lane(), { node, pick, limit: BigInt(room) * COST, relay: await startRelay(node) });
-    lane.purser = await node.start(
-      { RPC_URL: lane.relay.url, PURSER_WAIT_SECONDS: "9" },
-      { spawn: true, nodeArgs: PRELOAD },
+  /** The daily limits have room for exactly the rounds that are not marked `isOverLimit`. */
+  static async open(node, rounds, pick) {
+    // Only a public cluster's clock is trusted over the machine's.
+    const [wallet, relay] = [node.newWallet(), await startRelay(node, { cluster: "devnet" })];
+    const issuer = node.newWallet();
+    const mint = await createMint(node, issuer, { decimals: DECIMALS });
+    await mint.give(wallet.publicKey, TOKENS_HELD);
+    const lane = Object.assign(new Lane(), { node, pick, relay, mint });
+    lane.rounds = rounds.map(({ fault, calls, isOverLimit }) =>
+      calls.map((call) => ({ ...call, fault, isOverLimit, rows: newRows(call.rows), answers: [] })),
     );
-    lane.purser.setPolicy({ limits: { SOL: { perDay: formatSol(lane.limit) } }, overLimit: "refuse" });
+    lane.payments = lane.rounds.flat();
+    const rent = await node.rent(TOKEN_ACCOUNT_BYTES);
+    for (const { asset, rows } of lane.payments.filter(({ isOverLimit }) => !isOverLimit)) {
+      for (const { units } of rows) lane.limits[asset] += units;
+      lane.limits.SOL += FEE * BigInt(Math.ceil(rows.length / ROWS_PER_TRANSACTION));
+      if (asset === "token") lane.limits.SOL += rent * BigInt(rows.length);
+    }
+    const settings = { RPC_URL: relay.url, PURSER_WAIT_SECONDS: "9", PURSER_TOOLSETS: "wallet,payments" };
+    lane.purser = await node.start(settings, { wallet, ...SPAWNING });
+    const limits = {
+      SOL: { perDay: formatSol(lane.limits.SOL) },
+      [mint.address]: { perDay: formatToken(lane.limits.token) },
+    };
+    lane.purser.setPolicy({ limits, overLimit: "refuse" });
     return lane;
   }
 
-  async pay(fault) {
-    const { relay, pick } = this;
-    const payment = { fault, to: newAddress(), answers: [] };
-    this.payments.push(payment);
-    const input = { to: payment.to, amount: formatSol(LAMPORTS), idempotencyKey: pick([undefined, payment.to]) };
-    const cancel = new AbortController();
-    FAULTS[fault]({ relay, pick, cancel, home: this.purser.home });
-
-    for (let signal = cancel.signal; payment.answers.length < MOST_TRIES; signal = undefined) {
-      const answer = await this.call(input, signal);
-      payment.answers.push({ ...answer, received: await this.node.lamports(payment.to) });
+  async run() {
+    for (const round of this.rounds) {
+      const { relay, pick } = this;
+      const [cancel, { home }] = [new AbortController(), this.purser];
+      FAULTS[round[0].fault]({ relay, pick, cancel, home, calls: round.length, isOverLimit: round[0].isOverLimit });
+      await Promise.all(round.map((payment) => this.call(payment, this.inputOf(payment), cancel.signal)));
       relay.fault = undefined;
-      rmSync(join(this.purser.home, "kill-at"), { force: true });
-      if (answer.status === "confirmed" || answer.status === "POLICY_REFUSED") return;
+      rmSync(join(home, "fault.json"), { force: true });
+      await this.restartIfKilled();
+      await Promise.all(round.map((payment) => this.retry(payment)));
+      if (round[0].fault.startsWith("clock")) process.kill(this.purser.pid, "SIGUSR2");
     }
   }
 
-  async call(input, signal) {
-    try {
-      const { structuredContent, content } = await this.purser.raw("transfer", input, { signal });
-      return structuredContent ?? { status: content[0].text.split(":")[0] };
-    } catch (error) {
-      if (signal?.aborted) return { status: "cancelled" };
-      if (!/Connection closed/.test(error.message)) throw error;
-      const { env, wallet } = this.purser;
-      this.purser = await this.node.start(env, { wallet, spawn: true, nodeArgs: PRELOAD });
-      this.restarts++;
-      return { status: "killed" };
+  inputOf({ tool, asset, rows, isKeyed }) {
+    const [format, token] = asset === "SOL" ? [formatSol] : [formatToken, this.mint.address];
+    const [{ to, units }] = rows;
+    const what = tool === "transfer" ? { to, amount: format(units) } : { csv: csvOf(rows, format) };
+    return { ...what, token, idempotencyKey: isKeyed ? to : undefined };
+  }
+
+  /** A caller that changes its call keeps to the change, and goes back to the other form whenever it is held back. */
+  async retry(payment) {
+    const first = this.inputOf(payment);
+    const idempotencyKey = `${payment.rows[0].to} again`;
+    const changed = {
+      "same call": first,
+      "new key": { ...first, idempotencyKey },
+      "memo added": { ...first, memo: "again", idempotencyKey: first.idempotencyKey && idempotencyKey },
+    }[payment.retry];
+    const { answers } = payment;
+    for (let input = changed; !isOver(answers.at(-1)) && answers.length < MOST_TRIES; ) {
+      await this.call(payment, input);
+      if (answers.at(-1).status === "held back") input = input === changed ? first : changed;
     }
   }
 
-  /** Compares every answer, and the journal, with the chain. Each list should be empty. */
-  async audit() {
-    const { node, purser, relay } = this;
-    const found = { doublePayments: [], falseOutcomes: [], unfinished: [], disagreements: [], limitsPassed: [] };
-    const hasLanded = async (signature) =>
-      !!(await node.rpc("getSignatureStatuses", [signature], { searchTransactionHistory: true })).value[0];
-
-    for (const { fault, to, answers } of this.payments) {
-      const [received, last] = [await node.lamports(to), answers.at(-1).status];
-      if (received > LAMPORTS) found.doublePayments.push(fault);
-      if (last !== "confirmed" && last !== "POLICY_REFUSED") found.unfinished.push(`${fault}: ${last}`);
-      if (last === "POLICY_REFUSED" && received > 0n) found.falseOutcomes.push(`${fault}: refused but paid`);
-      for (const { status, signature, received: then } of answers) {
-        const isFalse =
-          status === "confirmed"
-            ? then === 0n || !(await hasLanded(signature))
-            : ["expired", "failed"].includes(status) && (await hasLanded(signature));
-        if (isFalse) found.falseOutcomes.push(`${fault}: ${status}`);
-      }
-    }
-
-    const entries = await withJournal(purser, (journal) => journal.entries(1e6));
-    const recorded = new Map(
-      entries.flatMap(({ transactions }) => transactions).map(({ signature, state }) => [signature, state]),
+  async call(payment, input, signal) {
+    const answer = await this.purser.raw(payment.tool, input, { signal }).then(
+      ({ structuredContent, content: [{ text }] }) => {
+        if (structuredContent) return structuredContent;
+        if (HELD_BACK.test(text)) return { status: "held back" };
+        return { status: /^POLICY_REFUSED.*over the limit/.test(text) ? "over the limit" : text.split(":")[0] };
+      },
+      (error) => {
+        if (signal?.aborted) return { status: "cancelled" };
+        if (!/Connection closed/.test(error.message)) throw error;
+        this.isKilled = true;
+        return { status: "killed" };
+      },
     );
-    const sends = relay.requests.filter(({ method }) => method === "sendTransaction");
-    const sent = sends.map(({ params }) => base58.encode(Buffer.from(params[0], "base64").subarray(1, 65)));
-    for (const signature of new Set([...sent, ...recorded.keys()].filter(Boolean))) {
-      const state = recorded.get(signature);
-      if (state !== ((await hasLanded(signature)) ? "confirmed" : "expired"))
-        found.disagreements.push(`${signature} is ${state}`);
-    }
+    const { status, signature, paid = 0 } = answer;
+    const isOutcome = ["confirmed", "expired", "failed"].includes(status);
+    payment.answers.push({ status, signature, paid, paidThen: isOutcome ? await this.timesPaid(payment) : undefined });
+  }
 
-    const spent = 100n * SOL - (await node.lamports(purser.address));
-    const [{ spentToday }] = (await purser.call("get_wallet")).limits;
-    if (spentToday !== formatSol(spent)) found.disagreements.push(`${spentToday} counted, ${formatSol(spent)} spent`);
-    if (spent > this.limit) found.limitsPassed.push(formatSol(spent));
-    return found;
+  async restartIfKilled() {
+    if (!this.isKilled) return;
+    const { env, wallet } = this.purser;
+    this.purser = await this.node.start(env, { wallet, ...SPAWNING });
+    this.isKilled = false;
+  }
+
+  /** How many times each row's amount has arrived, by the chain. */
+  async timesPaid({ asset, rows }) {
+    const addresses = rows.map(({ to }) => (asset === "SOL" ? to : this.mint.accountOf(to).toBase58()));
+    const options = { encoding: "base64", commitment: "confirmed" };
+    const { value } = await this.node.rpc("getMultipleAccounts", addresses, options);
+    const held = (account) =>
+      asset === "SOL" ? account.lamports : Buffer.from(account.data[0], "base64").readBigUInt64LE(64);
+    return rows.map(({ units }, index) => (value[index] ? Number(held(value[index])) / Number(units) : 0));
   }
 }

@@ -34,11 +34,11 @@ async function startReplicas(policy, firstNodeArgs) {
 }
 
 async function killedAt(step) {
-  const replicas = await startReplicas(DAILY, preload("../faults/kill-at-step.js"));
+  const replicas = await startReplicas(DAILY, preload("../faults/fault-at-step.js"));
   const payment = { to: newAddress(), amount: "1.5", idempotencyKey: "invoice-17" };
   // The survivor is idle by now, and nothing tells it what happens next.
   await replicas.second.call("get_operations");
-  writeFileSync(join(replicas.first.env.PURSER_HOME, "kill-at"), step);
+  writeFileSync(join(replicas.first.env.PURSER_HOME, "fault.json"), JSON.stringify({ moment: step }));
   replicas.first.call("transfer", payment).catch(() => {});
   expect(await replicas.first.exited).toEqual([null, "SIGKILL"]);
   return { ...replicas, payment };
