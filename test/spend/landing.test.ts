@@ -59,12 +59,13 @@ describe.runIf(HAS_SURFPOOL).concurrent("landing", async () => {
     ]);
   });
 
-  test("a new key warns while an equal payment is pending", async () => {
+  test("a new key is warned of and would be asked about while an equal payment is pending", async () => {
     const { relay, pay } = await start(node, { PURSER_WAIT_SECONDS: "4" });
     relay.fault = ({ method }) => (method === "sendTransaction" ? SWALLOWED : undefined);
     const { operationId } = await pay({ idempotencyKey: "a" });
     expect((await pay({ idempotencyKey: "b", dryRun: true })).warnings).toEqual([
       `An equal operation, ${operationId}, is still pending.`,
+      expect.stringMatching(`would need the owner's approval.*operation ${operationId}`),
     ]);
   });
 

@@ -274,6 +274,21 @@ describe.skipIf(!HAS_SURFPOOL)("swap", () => {
     expect(await node.tokens(purser.address, USDC)).toBe(1_000_000n);
   });
 
+  test("after a cancellation, the same sale with another slippage is put to the owner", async () => {
+    const [purser, cancel] = [await exchange.start(), new AbortController()];
+    const order = { from: "SOL", to: "USDC", amount: "1" };
+    await exchange.offer(usdc, 1_000_000n);
+    exchange.relay.fault = ({ method }) => void (method === "sendTransaction" && cancel.abort());
+    await expect(purser.call("swap", order, { signal: cancel.signal })).rejects.toThrow(/abort/i);
+    exchange.relay.fault = undefined;
+    await expect.poll(() => node.tokens(purser.address, USDC), { timeout: 30_000 }).toBe(1_000_000n);
+    await exchange.offer(usdc, 1_000_000n);
+    expect(await purser.call("swap", { ...order, slippageBps: 60 })).toMatchObject({
+      status: "needs_approval",
+      message: expect.stringMatching(/call ended without an outcome/),
+    });
+  });
+
   test("what cannot work is refused before Jupiter is asked", async () => {
     const purser = await holding(usdc, 1_000_000n);
     const asked = exchange.requests.length;
