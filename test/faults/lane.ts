@@ -44,7 +44,8 @@ export class Lane {
       SOL: { perDay: formatSol(lane.limits.SOL) },
       [mint.address]: { perDay: formatToken(lane.limits.token) },
     };
-    lane.purser.setPolicy({ limits, overLimit: "refuse" });
+    // A retry after an expiry would bid a priority fee, and the limits are exact.
+    lane.purser.setPolicy({ limits, maxFee: formatSol(FEE), overLimit: "refuse" });
     return lane;
   }
 
