@@ -18,7 +18,7 @@ import { startRelay } from "../support/relay.ts";
 const node = await openNode("sandbox");
 const POLICY = { limits: { SOL: { perOperation: "1", perDay: "60" } } };
 const SOON = { timeout: 60_000 };
-const KILLABLE = ["--import", new URL("../faults/kill-at-step.js", import.meta.url).href];
+const KILLABLE = ["--import", new URL("../faults/fault-at-step.js", import.meta.url).href];
 
 async function start(settings, options) {
   const own = { RPC_URL: node.url, PURSER_HOME: undefined, ...(await journalSettings()) };
@@ -61,8 +61,8 @@ describe("approving is enough", () => {
     async (moment) => {
       const doomed = await start({}, { spawn: true, nodeArgs: KILLABLE });
       const { operationId } = await doomed.pay();
-      const trigger = join(doomed.home, "kill-at");
-      writeFileSync(trigger, moment);
+      const trigger = join(doomed.home, "fault.json");
+      writeFileSync(trigger, JSON.stringify({ moment }));
       await doomed.approve(operationId);
       await expect.poll(() => existsSync(trigger), SOON).toBe(false);
       const others = await Promise.all([1, 2].map(() => node.start(doomed.env, { wallet: doomed.wallet })));
