@@ -24,7 +24,7 @@ describe.skipIf(!HAS_SURFPOOL)("a swap's terms", () => {
     const { status, operationId } = await purser.call("swap", BUY);
     expect(status).toBe("needs_approval");
     const { sheet } = await decideAsOwner(purser, operationId);
-    expect(sheet.receives).toEqual([{ token: USDC, symbol: "USDC", amount: "99.5" }]);
+    expect(sheet.receives).toEqual([{ token: USDC, amount: "99.5" }]);
     return purser;
   }
 
@@ -80,11 +80,14 @@ describe.skipIf(!HAS_SURFPOOL)("a swap's terms", () => {
     const purser = await exchange.start({}, null);
     await usdc.give(purser.address, 1_000_000n);
     const sell = { from: "USDC", to: "SOL", amount: "1" };
-    await exchange.offer(exchange.sol, SOL);
-    await decideAsOwner(purser, (await purser.call("swap", sell)).operationId);
-    await exchange.offer(exchange.sol, 994_999_999n);
+    const approveThenOffer = async (lamports) => {
+      await exchange.offer(exchange.sol, SOL);
+      await decideAsOwner(purser, (await purser.call("swap", sell)).operationId);
+      await exchange.offer(exchange.sol, lamports);
+    };
+    await approveThenOffer(994_999_999n);
     expect(await purser.refusal("swap", sell)).toMatch(/^PRICE_MOVED/);
-    await exchange.offer(exchange.sol, 995_000_000n);
+    await approveThenOffer(995_000_000n);
     expect(await purser.call("swap", sell)).toMatchObject({ status: "confirmed", received: "0.995" });
   });
 
