@@ -7,7 +7,7 @@ import { resolveKeys } from "./account-keys.ts";
 import { BUNDLED_PROGRAMS } from "./bundled-programs.ts";
 import { isBlockhashValid, type Moment } from "./clock.ts";
 import { INVALID_PARAMS, RpcFailure } from "./failure.ts";
-import type { Machine, Trial } from "./machine.ts";
+import type { Machine, UnsignedTransaction } from "./machine.ts";
 import { balancesOf, memoOf, metaOf } from "./meta.ts";
 import { refusal } from "./report.ts";
 import type { Store } from "./store.ts";
@@ -43,7 +43,7 @@ export class Bank {
     return account ?? (BUNDLED_PROGRAMS.includes(address) ? this.machine().bundledAccount(address) : null);
   }
 
-  attempt(transaction: Transaction, { verifySignatures, checkAge, payer }: TrialOptions): Trial {
+  attempt(transaction: Transaction, { verifySignatures, checkAge, payer }: TrialOptions): UnsignedTransaction {
     const keys = resolveKeys(transaction.message, (address) => this.store.account(address));
     if (typeof keys === "string") throw new RpcFailure(INVALID_PARAMS, `invalid transaction: ${keys}`);
     const tables = lookupsOf(transaction.message).map((lookup) => lookup.lookupTableAddress);
@@ -56,16 +56,16 @@ export class Bank {
     return { ...job, report: refusal(stale), preBalances, written: new Map() };
   }
 
-  /** Stores a trial's effects. One that failed before it could pay its fee leaves no trace, as on a cluster. */
-  commit(trial: Trial): void {
-    const { transaction, keys, accounts, report, written } = trial;
-    const balances = balancesOf(trial, this.store);
+  /** Stores a unsigned's effects. One that failed before it could pay its fee leaves no trace, as on a cluster. */
+  commit(unsigned: UnsignedTransaction): void {
+    const { transaction, keys, accounts, report, written } = unsigned;
+    const balances = balancesOf(unsigned, this.store);
     if (report.err && balances.postBalances[0] === balances.preBalances[0]) return;
     for (const [address, after] of written) {
       const before = accounts.get(address) ?? null;
       // A program whose code does not load ran as plain data, and is still a program.
       const account = after && before?.executable ? { ...after, executable: true } : after;
-      const isUntouchedBundled = !before && account?.lamports === trial.preBalances[keys.all.indexOf(address)];
+      const isUntouchedBundled = !before && account?.lamports === unsigned.preBalances[keys.all.indexOf(address)];
       if (!isUntouchedBundled && !isSameAccount(before, account)) this.store.setAccount(address, account);
     }
     const landed = {
@@ -75,7 +75,7 @@ export class Bank {
       err: JSON.stringify(report.err),
       memo: memoOf(transaction.message),
       wire: transaction.wire.toString("base64"),
-      meta: stringifyJsonWithBigInts(metaOf(trial, balances)),
+      meta: stringifyJsonWithBigInts(metaOf(unsigned, balances)),
     };
     this.store.history.add(landed, messageHashOf(transaction), keys.all);
   }

@@ -22,7 +22,7 @@ interface Job {
 }
 
 /** A transaction that has run, and of which nothing is stored yet. */
-export interface Trial extends Job {
+export interface UnsignedTransaction extends Job {
   report: Report;
   preBalances: bigint[];
   /** Each writable account as the transaction left it. */
@@ -39,7 +39,7 @@ export class Machine {
     return this.get(base58.decode(address));
   }
 
-  execute(job: Job): Trial {
+  execute(job: Job): UnsignedTransaction {
     const { keys, accounts } = job;
     const named = [...new Set([...accounts.keys(), ...keys.all])];
     const bytes = new Map(named.map((address) => [address, base58.decode(address)]));

@@ -1,6 +1,6 @@
 import { MEMO_PROGRAMS, TOKEN_PROGRAMS } from "../core/programs.ts";
 import type { Account } from "./account.ts";
-import type { Trial } from "./machine.ts";
+import type { UnsignedTransaction } from "./machine.ts";
 import type { Store } from "./store.ts";
 import { readHolding, readMint, uiTokenAmount } from "./tokens.ts";
 import type { Message } from "./wire.ts";
@@ -24,8 +24,8 @@ function tokenBalances(keys: readonly string[], read: (address: string) => Accou
   });
 }
 
-/** Call before the trial is stored: a mint that the transaction does not name is read from the store. */
-export function balancesOf({ keys, accounts, written, preBalances }: Trial, store: Store): Balances {
+/** Call before the unsigned is stored: a mint that the transaction does not name is read from the store. */
+export function balancesOf({ keys, accounts, written, preBalances }: UnsignedTransaction, store: Store): Balances {
   const before = (address: string): Account | null =>
     accounts.get(address) ?? (keys.all.includes(address) ? null : store.account(address));
   const after = (address: string): Account | null =>
@@ -42,7 +42,7 @@ export function statusOf(err: unknown): object {
   return err ? { Err: err } : { Ok: null };
 }
 
-export function metaOf({ report, keys }: Trial, balances: Balances): object {
+export function metaOf({ report, keys }: UnsignedTransaction, balances: Balances): object {
   return {
     err: report.err,
     status: statusOf(report.err),

@@ -8,7 +8,7 @@ import {
 } from "@solana/web3.js";
 import { LAMPORTS_PER_SIGNATURE } from "../chain/fees.ts";
 import { PurserError } from "../core/errors.ts";
-import type { Trial } from "./effects/simulate.ts";
+import type { UnsignedTransaction } from "./effects/simulate.ts";
 import type { Step } from "./plan.ts";
 import { type Sign, signerFromSeed } from "./signer.ts";
 
@@ -36,7 +36,7 @@ function compile(step: Compilable, wallet: string, budget: Budget, recentBlockha
   return step.lookupTables?.length ? message.compileToV0Message(step.lookupTables) : message.compileToLegacyMessage();
 }
 
-function unsigned(step: Compilable, wallet: string): { message: VersionedMessage; wire: Uint8Array } | undefined {
+function compileIfFits(step: Compilable, wallet: string): { message: VersionedMessage; wire: Uint8Array } | undefined {
   try {
     const message = compile(step, wallet, { units: MAX_COMPUTE_UNITS, price: 0n }, NO_BLOCKHASH);
     const wire = new VersionedTransaction(message).serialize();
@@ -56,12 +56,12 @@ function unsigned(step: Compilable, wallet: string): { message: VersionedMessage
 
 /** Whether these instructions fit in one transaction, with the compute budget that the spend path adds. */
 export function fitsInTransaction(step: Compilable, wallet: string): boolean {
-  return unsigned(step, wallet) !== undefined;
+  return compileIfFits(step, wallet) !== undefined;
 }
 
 /** The step with the largest compute budget and no priority fee, for simulation. */
-export function trialOf(step: Step, wallet: string): Trial {
-  const compiled = unsigned(step, wallet);
+export function unsignedOf(step: Step, wallet: string): UnsignedTransaction {
+  const compiled = compileIfFits(step, wallet);
   if (!compiled) {
     throw new PurserError(
       "INVALID_INPUT",
@@ -84,19 +84,23 @@ export function trialOf(step: Step, wallet: string): Trial {
     .keySegments()
     .flat()
     .map(String);
+  const signerCount = message.header.numRequiredSignatures;
+  const instructions = message.compiledInstructions.map(({ programIdIndex, accountKeyIndexes, data }) => ({
+    programIdIndex,
+    accounts: accountKeyIndexes,
+    data: Buffer.from(data),
+  }));
   return {
     wire,
     keys,
     writable: keys.filter((_, index) => message.isAccountWritable(index)),
-    ownFee:
-      step.intent.recipients === "market"
-        ? undefined
-        : LAMPORTS_PER_SIGNATURE * BigInt(message.header.numRequiredSignatures),
+    ownFee: LAMPORTS_PER_SIGNATURE * BigInt(signerCount),
+    message: { signerCount, ownKeys: keys, instructions },
   };
 }
 
 /** The final wire bytes. `sign` gives the wallet's signature. */
-export async function seal(
+export async function signStep(
   step: Step,
   wallet: string,
   budget: Budget,

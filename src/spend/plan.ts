@@ -14,10 +14,12 @@ export interface Intent {
   othersRent?: bigint;
   /** The least that must arrive, net of everything but the network fee. An approval fixes these. */
   receives?: Units;
-  /** The owners who may gain. `market` is for an exchange, where pools gain and nobody is paid. */
+  /** The owners who may gain. `market` is for an exchange, which must also say what it `receives`: its pools may gain. */
   recipients?: string[] | "market";
   /** The existing accounts whose owner, delegate or authority may change. */
   authorities?: string[];
+  /** The existing accounts over which it uses a power of the wallet's, as in freezing or unstaking. Other uses are asked about. */
+  governs?: string[];
 }
 
 /** The least by which an intent lets a token's balance rise; negative for what it spends. */

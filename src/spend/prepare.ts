@@ -8,12 +8,12 @@ import { type Wait, within, withWait } from "../core/deadline.ts";
 import { type ErrorCode, PurserError } from "../core/errors.ts";
 import { SOL } from "../core/known-tokens.ts";
 import type { Progress } from "./caller.ts";
-import { type Budget, MAX_COMPUTE_UNITS, seal, trialOf } from "./compile.ts";
+import { type Budget, MAX_COMPUTE_UNITS, signStep, unsignedOf } from "./compile.ts";
 import { checkIntent } from "./effects/check-intent.ts";
 import type { Display } from "./effects/display.ts";
 import { type Effects, feeOf } from "./effects/effects.ts";
-import { type Examination, examine } from "./effects/examine.ts";
 import { type ExposureRules, type LimitedExposure, limitExposure } from "./exposure/limit-exposure.ts";
+import { type Inspection, inspect } from "./inspect/inspect.ts";
 import { type FreshLifetime, getLifetime, type Lifetime } from "./landing/lifetime.ts";
 import { worstAllowed } from "./landing/shortfall.ts";
 import type { HandOver, Step, Units } from "./plan.ts";
@@ -41,7 +41,7 @@ export interface PreparedStep extends Effects {
   fixedLifetime?: Lifetime;
   /** Takes the signed bytes, in place of the node. */
   handOver?: HandOver;
-  seal(lifetime: Lifetime, sign: Sign): Promise<Uint8Array>;
+  signWith(lifetime: Lifetime, sign: Sign): Promise<Uint8Array>;
 }
 
 export interface Prepared {
@@ -62,6 +62,11 @@ export interface Preparing extends Wait, ExposureRules, Bidding {
   approvedFee?: bigint;
 }
 
+type InspectedStep = Pick<
+  Inspection,
+  "effects" | "transitions" | "unitsConsumed" | "display" | "isUnderstood" | "risks"
+> & { exposure: LimitedExposure };
+
 /** A few random spare units give two equal payments in one block different signatures. */
 function budgetOf(unitsConsumed: bigint, bid: bigint, mostPriority: bigint): Budget {
   const units = min((unitsConsumed * 12n) / 10n + 300n + BigInt(randomInt(1000)), MAX_COMPUTE_UNITS);
@@ -69,7 +74,7 @@ function budgetOf(unitsConsumed: bigint, bid: bigint, mostPriority: bigint): Bud
 }
 
 /** The SOL left for priority fees, which must not take the wallet under the rent minimum. `all` leaves none. */
-function spareLamports(examined: Examination[], wallet: string, rentMinimum: bigint): bigint {
+function spareLamports(examined: InspectedStep[], wallet: string, rentMinimum: bigint): bigint {
   const sides = examined.flatMap(({ transitions }) => transitions.filter(({ address }) => address === wallet));
   const balance = sides[0]?.before?.lamports ?? 0n;
   const left = balance + sum(sides.map(({ before, after }) => (after?.lamports ?? 0n) - (before?.lamports ?? 0n)));
@@ -84,7 +89,7 @@ function spareLamports(examined: Examination[], wallet: string, rentMinimum: big
 /** The fee is taken before anything runs, so SOL that comes back later cannot pay it. */
 function spareAtPeak(
   { upFront }: Step,
-  { transitions, effects }: Examination,
+  { transitions, effects }: InspectedStep,
   wallet: string,
   rentMinimum: bigint,
 ): bigint {
@@ -92,21 +97,19 @@ function spareAtPeak(
   return balance - feeOf(transitions) - max(rentMinimum, (upFront ?? 0n) + effects.othersRent);
 }
 
-async function examineAll(
-  steps: Step[],
-  preparing: Preparing,
-): Promise<(Examination & { exposure: LimitedExposure })[]> {
+async function inspectAll(steps: Step[], preparing: Preparing): Promise<InspectedStep[]> {
   const { chain, wallet, progress } = preparing;
   const limit = pLimit(SIMULATIONS_AT_ONCE);
   let done = 0;
   try {
     return await limit.map(steps, async (step) => {
-      const examined = await examine(chain, trialOf(step, wallet), { wallet }, preparing);
+      const examined = await inspect(chain, unsignedOf(step, wallet), { wallet, step }, preparing);
       checkIntent(examined.effects, step.intent, examined.display);
       const exposure = await limitExposure(step, examined, preparing);
       progress("Simulated", ++done, steps.length);
-      // Nothing below reads the inner instructions, and in a long plan they are most of the memory.
-      return { ...examined, exposure, innerInstructions: undefined, logs: undefined };
+      // Nothing below reads the instructions, and in a long plan they are most of the memory.
+      const { effects, transitions, unitsConsumed, display, isUnderstood, risks } = examined;
+      return { effects, transitions, unitsConsumed, display, isUnderstood, risks, exposure };
     });
   } catch (error) {
     if (!(error instanceof PurserError) || done === 0 || !OUT_OF_TIME.includes(error.code)) throw error;
@@ -127,9 +130,9 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
   const [first] = steps;
   if (!first) throw new PurserError("INVALID_INPUT", "There is nothing to do.", "Check the arguments.");
   // Without an estimate the transaction goes at the lowest bid, which is better than not at all.
-  const estimate = getPriorityPrice(chain, trialOf(first, wallet).writable);
+  const estimate = getPriorityPrice(chain, unsignedOf(first, wallet).writable);
   const [examined, lifetime, price, rentMinimum] = await Promise.all([
-    examineAll(steps, preparing),
+    inspectAll(steps, preparing),
     getLifetime(chain),
     withWait(3000, undefined, (brief) => within(estimate, brief)).catch(() => 0n),
     chain.rent(0),
@@ -141,38 +144,41 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
   const priorityEach =
     min(spare, approvedFee === undefined ? spare : approvedFee - sum(baseFees)) / BigInt(steps.length);
 
-  const prepared = examined.map(({ effects, transitions, unitsConsumed, exposure }, index): PreparedStep => {
-    const [step, baseFee] = [steps[index] as Step, baseFees[index] as bigint];
-    const budget = budgetOf(
-      unitsConsumed + exposure.computeUnits,
-      bidOf(max(price, step.suggestedPrice ?? 0n), preparing),
-      min(priorityEach, maxFee - baseFee),
-    );
-    const fee = baseFee + (budget.units * budget.price + MICRO - 1n) / MICRO;
-    const feeChange: BalanceChange = { owner: wallet, token: SOL, units: -fee };
-    const isMarket = step.intent.recipients === "market";
-    return {
-      ...effects,
-      changes: netChanges([feeChange, ...effects.changes]),
-      ...(isMarket && { payments: effects.shared, payees: effects.shared.map(({ owner }) => owner) }),
-      worstAllowed: isMarket ? worstAllowed(wallet, step.intent, effects) : undefined,
-      risks: exposure.risks,
-      items: step.items ?? [],
-      programs: step.instructions.map(({ programId }) => programId.toBase58()),
-      fee,
-      feePayer: wallet,
-      receives: step.intent.receives ?? {},
-      mayDiffer:
-        isMarket || transitions.some(({ before, after }) => (before?.data.length ?? 0) !== (after?.data.length ?? 0)),
-      seal: ({ blockhash }, sign) =>
-        seal(
-          { ...step, instructions: [...step.instructions, ...exposure.instructions] },
-          wallet,
-          budget,
-          blockhash,
-          sign,
-        ),
-    };
-  });
+  const prepared = examined.map(
+    ({ effects, transitions, unitsConsumed, exposure, risks, isUnderstood }, index): PreparedStep => {
+      const [step, baseFee] = [steps[index] as Step, baseFees[index] as bigint];
+      const budget = budgetOf(
+        unitsConsumed + exposure.computeUnits,
+        bidOf(max(price, step.suggestedPrice ?? 0n), preparing),
+        min(priorityEach, maxFee - baseFee),
+      );
+      const fee = baseFee + (budget.units * budget.price + MICRO - 1n) / MICRO;
+      const feeChange: BalanceChange = { owner: wallet, token: SOL, units: -fee };
+      const isMarket = step.intent.recipients === "market";
+      return {
+        ...effects,
+        changes: netChanges([feeChange, ...effects.changes]),
+        worstAllowed: isMarket ? worstAllowed(wallet, step.intent, effects) : undefined,
+        risks: [...risks, ...exposure.risks],
+        items: step.items ?? [],
+        programs: step.instructions.map(({ programId }) => programId.toBase58()),
+        fee,
+        feePayer: wallet,
+        receives: step.intent.receives ?? {},
+        mayDiffer:
+          isMarket ||
+          !isUnderstood ||
+          transitions.some(({ before, after }) => (before?.data.length ?? 0) !== (after?.data.length ?? 0)),
+        signWith: ({ blockhash }, sign) =>
+          signStep(
+            { ...step, instructions: [...step.instructions, ...exposure.instructions] },
+            wallet,
+            budget,
+            blockhash,
+            sign,
+          ),
+      };
+    },
+  );
   return { steps: prepared, display: Object.assign({}, ...examined.map(({ display }) => display)), lifetime };
 }

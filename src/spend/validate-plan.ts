@@ -22,6 +22,7 @@ const intent = z.strictObject({
   receives: units,
   recipients: z.union([z.array(z.string()), z.literal("market")]).optional(),
   authorities: texts,
+  governs: texts,
 } satisfies Fields<Intent>);
 
 const payment = z.strictObject({

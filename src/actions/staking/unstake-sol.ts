@@ -77,7 +77,10 @@ export const unstakeSol = defineWrite({
     const { address, step } =
       lamports < position.staked
         ? await splitOff(context, position, lamports)
-        : { address: stakeAccount, step: { instructions: deactivate(wallet, stakeAccount), intent: {} } };
+        : {
+            address: stakeAccount,
+            step: { instructions: deactivate(wallet, stakeAccount), intent: { governs: [stakeAccount] } },
+          };
 
     const neverEarned = position.state === "activating";
     const where = address === stakeAccount ? "" : `, moving it to the new stake account ${address}`;

@@ -60,7 +60,12 @@ export async function planFreezing(
   }
   return {
     summary: `${frozen ? "Freeze" : "Thaw"} what ${owner} holds of ${mint} in ${accounts.join(", ")}.`,
-    steps: [{ instructions: accounts.map((account) => setFrozen(wallet, token, account, frozen)), intent: {} }],
+    steps: [
+      {
+        instructions: accounts.map((account) => setFrozen(wallet, token, account, frozen)),
+        intent: { governs: accounts },
+      },
+    ],
     details: { token: mint, owner, accounts },
   };
 }

@@ -51,7 +51,9 @@ export const updateTokenMetadata = defineWrite({
     );
     return {
       summary: `Change the metadata of ${mint}: ${changes.join(", ")}.`,
-      steps: [{ instructions, intent: { spends: { [SOL]: rent }, recipients: closer ? [closer] : [] } }],
+      steps: [
+        { instructions, intent: { spends: { [SOL]: rent }, recipients: closer ? [closer] : [], governs: [mint] } },
+      ],
       details: { token: mint, updated: edits.map(([field]) => field), rent: formatSol(rent) },
     };
   },

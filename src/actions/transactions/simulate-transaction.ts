@@ -7,9 +7,9 @@ import type { Chain } from "../../chain/rpc/connection.ts";
 import { formatSol } from "../../core/amounts.ts";
 import { showChanges } from "../../spend/effects/display.ts";
 import { WouldFail } from "../../spend/effects/simulate.ts";
-import { inspect } from "../../spend/foreign/inspect.ts";
+import { explainForeign } from "../../spend/foreign/explain-foreign.ts";
+import { type Foreign, readForeign } from "../../spend/foreign/read-foreign.ts";
 import { signatureFaults } from "../../spend/foreign/signatures.ts";
-import { type Foreign, readForeign } from "../../spend/foreign/trial.ts";
 import { validityOf, validityRisks } from "../../spend/foreign/validity.ts";
 import { wordReasons } from "../../spend/policy/word-reason.ts";
 import { getTokenWords } from "../../tools/token/token-words.ts";
@@ -75,7 +75,7 @@ export const simulateTransaction = defineRead({
     const { plain } = foreign;
     const viewer = plain.signers.find((signer) => signer === wallet) ?? plain.signers[0] ?? "";
     const [found, aboutSending] = await Promise.all([
-      inspect(chain, foreign, viewer, context).catch((error: unknown) =>
+      explainForeign(chain, foreign, viewer, context).catch((error: unknown) =>
         error instanceof WouldFail ? error : Promise.reject(error),
       ),
       sendingWarnings(chain, foreign, viewer),

@@ -4,7 +4,7 @@ import type { Bank } from "../bank.ts";
 import { isBlockhashValid, latestBlockhash } from "../clock.ts";
 import { INVALID_PARAMS, RpcFailure } from "../failure.ts";
 import { airdrop } from "../faucet.ts";
-import type { Trial } from "../machine.ts";
+import type { UnsignedTransaction } from "../machine.ts";
 import { balancesOf } from "../meta.ts";
 import type { TransactionError } from "../report.ts";
 import { decodeTransaction, signatureOf, transactionOf } from "../wire.ts";
@@ -40,12 +40,12 @@ function describe(err: TransactionError): string {
   return `Error processing Instruction ${index}: ${text}`;
 }
 
-function simulationOf(bank: Bank, trial: Trial): object {
-  const { report, keys } = trial;
+function simulationOf(bank: Bank, unsigned: UnsignedTransaction): object {
+  const { report, keys } = unsigned;
   return {
     ...report,
     fee: report.fee || null,
-    ...balancesOf(trial, bank.store),
+    ...balancesOf(unsigned, bank.store),
     loadedAddresses: keys.loaded,
     accounts: null,
     innerInstructions: null,
@@ -54,7 +54,7 @@ function simulationOf(bank: Bank, trial: Trial): object {
 }
 
 /** Agave's shape for an instruction that it has no parser for. */
-function partlyDecodedInnerInstructions({ report, keys }: Trial): object[] {
+function partlyDecodedInnerInstructions({ report, keys }: UnsignedTransaction): object[] {
   return report.innerInstructions.map(({ index, instructions }) => ({
     index,
     instructions: instructions.map(({ programIdIndex, accounts, ...rest }) => ({
@@ -65,7 +65,7 @@ function partlyDecodedInnerInstructions({ report, keys }: Trial): object[] {
   }));
 }
 
-function accountsAfter(bank: Bank, { keys, report, written }: Trial, addresses: string[]): unknown[] {
+function accountsAfter(bank: Bank, { keys, report, written }: UnsignedTransaction, addresses: string[]): unknown[] {
   if (addresses.length > keys.all.length) {
     throw new RpcFailure(INVALID_PARAMS, `Too many accounts provided; max ${keys.all.length}`);
   }
@@ -73,7 +73,7 @@ function accountsAfter(bank: Bank, { keys, report, written }: Trial, addresses: 
   return addresses.map((key) => encodeAccount(written.has(key) ? (written.get(key) ?? null) : bank.account(key)));
 }
 
-function requireSigned({ report }: Trial): void {
+function requireSigned({ report }: UnsignedTransaction): void {
   if (report.err === "SignatureFailure") throw new RpcFailure(-32003, "Transaction signature verification failure");
 }
 
@@ -83,28 +83,31 @@ function simulate(bank: Bank, text: string, options: z.output<typeof simulateOpt
     throw new RpcFailure(INVALID_PARAMS, "sigVerify may not be used with replaceRecentBlockhash");
   }
   const transaction = decodeTransaction(decodeBytes(text, options.encoding));
-  const trial = bank.attempt(transaction, { verifySignatures: Boolean(sigVerify), checkAge: !replaceRecentBlockhash });
-  requireSigned(trial);
+  const unsigned = bank.attempt(transaction, {
+    verifySignatures: Boolean(sigVerify),
+    checkAge: !replaceRecentBlockhash,
+  });
+  requireSigned(unsigned);
   return withContext(bank, {
-    ...simulationOf(bank, trial),
-    accounts: accounts ? accountsAfter(bank, trial, accounts.addresses) : null,
-    innerInstructions: innerInstructions ? partlyDecodedInnerInstructions(trial) : null,
+    ...simulationOf(bank, unsigned),
+    accounts: accounts ? accountsAfter(bank, unsigned, accounts.addresses) : null,
+    innerInstructions: innerInstructions ? partlyDecodedInnerInstructions(unsigned) : null,
     replacementBlockhash: replaceRecentBlockhash ? latestBlockhash(bank.now) : null,
   });
 }
 
 /** One run serves as the preflight and as the execution: nothing can come between them. */
-function submit(bank: Bank, trial: Trial, preflight: boolean): string {
-  const { err } = trial.report;
+function submit(bank: Bank, unsigned: UnsignedTransaction, preflight: boolean): string {
+  const { err } = unsigned.report;
   if (preflight && err) {
-    requireSigned(trial);
-    throw new RpcFailure(-32002, `Transaction simulation failed: ${describe(err)}`, simulationOf(bank, trial));
+    requireSigned(unsigned);
+    throw new RpcFailure(-32002, `Transaction simulation failed: ${describe(err)}`, simulationOf(bank, unsigned));
   }
-  bank.commit(trial);
-  return signatureOf(trial.transaction);
+  bank.commit(unsigned);
+  return signatureOf(unsigned.transaction);
 }
 
-/** The runtime's own figure, from a trial whose payer can afford any fee. */
+/** The runtime's own figure, from a unsigned whose payer can afford any fee. */
 function feeForMessage(bank: Bank, text: string): bigint | null {
   const transaction = transactionOf(decodeBytes(text, "base64"));
   if (!isBlockhashValid(bank.now, transaction.message.lifetimeToken)) return null;
@@ -119,8 +122,8 @@ export const executionMethods = (): Record<string, Method> => ({
     writes: true,
     ...method([encoded, config({ encoding, skipPreflight: flag })], (bank, text, options) => {
       const transaction = decodeTransaction(decodeBytes(text, options.encoding));
-      const trial = bank.attempt(transaction, { verifySignatures: true, checkAge: true });
-      return submit(bank, trial, !options.skipPreflight);
+      const unsigned = bank.attempt(transaction, { verifySignatures: true, checkAge: true });
+      return submit(bank, unsigned, !options.skipPreflight);
     }),
   },
   requestAirdrop: {

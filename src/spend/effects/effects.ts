@@ -45,6 +45,8 @@ export interface Setting {
   alsoControls?: ReadonlySet<string>;
   /** Those of a transaction built elsewhere, whose author may close an account before it lands. */
   topUps?: readonly TopUp[];
+  /** An exchange's accounts in a trade. What they gain is the price, and is no payment. */
+  pools?: ReadonlySet<string>;
 }
 
 /** Whether it is SOL that goes no further than an account's rent. */
@@ -171,8 +173,9 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
     asMint(after) ? partiesTo(asset).includes(wallet) : asset.owner === wallet;
   const isOthersRent = (gain: Movement): boolean =>
     (gain.before ? isRentOfGrowth(gain, setting) : isRent(gain, setting)) && gain.asset.owner !== wallet;
+  const payments = gains.filter((gain) => !setting.pools?.has(gain.address) || isInWalletsName(gain));
   const payees = [
-    ...gains.flatMap((gain) => [...recipientsOf(gain, setting), ...formerParties(gain, transitions, setting)]),
+    ...payments.flatMap((gain) => [...recipientsOf(gain, setting), ...formerParties(gain, transitions, setting)]),
     ...offered.map(([owner]) => owner),
   ];
   return {
@@ -181,7 +184,7 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
       ...movements.flatMap(({ asset: { owner, token }, units }) => (token === SOL ? [] : { owner, token, units })),
     ]),
     outflows: Object.fromEntries(Object.entries(outflows).filter(([, units]) => units !== 0n)),
-    payments: paid(gains),
+    payments: paid(payments),
     shared: paid(gains.filter(isInWalletsName)),
     payees: [...new Set(payees)].filter((payee) => payee !== wallet),
     authorityChanges: authorityChanges(transitions, wallet, protocols),

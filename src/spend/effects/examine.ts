@@ -4,7 +4,7 @@ import { asMint, asTokenAccount } from "../../tools/token/token-accounts.ts";
 import { getTokens, plainToken } from "../../tools/token/tokens.ts";
 import type { Display } from "./display.ts";
 import { type Effects, effectsOf, type Setting } from "./effects.ts";
-import { type Simulation, simulate, type Trial } from "./simulate.ts";
+import { type Simulation, simulate, type UnsignedTransaction } from "./simulate.ts";
 
 export interface Examination extends Simulation {
   effects: Effects;
@@ -14,11 +14,11 @@ export interface Examination extends Simulation {
 /** Simulates a transaction and works out what it does to the wallet. */
 export async function examine(
   chain: Chain,
-  trial: Trial,
-  who: Pick<Setting, "wallet" | "alsoControls" | "topUps">,
+  unsigned: UnsignedTransaction,
+  who: Pick<Setting, "wallet" | "alsoControls" | "topUps" | "pools">,
   wait: Wait,
 ): Promise<Examination> {
-  const [simulation, emptyRent] = await Promise.all([simulate(chain, trial, wait), chain.rent(0)]);
+  const [simulation, emptyRent] = await Promise.all([simulate(chain, unsigned, wait), chain.rent(0)]);
   const { transitions } = simulation;
   const newMints = transitions.flatMap(({ before, after }) => (!asMint(before) && asMint(after)) || []);
   const display: Display = {};
@@ -39,7 +39,7 @@ export async function examine(
   const setting = {
     ...who,
     protocols: chain.protocols,
-    feePayer: trial.keys[0] ?? who.wallet,
+    feePayer: unsigned.keys[0] ?? who.wallet,
     tokens,
     rentPerByte: emptyRent / 128n,
   };

@@ -3,6 +3,7 @@ import type { Base64EncodedWireTransaction } from "@solana/transactions";
 import { type Account, decodeAccount, getAccounts, rpcAddress } from "../../chain/accounts.ts";
 import { type Balances, netChanges } from "../../chain/balance-changes.ts";
 import { describeFailure, type Failure, type Trace } from "../../chain/failure.ts";
+import type { Message } from "../../chain/history/decode-transaction.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { sum } from "../../core/amounts.ts";
 import { pause, type Wait } from "../../core/deadline.ts";
@@ -10,8 +11,10 @@ import { PurserError } from "../../core/errors.ts";
 import { asMint, asTokenAccount } from "../../tools/token/token-accounts.ts";
 
 /** A transaction to simulate. It need not be signed. */
-export interface Trial {
+export interface UnsignedTransaction {
   wire: Uint8Array;
+  /** Its instructions, with lookup tables resolved. */
+  message: Message;
   /** Every account in the transaction's own order, lookup tables resolved. */
   keys: string[];
   writable: string[];
@@ -59,16 +62,16 @@ export class WouldFail extends PurserError {
   }
 }
 
-async function run(chain: Chain, trial: Trial): Promise<Run> {
-  const wire = Buffer.from(trial.wire).toString("base64") as Base64EncodedWireTransaction;
-  const accounts = { addresses: trial.writable.map(rpcAddress), encoding: "base64" } as const;
-  const blockhash = { replaceRecentBlockhash: !trial.isDurable as true };
+async function run(chain: Chain, unsigned: UnsignedTransaction): Promise<Run> {
+  const wire = Buffer.from(unsigned.wire).toString("base64") as Base64EncodedWireTransaction;
+  const accounts = { addresses: unsigned.writable.map(rpcAddress), encoding: "base64" } as const;
+  const blockhash = { replaceRecentBlockhash: !unsigned.isDurable as true };
   const { value } = await chain.rpc
     .simulateTransaction(wire, { encoding: "base64", ...blockhash, innerInstructions: true, accounts })
     .send();
   const trace = { logs: value.logs, units: value.unitsConsumed };
   if (value.err) throw new WouldFail(describeFailure(chain.protocols, value.err, trace), trace);
-  if (value.accounts?.length !== trial.writable.length || value.unitsConsumed == null) {
+  if (value.accounts?.length !== unsigned.writable.length || value.unitsConsumed == null) {
     throw new PurserError(
       "SIMULATION_FAILED",
       "The node's simulation does not show what would change.",
@@ -76,7 +79,7 @@ async function run(chain: Chain, trial: Trial): Promise<Run> {
     );
   }
   return {
-    after: trial.writable.map((address, index) => decodeAccount(address, value.accounts[index])),
+    after: unsigned.writable.map((address, index) => decodeAccount(address, value.accounts[index])),
     unitsConsumed: value.unitsConsumed,
     logs: value.logs,
     innerInstructions: value.innerInstructions,
@@ -128,13 +131,13 @@ function same(a: Account | null, b: Account | null): boolean {
  * a payment landing in between would cause a false refusal or hide an outflow. A pair is accepted only when the
  * node reported the starting balances, or every unit is accounted for, or reads on both sides agree.
  */
-export async function simulate(chain: Chain, trial: Trial, wait: Wait): Promise<Simulation> {
-  const read = (): Promise<(Account | null)[]> => getAccounts(chain, trial.writable);
-  let [before, result] = await Promise.all([read(), run(chain, trial)]);
+export async function simulate(chain: Chain, unsigned: UnsignedTransaction, wait: Wait): Promise<Simulation> {
+  const read = (): Promise<(Account | null)[]> => getAccounts(chain, unsigned.writable);
+  let [before, result] = await Promise.all([read(), run(chain, unsigned)]);
   for (let attempt = 0; ; attempt++) {
     const { after, unitsConsumed, logs, innerInstructions } = result;
     const pair = (start: (Account | null | undefined)[]): Simulation => ({
-      transitions: trial.writable.map((address, index) => ({
+      transitions: unsigned.writable.map((address, index) => ({
         address,
         before: start[index] ?? null,
         after: after[index] ?? null,
@@ -143,17 +146,17 @@ export async function simulate(chain: Chain, trial: Trial, wait: Wait): Promise<
       logs,
       innerInstructions,
     });
-    const reported = trial.writable.map((address, index) =>
-      withReportedBalances(before[index] ?? null, trial.keys.indexOf(address), result),
+    const reported = unsigned.writable.map((address, index) =>
+      withReportedBalances(before[index] ?? null, unsigned.keys.indexOf(address), result),
     );
     if (!reported.includes(undefined)) return pair(reported);
-    if (trial.ownFee && addsUp(pair(before).transitions, trial.ownFee)) return pair(before);
+    if (unsigned.ownFee && addsUp(pair(before).transitions, unsigned.ownFee)) return pair(before);
 
     const latest = await read();
     // The first read ran beside the simulation, not before it, so it proves nothing here.
     if (attempt > 0 && latest.every((account, index) => same(account, before[index] ?? null))) return pair(before);
     if (attempt > 1) await pause(Math.random() * Math.min(20 * attempt, 200), wait);
     before = attempt > 1 ? await read() : latest;
-    result = await run(chain, trial);
+    result = await run(chain, unsigned);
   }
 }

@@ -4,7 +4,7 @@ import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { ASSOCIATED_TOKEN_PROGRAM, SYSTEM_PROGRAM, TOKEN_PROGRAMS } from "../../core/programs.ts";
 import { associatedAddress } from "../../tools/token/token-accounts.ts";
-import { trialOf } from "../compile.ts";
+import { unsignedOf } from "../compile.ts";
 import { type Display, showUnits } from "../effects/display.ts";
 import type { Examination } from "../effects/examine.ts";
 import type { Step, Units } from "../plan.ts";
@@ -75,7 +75,7 @@ export async function limitExposure(step: Step, examined: Examination, rules: Ex
   const { chain, wallet, policy } = rules;
   const { exposes } = step;
   if (!exposes) return { instructions: [], computeUnits: 0n, risks: [] };
-  const { keys } = trialOf(step, wallet);
+  const { keys } = unsignedOf(step, wallet);
   if (usesSeededAccount(wallet, keys, examined.innerInstructions)) refuse("an address made from it and a seed");
 
   const declared = [wallet, ...exposes.map(({ address, program }) => associatedAddress(wallet, address, program))];

@@ -2,9 +2,9 @@ import { PurserError } from "../../core/errors.ts";
 import type { HandOver } from "../plan.ts";
 import { wordReasons } from "../policy/word-reason.ts";
 import type { Prepared, PreparedStep, Preparing } from "../prepare.ts";
-import { inspect } from "./inspect.ts";
+import { explainForeign } from "./explain-foreign.ts";
+import { type Foreign, readForeign } from "./read-foreign.ts";
 import { countersign, signatureFaults } from "./signatures.ts";
-import { type Foreign, readForeign } from "./trial.ts";
 import { type Validity, validityOf, validityRisks } from "./validity.ts";
 
 const RENEWED = "Its blockhash had expired and nobody had signed it, so it gets a new one.";
@@ -48,7 +48,7 @@ export async function prepareForeign(wire: Uint8Array, preparing: Preparing, han
   assertSignable(foreign, wallet, !!handOver);
   const validity = await validityOf(chain, foreign);
   assertLive(foreign, validity);
-  const { effects, changes, fee, display, transaction, risks, summary, ...found } = await inspect(
+  const { effects, changes, fee, display, transaction, risks, summary, ...found } = await explainForeign(
     chain,
     foreign,
     wallet,
@@ -68,7 +68,7 @@ export async function prepareForeign(wire: Uint8Array, preparing: Preparing, han
     risks: [...risks, ...durable],
     handOver,
     fixedLifetime: validity.own,
-    seal: ({ blockhash }, sign) => countersign(wire, wallet, blockhash, sign),
+    signWith: ({ blockhash }, sign) => countersign(wire, wallet, blockhash, sign),
   };
   const warnings = [
     ...found.warnings,

@@ -6,7 +6,7 @@ import {
 import { getTransactionDecoder, getTransactionEncoder, type Transaction } from "@solana/transactions";
 import { isSignedBy } from "../../core/ed25519.ts";
 import type { Sign } from "../signer.ts";
-import type { Foreign } from "./trial.ts";
+import type { Foreign } from "./read-foreign.ts";
 
 export const messageBytesOf = (wire: Uint8Array): Uint8Array =>
   Uint8Array.from(getTransactionDecoder().decode(wire).messageBytes);
@@ -15,8 +15,8 @@ export const messageBytesOf = (wire: Uint8Array): Uint8Array =>
  * A sentence for each signature, other than the wallet's, without which the chain would drop the transaction.
  * With `isHandedOver`, the fee payer's is yet to come.
  */
-export function signatureFaults({ decoded, plain, trial }: Foreign, wallet: string, isHandedOver = false): string[] {
-  const message = messageBytesOf(trial.wire);
+export function signatureFaults({ decoded, plain, unsigned }: Foreign, wallet: string, isHandedOver = false): string[] {
+  const message = messageBytesOf(unsigned.wire);
   return plain.signers.flatMap((signer, index) => {
     const signature = decoded.signatures[index];
     if (signer === wallet || (isHandedOver && index === 0 && !signature)) return [];

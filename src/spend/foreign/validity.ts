@@ -1,7 +1,7 @@
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { type FreshLifetime, getLifetime, getNonce, type Lifetime } from "../landing/lifetime.ts";
 import type { Reason } from "../policy/reasons.ts";
-import type { Foreign } from "./trial.ts";
+import type { Foreign } from "./read-foreign.ts";
 
 export interface Validity {
   /** How long the transaction can land as it stands; absent if it no longer can. */

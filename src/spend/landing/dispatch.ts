@@ -90,7 +90,7 @@ export class Dispatch {
       this.assertWanted();
       const { fetchedAt: _, ...recent } = await this.lifetimeOtherThan(used);
       const lifetime = step.fixedLifetime ?? recent;
-      const bytes = await traced("spend.sign", () => step.seal(lifetime, sign));
+      const bytes = await traced("spend.sign", () => step.signWith(lifetime, sign));
       const { wallet, feePayer } = reserved;
       const signatures = checkedSignatures(bytes, step.handOver && feePayer);
       const wire = Buffer.from(bytes).toString("base64");

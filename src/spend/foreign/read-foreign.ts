@@ -9,7 +9,7 @@ import { getLookupTables } from "../../chain/lookup-tables.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { PurserError } from "../../core/errors.ts";
 import { nonceAdvancedBy } from "../../tools/system/nonce.ts";
-import type { Trial } from "../effects/simulate.ts";
+import type { UnsignedTransaction } from "../effects/simulate.ts";
 
 /** A transaction that was built elsewhere, with its lookup tables read from the chain. */
 export interface Foreign {
@@ -19,7 +19,7 @@ export interface Foreign {
   plain: PlainTransaction;
   /** The account whose nonce its first instruction advances. */
   nonceAccount?: string;
-  trial: Trial;
+  unsigned: UnsignedTransaction;
 }
 
 export async function readForeign(chain: Chain, wire: Uint8Array): Promise<Foreign> {
@@ -53,6 +53,12 @@ export async function readForeign(chain: Chain, wire: Uint8Array): Promise<Forei
   const plain = toPlain(decoded, { loadedAddresses });
   const [first] = plain.instructions;
   const nonceAccount = first && nonceAdvancedBy(first);
-  const trial = { wire, keys, writable: [...ownWritable, ...loadedAddresses.writable], isDurable: !!nonceAccount };
-  return { decoded, loadedAddresses, plain, nonceAccount, trial };
+  const unsigned = {
+    wire,
+    keys,
+    message: { ...decoded, ownKeys: keys },
+    writable: [...ownWritable, ...loadedAddresses.writable],
+    isDurable: !!nonceAccount,
+  };
+  return { decoded, loadedAddresses, plain, nonceAccount, unsigned };
 }
