@@ -42,7 +42,7 @@ interface ConnectionOptions {
 }
 
 const SANDBOX_NOTE =
-  "This is Purser's local sandbox, which has never seen it. To look on the real chain, give a reading tool network: mainnet. Signing there needs SOLANA_NETWORK=mainnet.";
+  "This is Purser's local sandbox, not the real chain, and it has never seen that. To look there, give a reading tool network: mainnet. Signing there needs SOLANA_NETWORK=mainnet.";
 const RECHECK_CLUSTER_MS = 10_000;
 /** Their last parameter is a set of options. */
 const STATE_READS = ["getBalance", "getMultipleAccounts", "getTokenAccountsByOwner", "simulateTransaction"];
