@@ -7,8 +7,9 @@ const TOLD = ["amount", "token", "from", "to", "owner", "validator", "stakeAccou
 
 function told(value: unknown): string | undefined {
   if (value instanceof Amount) return cleanText(value.text, 40) + (value.unit ? ` ${cleanText(value.unit, 12)}` : "");
+  if (typeof value === "number") return String(value);
   if (typeof value !== "string") return undefined;
-  return isAddress(value) || value === "SOL" ? value : quoteStranger(value, 40);
+  return isAddress(value) || /^(SOL|\d{1,20}(\.\d{1,18})?)$/.test(value) ? value : quoteStranger(value, 40);
 }
 
 /** What the journal says of a call that was refused before it had a plan to sum up. */

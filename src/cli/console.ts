@@ -32,7 +32,9 @@ export async function run({ configuration }: Invocation): Promise<void> {
     const services: ConsoleServices = {
       settings,
       journal: runtime.journal,
+      services: runtime.services,
       context: (wait) => runtime.context(wait, {}, () => {}),
+      follow: () => runtime.follow(),
     };
     site = await openConsole(services, {
       settings,

@@ -53,8 +53,14 @@ function addCommands(program: Command): void {
   add("resume", "allow signing again, in an interactive terminal", async () => (await import("./pause.ts")).resume);
   add("log", "list operations, refusals included, newest first", () => import("./log.ts"))
     .option("--limit <count>", "how many (default: 50 in the table, all in JSON and CSV)", wholeNumber(1, 1e9))
+    .option("--since <date>", "from this day, as 2026-12-01, or this ISO time; UTC")
+    .option("--until <date>", "up to and including this day or time")
+    .option("--counterparty <address>", "only those that involve this address")
+    .option("--token <token>", "only those that involve this mint or built-in symbol")
+    .option("--status <status>", "only those with this status, such as confirmed or refused")
     .option("--json", "print JSON")
-    .addOption(new Option("--csv", "print CSV for a spreadsheet").conflicts("json"));
+    .addOption(new Option("--csv", "print CSV for a spreadsheet").conflicts("json"))
+    .addOption(new Option("--payments", "with --csv: a row for each payment, not each operation").conflicts("json"));
   add("console", "open the owner's view: balances, approvals, journal, limits, tools", () => import("./console.ts"));
 
   const journal = program.command("journal").description("back up or recover the record of what was paid");

@@ -1,8 +1,8 @@
 import { Hono } from "hono";
+import type { Books } from "../owner/current.ts";
 import type { PageState } from "../spend/approval/owner-channel.ts";
-import type { Journal } from "../spend/journal/journal.ts";
 import type { Operation } from "../spend/journal/records.ts";
-import { approvalRoutes } from "./approvals.ts";
+import { approvalRoutes, pausedRegion } from "./approvals.ts";
 import { openBrowser } from "./browser.ts";
 import { openSite, type Site } from "./site.ts";
 import { requestPage } from "./views/waiting.ts";
@@ -16,7 +16,7 @@ const OPENING_MS = 20_000;
 
 /** What a server opens for its owner: the waiting requests, and none of the console's other powers. */
 export class ApprovalPage {
-  private readonly journal: Journal;
+  private readonly books: Books;
   private site?: Site;
   /** Requests that have had a tab of their own. */
   private opened = new Set<string | undefined>();
@@ -24,8 +24,8 @@ export class ApprovalPage {
   private openingUntil = 0;
   private queue: Promise<unknown> = Promise.resolve();
 
-  constructor(journal: Journal) {
-    this.journal = journal;
+  constructor(books: Books) {
+    this.books = books;
   }
 
   /** One at a time, so that calls made at once share a tab. */
@@ -47,13 +47,13 @@ export class ApprovalPage {
   }
 
   private async showNow(operation: Operation): Promise<void> {
-    const waiting = (await this.journal.awaiting()).map(({ approval }) => approval?.id);
+    const waiting = (await this.books.journal.awaiting()).map(({ approval }) => approval?.id);
     this.opened = new Set(waiting.filter((id) => this.opened.has(id)));
     if (this.opened.has(operation.approval?.id)) return;
     // A tab that still awaits an answer lists the later requests under its own.
     if (this.state() !== "closed" && this.opened.size > 0) return;
 
-    this.site ??= await openSite(this.pages());
+    this.site ??= await openSite(this.pages(), { notice: () => pausedRegion(this.books.journal) });
     if (!(await openBrowser(this.site.ticket(requestPage(operation))))) return;
     this.opened.add(operation.approval?.id);
     this.openingUntil = performance.now() + OPENING_MS;
@@ -67,6 +67,6 @@ export class ApprovalPage {
         if (isLeaving) this.openingUntil = 0;
         return next();
       })
-      .route("/", approvalRoutes(this.journal));
+      .route("/", approvalRoutes(this.books));
   }
 }

@@ -1,32 +1,46 @@
 import { Hono } from "hono";
-import { approvalRoutes } from "./approvals.ts";
+import { approvalRoutes, pausedRegion } from "./approvals.ts";
+import { controlRoutes, controlsRegion } from "./controls.ts";
+import { journalRoutes } from "./journal.ts";
 import { limitRoutes } from "./limits.ts";
-import { logLine } from "./log-line.ts";
-import { overview } from "./overview.ts";
 import type { ConsoleServices } from "./services.ts";
 import { openSite, type Site } from "./site.ts";
+import { TokenNamer } from "./token-names.ts";
 import { type Catalogue, toolRoutes } from "./tools.ts";
-import { journalPage } from "./views/journal.ts";
+import { walletRoutes } from "./wallet.ts";
 
 export const FIRST_PAGE = "wallet";
 
 const TABS = ["Wallet", "Journal", "Limits", "Tools"].map((title) => ({ title, page: title.toLowerCase() }));
-const LINES_PER_PAGE = 50;
+const FOLLOW_EVERY_MS = 2000;
+
+/** A server may end with an operation pending, and then only the console is there to see it settle. */
+async function followPending({ journal, follow }: ConsoleServices): Promise<void> {
+  if ((await journal.search({ status: "pending", limit: 1 })).found.length > 0) follow();
+}
 
 /** The owner's whole view. Only `purser console` serves it: a server that a model talks to never does. */
-export function openConsole(services: ConsoleServices, catalogue: Catalogue): Promise<Site> {
-  const { journal, settings } = services;
+export async function openConsole(services: ConsoleServices, catalogue: Catalogue): Promise<Site> {
+  const { journal } = services;
+  const namer = new TokenNamer(services);
   const pages = new Hono()
-    .get("/wallet", async (c) => c.render(await overview(services), { title: "Wallet" }))
-    .get("/journal", async (c) => {
-      const page = Number(/^[1-9]\d{0,5}$/.exec(c.req.query("page") ?? "") ?? 1);
-      const end = page * LINES_PER_PAGE;
-      const entries = await journal.entries(end + 1);
-      const lines = entries.slice(end - LINES_PER_PAGE, end).map(logLine);
-      return c.render(journalPage(lines, page, entries.length > end), { title: "Journal" });
-    })
-    .route("/", approvalRoutes(journal))
-    .route("/", limitRoutes(settings.home))
+    .route("/", walletRoutes(services, namer))
+    .route("/", journalRoutes(journal, namer))
+    .route("/", approvalRoutes(services))
+    .route("/", controlRoutes(journal))
+    .route("/", limitRoutes(services))
     .route("/", toolRoutes(catalogue));
-  return openSite(pages, TABS);
+  const site = await openSite(pages, {
+    tabs: TABS,
+    controls: () => controlsRegion(journal),
+    notice: () => pausedRegion(journal),
+  });
+  const following = setInterval(() => followPending(services).catch(() => {}), FOLLOW_EVERY_MS);
+  return {
+    ...site,
+    close() {
+      clearInterval(following);
+      return site.close();
+    },
+  };
 }

@@ -7,10 +7,11 @@ import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { html } from "hono/html";
 import { ageOf, type Instant, instant } from "../core/clock.ts";
 import { PACKAGE_ROOT } from "../core/package.ts";
 import { keepSecret } from "../core/secrets.ts";
-import { layout, type Tab } from "./views/layout.ts";
+import { type Frame, layout } from "./views/layout.ts";
 import { problem } from "./views/parts.ts";
 
 const TICKET_LIFE_MS = 2 * 60 * 1000;
@@ -61,7 +62,7 @@ function onlyFrom(host: string): MiddlewareHandler {
 }
 
 /** `pages` are flat, so that they can link to each other without knowing the secret. */
-export async function openSite(pages: Hono, tabs: readonly Tab[] = []): Promise<Site> {
+export async function openSite(pages: Hono, frame: Frame): Promise<Site> {
   const [script, style] = await Promise.all([readAsset("script.js"), readAsset("style.css")]);
   const secret = newSecret();
   keepSecret(secret);
@@ -82,14 +83,16 @@ export async function openSite(pages: Hono, tabs: readonly Tab[] = []): Promise<
     })
     .use(async (c, next) => {
       if (!isSame(c.req.path.split("/")[1] ?? "", secret)) return c.text(stale, 404);
-      c.setRenderer((content, page) => c.html(layout(content, page, tabs)));
+      c.setRenderer(async (content, page) => c.html(await layout(content, page, frame)));
       return next();
     })
     .use(bodyLimit({ maxSize: LARGEST_BODY, onError: (c) => c.text("The form is larger than 1 MB.", 413) }))
     .get("/:secret/style.css", (c) => c.body(style, 200, { "Content-Type": "text/css; charset=utf-8" }))
     .get("/:secret/script.js", (c) => c.body(script, 200, { "Content-Type": "text/javascript; charset=utf-8" }))
     .route("/:secret", pages)
-    .onError((error, c) => c.html(layout(problem(error), { title: "Error" }, tabs), 500));
+    .onError(async (error, c) =>
+      c.html(await layout(html`<h1>Something went wrong</h1>${problem(error)}`, { title: "Error" }, frame), 500),
+    );
   server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
 
   return {

@@ -1,11 +1,14 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { Hono } from "hono";
 import { html } from "hono/html";
 import type { Listing } from "../actions/schemas.ts";
 import { readSwitches, SWITCHES_VERSION, type Switches, switchesPath } from "../actions/tool-switches.ts";
 import { asFileText, saveFile } from "../core/save-file.ts";
 import type { Settings } from "../core/settings.ts";
+import { readTextFile } from "../core/text-file.ts";
 import { type Html, problem, success } from "./views/parts.ts";
-import { toolsPage } from "./views/tools.ts";
+import { canPay, toolsPage } from "./views/tools.ts";
 
 export interface Catalogue {
   settings: Pick<Settings, "home" | "toolsets">;
@@ -15,40 +18,78 @@ export interface Catalogue {
   canSign: boolean;
 }
 
-const SAVED = "Saved. A tool that is now off is refused at once; restart your host to change its list of tools.";
+interface Saved {
+  /** Undefined when there is no file. */
+  text?: string;
+  switches: Switches;
+  isBroken?: boolean;
+}
 
-function current({ settings }: Catalogue): { switches: Switches; trouble?: Html } {
+const SAVED = "Saved. A tool that is now off is refused at once; restart your host to change its list of tools.";
+const STALE =
+  "Nothing was saved, because the switches were changed after this page was opened. They are shown as they are now.";
+const BROKEN =
+  "The file that keeps these switches, tools.json, is damaged, and no server starts until it is mended. The choices that could still be read are shown. Check them and save.";
+
+/** A name and its choice, whatever has become of the punctuation around them. */
+const CHOICE = /([\w-]+)["'“”]?\s*:\s*["'“”]?(true|false)/gi;
+
+/** Names the text that a form was filled from, so that its save cannot undo a later change. */
+const basisOf = (text = ""): string => createHash("sha256").update(text).digest("hex");
+
+/** What can be read of a broken file. If that is nothing, the tools that can pay start off. */
+function salvage(text: string, all: Listing[]): Switches {
+  const choices = [...text.matchAll(CHOICE)].map(([, name, on]) => [name, on?.toLowerCase() === "true"]);
+  return Object.fromEntries(choices.length > 0 ? choices : all.filter(canPay).map(({ tool }) => [tool.name, false]));
+}
+
+function readSaved({ settings: { home, toolsets }, all }: Catalogue): Saved {
+  if (toolsets || !existsSync(switchesPath(home))) return { switches: {} };
+  const text = readTextFile(switchesPath(home));
   try {
-    return { switches: settings.toolsets ? {} : readSwitches(settings.home) };
-  } catch (error) {
-    return { switches: {}, trouble: problem(error) };
+    return { text, switches: readSwitches(home) };
+  } catch {
+    return { text, switches: salvage(text, all), isBroken: true };
   }
 }
 
 /** Only departures from the default are kept, and the switches of plugins that are not loaded here. */
-function save(catalogue: Catalogue, on: string[]): void {
-  const tools = { ...current(catalogue).switches };
-  for (const listing of catalogue.all) {
+function textOf({ all, chosen }: Catalogue, { switches }: Saved, on: string[]): string {
+  const tools = { ...switches };
+  for (const listing of all) {
     const { name } = listing.tool;
-    if (on.includes(name) === catalogue.chosen.includes(listing)) delete tools[name];
+    if (on.includes(name) === chosen.includes(listing)) delete tools[name];
     else tools[name] = on.includes(name);
   }
-  saveFile(switchesPath(catalogue.settings.home), asFileText({ version: SWITCHES_VERSION, tools }));
+  return asFileText({ version: SWITCHES_VERSION, tools });
 }
 
 export function toolRoutes(catalogue: Catalogue): Hono {
   const { all, chosen, canSign, settings } = catalogue;
   const isLocked = !!settings.toolsets;
+  const page = ({ text, switches, isBroken }: Saved, notice: Html): Html => {
+    const on = all.filter((listing) => switches[listing.tool.name] ?? chosen.includes(listing));
+    return toolsPage(
+      { all, on, isLocked, canSign, basis: basisOf(text) },
+      html`${notice}${isBroken && problem(BROKEN)}`,
+    );
+  };
   return new Hono()
     .get("/tools", (c) => {
-      const { switches, trouble } = current(catalogue);
-      const on = all.filter((listing) => switches[listing.tool.name] ?? chosen.includes(listing));
-      const notice = trouble ?? (c.req.query("saved") === undefined ? html`` : success(SAVED));
-      return c.render(toolsPage({ all, on, isLocked, canSign }, notice), { title: "Tools" });
+      const notice = c.req.query("saved") === undefined ? html`` : success(SAVED);
+      return c.render(page(readSaved(catalogue), notice), { title: "Tools" });
     })
     .post("/tools", async (c) => {
       if (isLocked) return c.text("PURSER_TOOLSETS chooses the tools. Unset it to use these switches.", 409);
-      save(catalogue, new URLSearchParams(await c.req.text()).getAll("on"));
+      const form = new URLSearchParams(await c.req.text());
+      const saved = readSaved(catalogue);
+      const text = textOf(catalogue, saved, form.getAll("on"));
+      // The same form sent twice finds its own result, which is no conflict.
+      if (text !== saved.text && form.has("basis") && form.get("basis") !== basisOf(saved.text)) {
+        c.status(409);
+        return c.render(page(saved, problem(STALE)), { title: "Tools" });
+      }
+      saveFile(switchesPath(settings.home), text);
       return c.redirect("tools?saved", 303);
     });
 }

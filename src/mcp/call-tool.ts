@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { parseArguments } from "../actions/arguments.ts";
 import type { Context } from "../actions/context.ts";
-import type { Action } from "../actions/define.ts";
+import type { Action, ReadAction } from "../actions/define.ts";
 import { runWrite } from "../actions/run-write.ts";
 import { readsAnyNetwork, schemasOf } from "../actions/schemas.ts";
 import { within, withWait } from "../core/deadline.ts";
@@ -15,15 +15,13 @@ import { type Caller, QuestionRaised } from "../spend/caller.ts";
 import type { Shown } from "../spend/journal/unheard.ts";
 import { ERROR_STATUSES } from "../spend/outcome.ts";
 import { applyGuardrails, type GuardedCall, type Guardrail } from "./guardrails/guardrail.ts";
+import { logRefusal } from "./log-refusal.ts";
 import { renderResult, untrustedFieldsOf } from "./render.ts";
 import { errorResult, wordError } from "./word-error.ts";
 
 type Fields = Record<string, unknown>;
 
-async function run(runtime: Runtime, action: Action, given: Fields, context: Context, caller: Caller): Promise<Fields> {
-  const input = parseArguments(action, given);
-  if (action.kind === "write")
-    return runWrite(action, input, context, (request) => runtime.spend({ ...request, given }, context, caller));
+async function read(action: ReadAction, input: Fields, context: Context): Promise<Fields> {
   if (readsAnyNetwork(action) && input.network) {
     const { network, ...own } = input;
     const chain = await context.chainOn(network as PublicNetwork);
@@ -87,13 +85,19 @@ export async function callTool(
   given: Fields,
   caller: Caller,
 ): Promise<CallToolResult> {
+  let hasReachedSpend = false;
   try {
     const call = { tool: action.name, signs: action.kind === "write", caller: caller.id };
     const images: Uint8Array[] = [];
     const fields = await withWait(runtime.settings.waitMs, caller.signal, async (wait) => {
       const guarded = await within(applyGuardrails(guardrails, "input", given, call), wait);
       const context = runtime.context(wait, caller, (png) => images.push(png));
-      return run(runtime, action, guarded, context, caller);
+      const input = parseArguments(action, guarded);
+      if (action.kind === "read") return read(action, input, context);
+      return runWrite(action, input, context, (request) => {
+        hasReachedSpend = true;
+        return runtime.spend({ ...request, given: guarded }, context, caller);
+      });
     });
     const result = await finish(guardrails, action, fields, call);
     const presented = present(action, result, images);
@@ -103,6 +107,7 @@ export async function callTool(
     return presented;
   } catch (error) {
     if (error instanceof QuestionRaised) throw error;
+    if (!hasReachedSpend) await logRefusal(runtime, action, given, caller, error);
     if (!(error instanceof PurserError))
       log.error({ tool: action.name, stack: (error as Error)?.stack }, "tool failed");
     // The spend path throws only before it sends; after that, every ending is an outcome.

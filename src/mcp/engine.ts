@@ -12,6 +12,7 @@ import type { Extensions } from "./extensions.ts";
 import { redactContacts } from "./guardrails/contacts.ts";
 import type { Guardrail } from "./guardrails/guardrail.ts";
 import { refuseSecrets } from "./guardrails/secrets.ts";
+import { logRefusal } from "./log-refusal.ts";
 import { wordError } from "./word-error.ts";
 
 /** The heavy half of a server: the tools' code and the runtime. */
@@ -35,12 +36,17 @@ export class Engine {
   }
 
   async call(name: string, given: Record<string, unknown>, caller: Caller): Promise<CallToolResult> {
-    const action = this.actions.find((candidate) => candidate.name === name) as Action;
+    const action = this.actionNamed(name);
     const attributes = { "mcp.method.name": "tools/call", "gen_ai.tool.name": name };
     const work = (): Promise<CallToolResult> => callTool(this.runtime, this.guardrails, action, given, caller);
     const result = traced(`tools/call ${name}`, work, attributes, caller.traceparent);
     this.running.add(result);
     return result.finally(() => this.running.delete(result));
+  }
+
+  /** For a call of a tool that is off. */
+  logRefusal(name: string, given: Record<string, unknown>, caller: Caller, error: unknown): Promise<void> {
+    return logRefusal(this.runtime, this.actionNamed(name), given, caller, error);
   }
 
   /** Never throws: a journal or node that is down must not stop the reading tools. */
@@ -63,5 +69,9 @@ export class Engine {
   close(): Promise<void> {
     this.closing ??= Promise.allSettled([...this.running, this.carrier?.stop()]).then(() => this.runtime.close());
     return this.closing;
+  }
+
+  private actionNamed(name: string): Action {
+    return this.actions.find((action) => action.name === name) as Action;
   }
 }

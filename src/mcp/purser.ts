@@ -82,11 +82,11 @@ export async function openPurser(
     (loading ??= import("./engine.ts").then(({ Engine }) => new Engine(configuration, extensions)));
   // With no journal there is nothing to follow, and the engine stays unloaded. Another process may make one later.
   const resuming = setInterval(async () => {
-    if (!settings.databaseUrl && !existsSync(join(settings.home, "journal.db"))) return;
+    if (!isServer || (!settings.databaseUrl && !existsSync(join(settings.home, "journal.db")))) return;
     clearInterval(resuming);
     const loaded = await engine();
     await loaded.resume();
-    if (isServer && !choice.readOnly) loaded.carryOutApprovals((tool) => isOn(tool, purser));
+    if (!choice.readOnly) loaded.carryOutApprovals((tool) => isOn(tool, purser));
   }, RESUME_DELAY_MS);
 
   const canSign = hasWallet(configuration) || !!extensions.signer;
@@ -105,6 +105,7 @@ export async function openPurser(
       try {
         if (!isOn(name, purser)) throw whyOff(listing, purser);
       } catch (error) {
+        if (listing.writes && canSign) await (await engine()).logRefusal(name, input, caller, error);
         return errorResult(error);
       }
       return (await engine()).call(name, input, caller);

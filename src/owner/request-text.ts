@@ -34,7 +34,7 @@ export function requestText(request: OwnerRequest, mostPayments: number = PAYMEN
     ...request.movements.map(movementLine),
     ...paymentLines(request, mostPayments),
     ...deposits.map((deposit) => `Deposit: ${wordMoney(deposit)}. ${deposit.about}`),
-    `Network fee: ${wordMoney(request.fee)}`,
+    ...(request.fee ? [`Network fee: ${wordMoney(request.fee)}`] : []),
     ...tokens.map(({ mint, about }) => `Token ${mint}: ${about}.`),
     `Can it be undone? ${request.undoing}`,
     ...controlGivenUp.map((change) => `It gives up control: ${change}`),

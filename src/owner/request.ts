@@ -4,6 +4,7 @@ import { visibleLine } from "../core/untrusted.ts";
 import type { Journal } from "../spend/journal/journal.ts";
 import type { Approval, Operation, Sheet } from "../spend/journal/records.ts";
 import { formatQuantity, toQuantity } from "../spend/policy/quantity.ts";
+import type { Reason } from "../spend/policy/reasons.ts";
 import { wordReason } from "../spend/policy/word-reason.ts";
 import { counted, type Money, moneyOf, type Pricing } from "./money.ts";
 import { describeToken, impostors, type NamedToken, withNames } from "./tokens.ts";
@@ -42,7 +43,8 @@ export interface OwnerRequest {
   /** Largest first. */
   payments: RequestedPayment[];
   deposits: RentDeposit[];
-  fee: Money;
+  /** A choice that is only stored has none. */
+  fee?: Money;
   /** Those that are not built in. */
   tokens: NamedToken[];
   /** Whether it can be undone. */
@@ -80,14 +82,31 @@ function aboutDeposit({ kind, accounts, owners }: NonNullable<Sheet["deposits"]>
   return `Rent for ${what} opened for ${whose}${plural}. They get it, not you, if they close ${it}.`;
 }
 
-function undoingOf({ payments, authorityChanges }: Sheet, movements: Movement[]): string {
+/** Reasons that are about size alone. Any other may mean that it does something that the sheet cannot show. */
+const ABOUT_SIZE: Reason["kind"][] = [
+  "no-policy",
+  "no-limit",
+  "over-operation-limit",
+  "over-daily-limit",
+  "no-dollar-price",
+  "over-fee",
+  "possible-retry",
+  "now-allowed",
+  "changed-since-approval",
+];
+
+function undoingOf({ grounds }: Approval, sheet: Sheet, movements: Movement[]): string {
   const ways = new Set(movements.map(({ way }) => way));
-  if (payments.length > 0) return "No. Once it is sent, only whoever is paid can send it back.";
-  if (authorityChanges.length > 0) return "Do not count on it: it changes who controls an account.";
+  if (sheet.payments.length > 0) return "No. Once it is sent, only whoever is paid can send it back.";
+  if (sheet.authorityChanges.length > 0) return "Do not count on it: it changes who controls an account.";
   if (ways.has("out") && ways.has("in")) return "No. Trading back would be at the price of that moment.";
-  if (ways.has("kept") && !ways.has("out"))
-    return "Yes. Nobody is paid, and only this wallet can take it out again, though that may take some days.";
-  return ways.has("out") ? "No. What leaves does not come back." : "No, but nobody is paid.";
+  const isPlain =
+    sheet.deposits?.every(({ kind }) => kind !== "others") && grounds?.every(({ kind }) => ABOUT_SIZE.includes(kind));
+  if (!isPlain) return "Do not count on it.";
+  if (ways.has("out")) return "No. What leaves does not come back.";
+  return ways.has("kept")
+    ? "Yes. Nobody is paid, and only this wallet can take it out again, though that may take some days."
+    : "No, but nobody is paid.";
 }
 
 /** A change of control has its own heading, and the owner of a new wallet has never seen a policy file. */
@@ -119,6 +138,7 @@ export async function describeRequest(journal: Journal, operation: Operation): P
     operation,
     sheet.payments.map(({ owner }) => owner),
   );
+  const isChoice = approval.grounds?.some(({ kind }) => kind === "owners-choice");
   const movements = movementsOf(pricing, sheet);
   const moved = [...movements, ...sheet.payments].map(({ token }) => token);
   return {
@@ -138,11 +158,13 @@ export async function describeRequest(journal: Journal, operation: Operation): P
       ...moneyOf(pricing, { token: SOL, amount: deposit.amount }),
       about: aboutDeposit(deposit),
     })),
-    fee: moneyOf(pricing, { token: SOL, amount: sheet.fee }),
+    fee: isChoice ? undefined : moneyOf(pricing, { token: SOL, amount: sheet.fee }),
     tokens: [...new Set([...moved, ...Object.keys(sheet.tokens ?? {})])]
       .filter((token) => !knownSymbol(network, token))
       .map((mint) => describeToken(pricing, mint)),
-    undoing: undoingOf(sheet, movements),
+    undoing: isChoice
+      ? "Yes. Nothing is signed or paid; it only stores a choice."
+      : undoingOf(approval, sheet, movements),
     controlGivenUp: sheet.authorityChanges.map((change) => `${named(change)}.`),
     warnings: [...impostors(pricing), ...operation.warnings.map(named)],
     reasons: reasonsOf(approval, sheet, network).map(named),

@@ -1,7 +1,7 @@
+import { visibleLine } from "../core/untrusted.ts";
 import type { Entry } from "../spend/journal/journal.ts";
-import type { OperationReport } from "../spend/outcome.ts";
-
-export type Status = OperationReport["status"];
+import { type Operation, statusOf } from "../spend/journal/records.ts";
+import type { JournalStatus } from "../spend/outcome.ts";
 
 /** Where an operation stands, in the owner's words. A result's `message` is for the model, and is never shown. */
 export interface Standing {
@@ -10,9 +10,13 @@ export interface Standing {
   meaning: string;
 }
 
-export const STANDINGS: Record<Exclude<Status, "preview">, Standing> = {
+export const STANDINGS: Record<JournalStatus, Standing> = {
   needs_approval: { label: "Waiting for you", tone: "warn", meaning: "Nothing is signed until you approve it." },
-  approved: { label: "Approved", tone: "warn", meaning: "Nothing has been sent yet." },
+  approved: {
+    label: "Approved",
+    tone: "warn",
+    meaning: "Nothing has been sent yet. Purser sends it as soon as a server with this wallet is running.",
+  },
   pending: { label: "Pending", tone: "warn", meaning: "It is under way, and the network has not confirmed it yet." },
   confirmed: { label: "Confirmed", tone: "good", meaning: "The network has confirmed it." },
   failed: { label: "Failed", tone: "bad", meaning: "It reached the network and failed there. The fee was paid." },
@@ -29,13 +33,26 @@ const PARTLY_DONE: Standing = {
   meaning: "Some of it is confirmed. The rest was not sent, and is not sent unless the assistant asks again.",
 };
 
-export function standingOf(status: Status, partlyDone: boolean | undefined): Standing {
+const SAVED: Standing = { label: "Saved", tone: "good", meaning: "Your choice is stored. Nothing was signed." };
+
+export function standingOf(operation: Operation): Standing {
+  const status = statusOf(operation);
+  if (operation.isChoice && status === "confirmed") return SAVED;
   const isOpen = status === "needs_approval" || status === "approved" || status === "pending";
-  return partlyDone && !isOpen ? PARTLY_DONE : STANDINGS[status as keyof typeof STANDINGS];
+  return operation.partlyDone && !isOpen ? PARTLY_DONE : STANDINGS[status];
 }
 
 /** Why it was refused or failed. A refusal is stored after its code, which is for programs. */
 export function causeOf({ operation, transactions }: Entry): string | undefined {
   const failure = transactions.slice(operation.runStart).findLast(({ error }) => error)?.error;
   return operation.error?.replace(/^[A-Z_]+: /, "") ?? (failure && `${failure[0]?.toUpperCase()}${failure.slice(1)}.`);
+}
+
+const PLACES = { host: "in the host", page: "on the page", terminal: "in a terminal" };
+
+/** "approved on the page by user:treasury" */
+export function wordDecision({ state, approval }: Operation): string | undefined {
+  if (!approval?.decidedBy) return undefined;
+  const who = approval.decider ? ` by ${visibleLine(approval.decider)}` : "";
+  return `${state === "declined" ? "declined" : "approved"} ${PLACES[approval.decidedBy]}${who}`;
 }

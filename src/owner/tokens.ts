@@ -6,13 +6,15 @@ import type { TokenNames } from "../spend/journal/records.ts";
 /** A stranger's words in their marks, or else an address or a signature. */
 export const MARKED_OR_ADDRESS = /(«[^»]*»|\b[1-9A-HJ-NP-Za-km-z]{32,88}\b)/;
 
+const ISO_TIME = /(\d{4}-\d\d-\d\d)T(\d\d:\d\d)[:.\d]*Z/g;
+
 /** What is known of the tokens in one operation. */
 export interface Naming {
   network: Network;
   names?: TokenNames;
 }
 
-const shortAddress = (address: string): string => `${address.slice(0, 4)}…${address.slice(-4)}`;
+export const shortAddress = (address: string): string => `${address.slice(0, 4)}…${address.slice(-4)}`;
 
 function givenName({ names }: Naming, mint: string): string | undefined {
   const given = names?.[mint]?.symbol || names?.[mint]?.name;
@@ -24,12 +26,13 @@ export function unitOf(naming: Naming, token: string): string {
   return knownSymbol(naming.network, token) ?? givenName(naming, token) ?? `of token ${shortAddress(token)}`;
 }
 
-/** A stored sentence as one visible line, with each named token's mint shortened and put after its name. */
+/** A stored sentence as one visible line, with plain times, and each named token's mint shortened after its name. */
 export function withNames(naming: Naming, text: string): string {
   return visibleLine(text)
     .split(MARKED_OR_ADDRESS)
     .map((piece, index) => {
-      const name = index % 2 === 1 && givenName(naming, piece);
+      if (index % 2 === 0) return piece.replace(ISO_TIME, "$1 $2 UTC");
+      const name = givenName(naming, piece);
       return name ? `${name} (${shortAddress(piece)})` : piece;
     })
     .join("");
@@ -50,7 +53,7 @@ export function describeToken({ names }: Naming, mint: string): NamedToken {
 /** A warning for each token that calls itself by a built-in symbol. */
 export function impostors({ network, names = {} }: Naming): string[] {
   return Object.entries(names).flatMap(([mint, { symbol }]) => {
-    const claimed = symbol.normalize("NFKC").toUpperCase();
+    const claimed = symbol.normalize("NFKC").replace(/[\s$]/g, "").toUpperCase();
     return findToken(network, claimed) ? `Token ${mint} calls itself ${claimed}, but it is not ${claimed}.` : [];
   });
 }

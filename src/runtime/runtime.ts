@@ -1,22 +1,24 @@
 import type { Context } from "../actions/context.ts";
 import { ChainClock } from "../chain/chain-clock.ts";
 import type { Protocol } from "../chain/protocol.ts";
-import type { Chain, Connection } from "../chain/rpc/connection.ts";
+import type { Chain, Cluster, Connection } from "../chain/rpc/connection.ts";
 import { cancelled, type Wait, within, withWait } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { Services } from "../core/services.ts";
 import type { Configuration, Settings } from "../core/settings.ts";
 import type { Caller } from "../spend/caller.ts";
 import { Delivery } from "../spend/delivery.ts";
+import { refusalOf } from "../spend/early-refusal.ts";
 import { Journal } from "../spend/journal/journal.ts";
 import { openDatabase } from "../spend/journal/open-database.ts";
 import { listRecords } from "../spend/journal/owner-records.ts";
+import type { Operation } from "../spend/journal/records.ts";
 import type { Dispatch } from "../spend/landing/dispatch.ts";
 import { Tracker } from "../spend/landing/tracker.ts";
 import { reportLimits } from "../spend/limits-report.ts";
 import type { Outcome, SpendingView } from "../spend/outcome.ts";
 import { OutsideHistory } from "../spend/outside-history.ts";
-import { syncPolicy } from "../spend/policy/store.ts";
+import { loadPolicy, syncPolicy } from "../spend/policy/store.ts";
 import type { SpendRequest } from "../spend/request.ts";
 import type { Signer } from "../spend/signer.ts";
 import type { SpendServices } from "../spend/spend-call.ts";
@@ -30,6 +32,8 @@ import { Wallet } from "./wallet.ts";
 
 /** How long closing waits for sends that are under way. The journal lets any later process finish them. */
 const CLOSING_MS = 2000;
+/** How long a refusal waits to be logged. */
+const LOGGING_MS = 2000;
 
 /** Everything that outlives a call, shared by all connections of one process. Each part opens on first use. */
 export class Runtime {
@@ -38,7 +42,7 @@ export class Runtime {
   readonly journal: Journal;
   readonly clock: ChainClock;
   readonly delivery: Delivery;
-  private readonly services: Services;
+  readonly services: Services;
   private readonly sandbox: LazySandbox | undefined;
   private readonly connections: Connections;
   private readonly wallet: Wallet;
@@ -56,7 +60,7 @@ export class Runtime {
     this.connection = this.connections.own;
     this.wallet = new Wallet(key, options.signer, this.sandbox);
     this.journal = new Journal(() => openDatabase(settings));
-    this.owner = new OwnerDesk(configuration, this.journal);
+    this.owner = new OwnerDesk(configuration, this);
     this.delivery = new Delivery(this.journal);
     this.clock = new ChainClock(this.connection);
     this.tracker = new Tracker(this.journal, this.connection, this.clock);
@@ -106,6 +110,24 @@ export class Runtime {
     );
   }
 
+  /** Logs a signing call that never reached `spend`. With no wallet, there is no log to put it in. */
+  recordRefusal(call: Pick<Operation, "tool" | "summary" | "caller">, error: PurserError): Promise<void> {
+    return withWait(LOGGING_MS, undefined, async (wait) => {
+      const wallet = (await this.wallet.signer()).address;
+      const unreached: Pick<Cluster, "genesisHash" | "network"> = { genesisHash: "", network: "unknown" };
+      const { genesisHash: cluster, network } = await this.connection
+        .chain(wait)
+        .cluster()
+        .catch(() => unreached);
+      await this.journal.during(wait).recordRefusal(refusalOf({ ...call, wallet, cluster, network }, error));
+    });
+  }
+
+  /** Follows what is unsettled until the chain settles it. */
+  follow(): void {
+    this.tracker.wake();
+  }
+
   /** Picks up operations that an earlier process left unsettled, and tells other replicas of this one's policy.json. */
   async resume(): Promise<void> {
     if (this.settings.readOnly) return;
@@ -134,13 +156,17 @@ export class Runtime {
       await this.clock.sync(wait);
       return { cluster: (await chain.cluster()).genesisHash, wallet: (await this.wallet.signer()).address };
     };
+    const search: SpendingView["search"] = async (query) =>
+      reportOperations({ journal, tracker }, await scope(), query, wait);
     return {
       limits: async () => {
         const payer = { ...(await scope()), network: (await chain.cluster()).network, caller: caller.id };
-        return reportLimits({ journal, settings }, { ...wait, services: this.services }, payer);
+        const policy = await loadPolicy({ journal, settings }, payer.network);
+        return reportLimits({ journal, settings }, { ...wait, services: this.services }, payer, policy);
       },
       records: (collection) => journal.read((query) => listRecords(query, collection)),
-      operations: async (query) => reportOperations({ journal, tracker }, await scope(), query, wait),
+      operations: async (query) => (await search(query)).operations,
+      search,
     };
   }
 }

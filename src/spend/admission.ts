@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { formatSol } from "../core/amounts.ts";
+import { formatSol, sum } from "../core/amounts.ts";
 import { now } from "../core/clock.ts";
 import { PurserError } from "../core/errors.ts";
 import type { Network } from "../core/networks.ts";
@@ -86,6 +86,7 @@ function goAhead({ operation, transactions, proposal, facts }: Candidate): Admit
       payees: [...new Set(step.payments.map(({ owner }) => owner))],
       othersRent: step.othersRent > 0n ? formatSol(step.othersRent) : undefined,
       worstAllowed: step.worstAllowed,
+      rent: step.deposits.length > 0 ? formatSol(sum(step.deposits.map(({ units }) => units))) : undefined,
       readBackWith: step.mayDiffer ? display : undefined,
     }),
   );

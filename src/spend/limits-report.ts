@@ -9,7 +9,7 @@ import type { Policy } from "./policy/load-policy.ts";
 import { wordPolicyNotice } from "./policy/notices.ts";
 import { getPrices, type Pricing } from "./policy/pricing.ts";
 import { formatQuantity, toQuantity, USD } from "./policy/quantity.ts";
-import { loadPolicy, type PolicyStore } from "./policy/store.ts";
+import type { PolicyStore } from "./policy/store.ts";
 import { NO_PRICE } from "./policy/word-reason.ts";
 
 const MODES: Record<Policy["mode"], string> = {
@@ -47,10 +47,10 @@ export async function reportLimits(
   store: PolicyStore,
   call: ServiceCall,
   payer: Pricing["payer"],
+  policy: Policy,
 ): Promise<LimitsReport> {
   const { journal, settings } = store;
   const { network, caller } = payer;
-  const policy = await loadPolicy(store, network);
   const { mode, recipients, buy, maxFee, overLimit } = policy;
   const budgets = mode === "file" ? budgetsOf(policy, await journal.spentToday(payer)) : [];
   const inDollars = budgets.filter(({ limits }) => limits.has(USD));

@@ -1,4 +1,5 @@
-import type { TransactionState } from "../core/payments.ts";
+import type { Payment, TransactionState } from "../core/payments.ts";
+import type { Period } from "../core/period.ts";
 
 export const STATUSES = ["confirmed", "preview", "needs_approval", "pending", "failed", "expired", "declined"] as const;
 export type Status = (typeof STATUSES)[number];
@@ -59,9 +60,54 @@ export interface LimitsReport {
   notices?: string[];
 }
 
+export const JOURNAL_STATUSES = [
+  "confirmed",
+  "pending",
+  "needs_approval",
+  "approved",
+  "declined",
+  "lapsed",
+  "refused",
+  "failed",
+  "expired",
+  "not_sent",
+] as const;
+export type JournalStatus = (typeof JOURNAL_STATUSES)[number];
+
+/** Each field narrows a search of the journal. The period is that in which the operation was asked for. */
+export interface OperationFilter extends Period {
+  /** An address, or a name as it was written. */
+  counterparty?: string;
+  /** A mint, or a built-in symbol in upper case. */
+  token?: string;
+  status?: JournalStatus;
+}
+
+/** One payment of an operation, as it stands now. */
+export interface PaymentRow extends Payment {
+  /** Its place in the operation, for paging. */
+  key: string;
+  to: string;
+  status: JournalStatus;
+  signature?: string;
+}
+
+export interface OperationQuery extends OperationFilter {
+  operationId?: string;
+  /** The `nextBefore` of the last page. */
+  before?: string;
+  limit: number;
+}
+
+export interface OperationPage {
+  /** Each has the payments that the filter asked about. */
+  operations: (OperationReport & { payments: PaymentRow[] })[];
+  nextBefore?: string;
+}
+
 /** A journal entry. `refused`, `lapsed` and `not_sent` mean that nothing was sent. */
 export interface OperationReport extends Omit<Outcome, "status"> {
-  status: Status | "approved" | "refused" | "lapsed" | "not_sent";
+  status: Status | JournalStatus;
   tool: string;
   time: string;
 }
@@ -73,4 +119,6 @@ export interface SpendingView {
   records<Value>(collection: string): Promise<{ key: string; value: Value }[]>;
   /** Newest first, after asking the chain about any that are unsettled. */
   operations(query: { operationId?: string; limit: number }): Promise<OperationReport[]>;
+  /** The same, filtered and paged. */
+  search(query: OperationQuery): Promise<OperationPage>;
 }

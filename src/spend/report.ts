@@ -1,31 +1,12 @@
 import { explorerUrl } from "../core/networks.ts";
 import type { Entry } from "./journal/journal.ts";
-import {
-  chainSignature,
-  hasLapsed,
-  isHandedOver,
-  type Operation,
-  type OperationState,
-  type TransactionRecord,
-} from "./journal/records.ts";
+import { chainSignature, isHandedOver, type Operation, statusOf, type TransactionRecord } from "./journal/records.ts";
 import type { Change, OperationReport, Outcome } from "./outcome.ts";
 import { formatQuantity, tally } from "./policy/quantity.ts";
 import { wordShortfall } from "./policy/word-reason.ts";
 
 /** Past this, only the wallet's own changes are listed: a payout's thousands would flood the model. */
 const MOST_CHANGES = 24;
-
-const STATUS_OF: Record<OperationState, OperationReport["status"]> = {
-  refused: "refused",
-  awaiting: "needs_approval",
-  approved: "approved",
-  declined: "declined",
-  active: "pending",
-  confirmed: "confirmed",
-  failed: "failed",
-  expired: "expired",
-  not_sent: "not_sent",
-};
 
 export function brief(changes: Change[], wallet: string): Change[] {
   return changes.length > MOST_CHANGES
@@ -98,7 +79,7 @@ function messageFor(
 /** A journal entry as tools and the log show it. */
 export function reportOf({ operation, transactions }: Entry): OperationReport {
   const { id, tool, summary, details, network, wallet, preview } = operation;
-  const status = hasLapsed(operation) ? "lapsed" : STATUS_OF[operation.state];
+  const status = statusOf(operation);
   const run = transactions.slice(operation.runStart);
   const chief = run.find(({ state }) => state === status) ?? run.find((record) => record.signature);
   const signature = chief && chainSignature(chief);

@@ -1,28 +1,34 @@
 import { type Wait, within } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { cleanText } from "../core/untrusted.ts";
-import type { Entry, Journal } from "./journal/journal.ts";
+import { matchingPayments } from "./found.ts";
+import type { Found, Journal } from "./journal/journal.ts";
 import { type Scope, scopeKey } from "./journal/records.ts";
 import type { Tracker } from "./landing/tracker.ts";
-import type { OperationReport } from "./outcome.ts";
+import type { OperationPage, OperationQuery } from "./outcome.ts";
 import { reportOf } from "./report.ts";
 
 export async function reportOperations(
   { journal, tracker }: { journal: Journal; tracker: Tracker },
   scope: Scope,
-  { operationId, limit }: { operationId?: string; limit: number },
+  query: OperationQuery,
   wait: Wait,
-): Promise<OperationReport[]> {
-  const read = async (): Promise<Entry[]> => {
-    if (operationId === undefined) return journal.entries(limit, scope);
-    const entry = await journal.entry(operationId);
-    if (entry && scopeKey(entry.operation) === scopeKey(scope)) return [entry];
+): Promise<OperationPage> {
+  const { operationId } = query;
+  const read = async (): Promise<{ found: Found[]; nextBefore?: string }> => {
+    if (operationId === undefined) return journal.search({ ...query, scope });
+    const found = await journal.find(operationId);
+    if (found && scopeKey(found.operation) === scopeKey(scope)) return { found: [found] };
     const problem = `This wallet has no operation "${cleanText(operationId, 40)}" on this network.`;
     throw new PurserError("NOT_FOUND", problem, "Leave operationId out to list recent ones. Previews are not kept.");
   };
-  const entries = await read();
-  if (!entries.some(({ operation }) => operation.state === "active")) return entries.map(reportOf);
-  // If the node cannot say, `pending` is still the truth.
-  await within(tracker.refresh(), wait).catch(() => {});
-  return (await read()).map(reportOf);
+  let page = await read();
+  // A pending operation may have reached the status that is asked for.
+  if (query.status || page.found.some(({ operation }) => operation.state === "active")) {
+    // If the node cannot say, `pending` is still the truth.
+    await within(tracker.refresh(), wait).catch(() => {});
+    page = await read();
+  }
+  const operations = page.found.map((found) => ({ ...reportOf(found), payments: matchingPayments(found, query) }));
+  return { operations, nextBefore: page.nextBefore };
 }

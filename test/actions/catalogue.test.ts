@@ -51,7 +51,10 @@ describe.each(catalogue.map((action) => [action.name, action]))("%s", (_name, ac
 
   test("points only to tools that are on whenever it is, or on by default", () => {
     const near = catalogue.filter(({ toolset }) => toolset === action.toolset || DEFAULT_TOOLSETS.includes(toolset));
-    const pointers = JSON.stringify([description, inputSchema]).match(/\b[a-z]+(_[a-z]+)+\b/g) ?? [];
+    const pointers =
+      JSON.stringify([description, inputSchema], (key, value) => (key === "enum" ? [] : value)).match(
+        /\b[a-z]+(_[a-z]+)+\b/g,
+      ) ?? [];
     expect(near.map(({ name }) => name)).toEqual(expect.arrayContaining(pointers));
   });
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { HAS_TERMINAL, runInTerminal, runPiped } from "../support/desktop.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
-import { withJournal } from "../support/owner.ts";
+import { decideAsOwner, withJournal } from "../support/owner.ts";
 import { OFFLINE } from "../support/purser.ts";
 
 async function waiting() {
@@ -83,4 +83,23 @@ describe.runIf(HAS_TERMINAL)("in a terminal", () => {
     expect(terminal.screen()).not.toContain("\nNetwork: devnet");
     expect(terminal.screen()).toContain("Left waiting");
   });
+});
+
+test("deny takes back an approval that no server has used", async () => {
+  const { node, purser, env, id, to, pay } = await waiting();
+  await decideAsOwner(purser, id);
+  expect((await runPiped(env, ["deny", id])).stdout).toContain("Approval taken back: Send 25 SOL");
+  expect(await pay()).toMatchObject({ status: "declined" });
+  expect(await node.lamports(to)).toBe(0n);
+});
+
+test.runIf(HAS_TERMINAL)("pause works from a script, and resume only in a terminal", async () => {
+  const { node, purser, env, to, pay } = await waiting();
+  expect((await runPiped(env, ["pause"])).code).toBe(0);
+  expect((await runPiped(env, ["resume"])).stderr).toContain("FORBIDDEN");
+  expect(await purser.refusal("transfer", { to, amount: "0.5" })).toContain("paused");
+  expect((await runPiped(purser.env, ["doctor"])).stdout).toContain("Signing is paused");
+  expect(await runInTerminal(env, ["resume"]).ended).toBe(0);
+  expect(await pay("0.5")).toMatchObject({ status: "confirmed" });
+  expect(await node.lamports(to)).toBe(SOL / 2n);
 });

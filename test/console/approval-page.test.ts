@@ -1,14 +1,16 @@
+import { exec } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { standInBrowser } from "../support/desktop.ts";
+import { HAS_TERMINAL, standInBrowser } from "../support/desktop.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
 import { decideAsOwner, withJournal } from "../support/owner.ts";
 
 async function start(settings = {}, desktop = standInBrowser()) {
   const node = await openNode("sandbox");
-  const purser = await node.start({ ...desktop.settings, ...settings }, { spawn: true });
+  const purser = await node.start({ ...desktop.settings, PURSER_WAIT_SECONDS: "5", ...settings }, { spawn: true });
   purser.setPolicy({ limits: { SOL: { perOperation: "1" } } });
   const to = newAddress();
   return { ...purser, node, desktop, to, pay: (amount = "25") => purser.call("transfer", { to, amount }) };
@@ -95,4 +97,19 @@ test.each([
   const { status, message } = await (await begin()).pay();
   expect(status).toBe("needs_approval");
   expect(message).toContain("purser approve");
+  expect(message).not.toMatch(/page|browser/);
 });
+
+test.runIf(HAS_TERMINAL)(
+  "with no desktop no page is claimed, and the command works with nothing on the path",
+  async () => {
+    const purser = await start({ BROWSER: "" });
+    const { message, operationId } = await purser.pay();
+    expect(message).not.toMatch(/page|browser/);
+    const [, command] = /on the path: `(.*?)`/.exec(message);
+    const { stdout } = await promisify(exec)(command.replace(` approve ${operationId}`, ` deny ${operationId}`), {
+      env: { PATH: "" },
+    });
+    expect(stdout).toContain("Declined: Send 25 SOL");
+  },
+);

@@ -78,7 +78,7 @@ test("broken switches stop a server, and the console repairs them and keeps a pl
     await expect(toolsOf(env)).rejects.toThrow("tools.json is not JSON of the form");
   }
   const site = await open(env);
-  expect(await site.get("tools")).toContain("is not JSON of the form");
+  expect(await site.get("tools")).toContain("is damaged");
   await site.post("tools", { on: "get_wallet" });
   expect(await toolsOf(env)).toEqual(["get_wallet"]);
 
@@ -97,6 +97,6 @@ test("a broken policy is named and gets no form, and another origin cannot write
   writeFileSync(path, '{"limit": {}}');
   const page = await site.get("limits");
   expect(page).toContain("Unrecognized key");
-  expect(page).not.toContain("<form");
+  expect(page).not.toContain('action="limits"');
   expect(await site.get("wallet")).toMatch(/Balances.*100.*Unrecognized key/s);
 });

@@ -63,3 +63,15 @@ export async function startConsole(env) {
   await expect.poll(() => desktop.links()[0], { timeout: 60_000 }).toBeTruthy();
   return { ticket: desktop.links()[0], stop };
 }
+
+/** Makes a call that needs approval on a new server, and gives the link that its browser was handed. */
+export async function askOwner(node, policy, tool, args) {
+  const desktop = standInBrowser();
+  const purser = await node.start({ ...desktop.settings, PURSER_WAIT_SECONDS: "55" });
+  purser.setPolicy(policy);
+  const result = purser.call(tool, args);
+  result.catch(() => {});
+  await expect.poll(() => desktop.links()[0], { timeout: 60_000 }).toBeTruthy();
+  const [{ operationId }] = (await purser.call("get_operations")).operations;
+  return { purser, result, operationId, link: desktop.links()[0] };
+}

@@ -7,6 +7,10 @@ export const validator = VALIDATOR.voteAccount;
 export async function openMainnet() {
   const exchange = await openExchange();
   exchange.prices[WSOL] = { usd: "150" };
+  // Jupiter is also asked for the prices that the first service lacks, and has none either.
+  const quote = exchange.answer.bind(exchange);
+  exchange.answer = (request, response) =>
+    request.url.startsWith("/price") ? response.end("{}") : quote(request, response);
   exchange.node.setAccount(validator, new Map(genesisAccounts()).get(validator));
   return exchange;
 }

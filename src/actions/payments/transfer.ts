@@ -141,7 +141,7 @@ export const transfer = defineWrite({
     };
   },
   report: (outcome, { token }) => ({
-    ...(ERROR_STATUSES.includes(outcome.status) && { received: "0" }),
+    ...(outcome.status !== "confirmed" && { received: ERROR_STATUSES.includes(outcome.status) ? "0" : undefined }),
     // Whoever lands first opens the account, so only the outcome knows who paid.
     ...(token !== SOL && { rent: rentPaid(outcome) }),
   }),

@@ -6,6 +6,7 @@ import { PurserError } from "../../core/errors.ts";
 import { holdsRealMoney, type Network } from "../../core/networks.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { loadNative } from "../../sandbox/native.ts";
+import { readPause } from "../../spend/journal/pause.ts";
 import { journalPath } from "../../spend/journal/sqlite-database.ts";
 import { type Add, type Finding, findingOf, ok, warn } from "./finding.ts";
 
@@ -59,5 +60,6 @@ export async function checkJournal({ journal, settings }: Runtime, add: Add): Pr
       `${settings.databaseUrl ? "The PostgreSQL journal" : journalPath(settings.home)} opens, and has lost nothing that this home folder wrote to it.`,
     ),
   );
+  if (await journal.read(readPause)) add(warn("Signing is paused, so nothing can be sent.", "Run purser resume."));
   if (awaiting.length > 0) add(warn(`Operations that wait for you: ${awaiting.length}.`, "Run purser approve."));
 }

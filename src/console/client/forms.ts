@@ -1,5 +1,8 @@
 import { holdBack, setState } from "./buttons.ts";
 
+export const bodyOf = (form: HTMLFormElement, submitter?: HTMLElement | null): URLSearchParams =>
+  new URLSearchParams([...new FormData(form, submitter)].map(([name, value]) => [name, String(value)]));
+
 /** Shows a refused form again, with its messages, and puts the focus on the first. */
 async function showRefusal(response: Response): Promise<void> {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -11,10 +14,10 @@ async function showRefusal(response: Response): Promise<void> {
 
 /** Sent from here, so that a second click sends nothing and a stopped server leaves the page standing. */
 async function send(form: HTMLFormElement, submitter: HTMLElement | null): Promise<void> {
-  const fields = [...new FormData(form, submitter)].map(([name, value]) => [name, String(value)]);
+  const body = bodyOf(form, submitter);
   setState({ isSending: true });
   try {
-    const response = await fetch(form.action, { method: "POST", body: new URLSearchParams(fields) });
+    const response = await fetch(form.action, { method: "POST", body });
     if (response.redirected) return location.assign(response.url);
     await showRefusal(response);
     setState({ isSending: false });

@@ -2,9 +2,11 @@
 import { startCountdowns } from "./countdown.ts";
 import { guardForms } from "./forms.ts";
 import { keepLive } from "./live.ts";
+import { previewForms } from "./preview.ts";
 import { linkToolsets } from "./toolsets.ts";
 
 startCountdowns();
 guardForms();
+previewForms();
 linkToolsets();
 keepLive();

@@ -7,6 +7,14 @@ export interface Tab {
   title: string;
 }
 
+/** What surrounds each page of a site. */
+export interface Frame {
+  tabs?: readonly Tab[];
+  controls?(): Promise<Html>;
+  /** Stands above each page. */
+  notice(): Promise<Html>;
+}
+
 interface Page {
   title: string;
   narrow?: boolean;
@@ -19,7 +27,10 @@ declare module "hono" {
   }
 }
 
-export function layout(content: Html, { title, narrow }: Page, tabs: readonly Tab[]): Html {
+export async function layout(content: Html, { title, narrow }: Page, frame: Frame): Promise<Html> {
+  const { tabs = [] } = frame;
+  // A journal that cannot be read must not take the pages that need none with it.
+  const [controls, notice] = await Promise.all([frame.controls?.().catch(() => {}), frame.notice().catch(() => {})]);
   const links = tabs.map(
     (tab) => html`<a href="${tab.page}" aria-current="${tab.title === title ? "page" : "false"}">${tab.title}</a>`,
   );
@@ -33,12 +44,13 @@ export function layout(content: Html, { title, narrow }: Page, tabs: readonly Ta
   <script type="module" src="script.js"></script>
 </head>
 <body>
-  ${tabs.length > 0 && html`<header class="top"><b>Purser</b><nav aria-label="Console">${links}</nav></header>`}
+  ${tabs.length > 0 && html`<header class="top"><b>Purser</b><nav aria-label="Console">${links}</nav>${controls}</header>`}
   <main class="${narrow ? "narrow" : "wide"}">
     <p id="offline" class="note bad" role="alert" hidden>
       <b>Purser has stopped.</b> This page is out of date, and its buttons do nothing. Whatever was waiting is kept for
       its time, and the console can decide it.
     </p>
+    ${notice}
     <div id="content">${content}</div>
   </main>
 </body>

@@ -1,60 +1,92 @@
 import { html } from "hono/html";
+import type { PolicyWords } from "../../owner/policy-words.ts";
 import { parsePolicyFile } from "../../spend/policy/load-policy.ts";
-import type { PolicyForm, SingleField } from "../policy-form.ts";
+import type { FieldErrors } from "../check-policy.ts";
+import type { CallerRow, LimitRow, PolicyForm, SingleField } from "../policy-form.ts";
+import { choice, type Field, field, invalid, message } from "./fields.ts";
 import type { Html } from "./parts.ts";
-import { noDailyLimit } from "./wallet.ts";
 
-const EMPTY_ROWS = 2;
+const EMPTY_ROW: CallerRow = { caller: "", token: "", perOperation: "", perDay: "" };
 
-function limitTable({ limits }: PolicyForm): Html {
-  const empty: PolicyForm["limits"] = Array(EMPTY_ROWS).fill({ token: "", perOperation: "", perDay: "" });
-  const rows = [...limits, ...empty].map(
-    ({ token, perOperation, perDay }, index) => html`<tr>
-      <td><input name="token" value="${token}" aria-label="Token ${index + 1}" placeholder="SOL, USDC or a mint" spellcheck="false"></td>
-      <td><input name="perOperation" value="${perOperation}" aria-label="Per operation ${index + 1}" inputmode="decimal"></td>
-      <td><input name="perDay" value="${perDay}" aria-label="Per day ${index + 1}" inputmode="decimal"></td>
-    </tr>`,
-  );
-  return html`<table class="limits">
-    <thead><tr><th>Token</th><th>Per operation</th><th>Per day</th></tr></thead><tbody>${rows}</tbody>
-  </table>`;
+type Column = Pick<Field, "name" | "label" | "placeholder" | "kind"> & { key: keyof CallerRow };
+
+const LIMIT_COLUMNS: Column[] = [
+  { key: "token", name: "token", label: "Token", placeholder: "USD, SOL, USDC or a mint" },
+  { key: "perOperation", name: "perOperation", label: "Per operation", kind: "amount" },
+  { key: "perDay", name: "perDay", label: "Per day", kind: "amount" },
+];
+
+const CALLER_COLUMNS: Column[] = [
+  { key: "caller", name: "caller", label: "Caller", placeholder: "oauth:… or token" },
+  { key: "token", name: "callerToken", label: "Its token", placeholder: "USD, SOL…" },
+  { key: "perOperation", name: "callerPerOperation", label: "Its most at a time", kind: "amount" },
+  { key: "perDay", name: "callerPerDay", label: "Its most a day", kind: "amount" },
+];
+
+function rows(prefix: string, columns: Column[], filled: (LimitRow | CallerRow)[], errors: FieldErrors): Html {
+  const lines = [...filled, EMPTY_ROW, EMPTY_ROW].map((row, index) => {
+    const cells = columns.map(({ key, label, ...column }) => {
+      const id = `${prefix}-${key}-${index}`;
+      const numbered = html`${label}<span class="unseen"> ${index + 1}</span>`;
+      return field({ ...column, id, label: numbered, value: { ...EMPTY_ROW, ...row }[key], error: errors.get(id) });
+    });
+    return html`<div class="${prefix}-row">${cells}</div>`;
+  });
+  return html`<div class="rows">${lines}</div>`;
 }
 
-function otherRules(form: PolicyForm): Html {
+function otherRules(form: PolicyForm, errors: FieldErrors): Html {
   const defaults = parsePolicyFile("{}");
-  const field = (name: SingleField, label: string, type = "number"): Html =>
-    html`<label>${label}<input name="${name}" type="${type}" step="any" value="${form[name]}" placeholder="${defaults[name]}"></label>`;
+  const single = (name: SingleField, label: string): Html =>
+    field({
+      id: name,
+      name,
+      label,
+      kind: "amount",
+      value: form[name],
+      placeholder: String(defaults[name]),
+      error: errors.get(name),
+    });
   return html`<div class="fields">
-    <label>Outside these rules<select name="overLimit">
-      <option value="ask">Ask me</option>
-      <option value="refuse" ${form.overLimit === "refuse" && "selected"}>Refuse</option>
-    </select></label>
-    ${field("maxFee", "Highest network fee (SOL)", "text")}
-    ${field("maxSlippageBps", "Most swap slippage (bps)")}
-    ${field("maxPriceImpactPercent", "Most price impact (%)")}
+    ${choice("overLimit", "Outside these rules", form.overLimit, [
+      ["ask", "Ask me"],
+      ["refuse", "Refuse"],
+    ])}
+    ${single("maxFee", "Highest network fee (SOL)")}
+    ${single("maxSlippageBps", "Most swap slippage (100 is 1%)")}
+    ${single("maxPriceImpactPercent", "Most price impact (%)")}
   </div>`;
 }
 
-function fields(form: PolicyForm): Html {
-  const noFile = "There is no file yet, so mainnet asks about every operation and test networks about none.";
-  return html`${!form.basis && html`<p class="note">${noFile}</p>`}
-  <form class="stack" method="post" action="limits" autocomplete="off">
-    <input type="hidden" name="basis" value="${form.basis}">
-    <section class="card stack">
-      <h2>What may leave without asking</h2>
-      <p class="quiet">In whole tokens, on every network. Fees and rent count as SOL. A token with no row is outside the rules. Empty a row to remove it; saving adds more.</p>
-      ${limitTable(form)}${noDailyLimit(form.limits)}
-    </section>
-    <section class="card stack">
-      <h2>Recipients</h2>
-      <label><input type="checkbox" name="onlyListed" ${form.onlyListed && "checked"}>Paying anyone but these is outside the rules</label>
-      <textarea name="recipients" rows="4" aria-label="Addresses" placeholder="One address a line" spellcheck="false">${form.recipients}</textarea>
-    </section>
-    <section class="card stack"><h2>Other rules</h2>${otherRules(form)}</section>
-    <p class="save"><button class="primary">Save limits</button></p>
-  </form>`;
+/** What the form would do as it stands. With no words, it has a mistake. */
+export function effectOf(words: PolicyWords | undefined): Html {
+  if (!words) return html`<span class="quiet">A field is not filled in correctly yet.</span>`;
+  return html`${words.allowed} ${words.otherwise} ${words.warning && html`<b class="caution">${words.warning}</b>`}`;
 }
 
-export function limitsPage(path: string, form: PolicyForm | undefined, notice: Html): Html {
-  return html`<div class="row"><h1>Limits</h1><code class="quiet">${path}</code></div>${notice}${form && fields(form)}`;
+export function limitsForm(form: PolicyForm, errors: FieldErrors, effect: Html): Html {
+  return html`<form class="stack" method="post" action="limits" autocomplete="off" data-preview="limits-effect">
+    <input type="hidden" name="basis" value="${form.basis}">
+    <section class="note"><h2>What these limits do</h2><p id="preview" aria-live="polite">${effect}</p></section>
+    <section class="card stack">
+      <h2>What may leave without asking</h2>
+      <p class="quiet">USD bounds everything together, in dollars. Other rows are in whole tokens, and fees and rent count as SOL. Empty a row to remove it; saving adds more.</p>
+      ${rows("limit", LIMIT_COLUMNS, form.limits, errors)}
+    </section>
+    <section class="card stack">
+      <h2>Who may be paid, and what may be bought</h2>
+      <label><input type="checkbox" name="onlyListed" ${form.onlyListed && "checked"}>Paying anyone but these is outside the rules</label>
+      <textarea id="recipients" name="recipients" rows="3" aria-label="Addresses" placeholder="One address a line" spellcheck="false" ${invalid("recipients", errors.get("recipients"))}>${form.recipients}</textarea>
+      ${message("recipients", errors.get("recipients"))}
+      ${field({ id: "buy", name: "buy", label: "Tokens that a swap may buy", value: form.buy, placeholder: "SOL, USDC, a mint, any or none", error: errors.get("buy") })}
+      <small>Left empty, a swap may buy any token; with a list of recipients, only built-in tokens and those with a limit.</small>
+    </section>
+    <details class="card" ${form.callers.length > 0 && "open"}>
+      <summary>Limits for each caller</summary>
+      <p class="quiet">For a server that several callers share. These bind on top of the wallet's limits.</p>
+      ${rows("caller", CALLER_COLUMNS, form.callers, errors)}
+    </details>
+    <section class="card stack"><h2>Other rules</h2>${otherRules(form, errors)}</section>
+    <p class="save"><button class="primary">Save limits</button></p>
+  </form>`;
 }

@@ -6,6 +6,7 @@ import { redact } from "../../core/secrets.ts";
 import { visibleLine } from "../../core/untrusted.ts";
 import type { Money } from "../../owner/money.ts";
 import { wordFunds } from "../../owner/request-text.ts";
+import type { Standing } from "../../owner/standing.ts";
 import { MARKED_OR_ADDRESS } from "../../owner/tokens.ts";
 
 /** Markup. The `html` tag escapes every other value that is put in it. */
@@ -39,9 +40,28 @@ export const networkBadge = (network: Network): Html =>
   html`<span class="badge ${holdsRealMoney(network) && "warn"}">${network} · ${wordFunds(network)}</span>`;
 
 /** A part of a page that its script fetches again from `source`. A costly one is fetched less often, and only while seen. */
-export function live(id: string, source: string, content: Html, { isCostly = false } = {}): Html {
-  const pace = isCostly ? html`data-every="5000" data-while-visible` : html`data-every="1500"`;
-  return html`<div id="${id}" class="live" data-live="${source}" ${pace}>${content}</div>`;
+export function live(
+  id: string,
+  source: string,
+  content: Html,
+  pace: { isCostly?: boolean; whileVisible?: boolean } = {},
+): Html {
+  const { isCostly, whileVisible = isCostly } = pace;
+  return html`<div id="${id}" class="live" data-live="${source}" data-every="${isCostly ? 5000 : 1500}" ${whileVisible && "data-while-visible"}>${content}</div>`;
+}
+
+/** The address of one of our pages. Empty parameters are left out. */
+export function linkTo(page: string, parameters: Record<string, string | undefined>): string {
+  const given = Object.entries(parameters).filter((entry): entry is [string, string] => !!entry[1]);
+  return given.length > 0 ? `${page}?${new URLSearchParams(given)}` : page;
+}
+
+export const statusBadge = ({ label, tone }: Standing): Html => html`<span class="badge ${tone}">${label}</span>`;
+
+/** In UTC, to the minute. */
+export function time(at: number): Html {
+  const iso = new Date(at).toISOString();
+  return html`<time datetime="${iso}">${iso.slice(0, 16).replace("T", " ")}</time>`;
 }
 
 export function notes(kind: "info" | "warn", heading: string, lines: string[]): Html | false {

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { type OwnerRequest, type RequestedPayment, wordHistory, wordPayments } from "../../owner/request.ts";
-import { address, type Html, money } from "./parts.ts";
+import { address, type Html, linkTo, money } from "./parts.ts";
 
 const PER_PAGE = 100;
 /** Up to this many are simply listed. */
@@ -36,7 +36,7 @@ export function paymentList(request: OwnerRequest, { find, page: asked }: Paymen
   const page = Math.max(1, Math.min(Math.trunc(asked) || 1, Math.ceil(found.length / PER_PAGE)));
   const [start, end] = [(page - 1) * PER_PAGE, Math.min(page * PER_PAGE, found.length)];
   const link = (to: number, label: string): Html =>
-    html`<a href="request?${new URLSearchParams({ operation, approval, find, page: String(to) }).toString()}#payments">${label}</a>`;
+    html`<a href="${linkTo("request", { operation, approval, find, page: String(to) })}#payments">${label}</a>`;
   const place = `${count(start + 1)}–${count(end)} of ${count(found.length)}${find && " found"}, largest first`;
   return html`<section id="payments">
     <form class="row" action="request#payments" role="search">

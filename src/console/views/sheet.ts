@@ -40,7 +40,7 @@ export function sheet(request: OwnerRequest, view: PaymentsView): Html {
       ${recipientFacts(request)}
       ${tokens.map(({ mint, about }) => fact("Token", html`${address(mint)}<small>${sentence(about)}</small>`))}
       ${request.deposits.map(depositFact)}
-      ${fact("Network fee", money(request.fee))}
+      ${request.fee && fact("Network fee", money(request.fee))}
       ${fact("Can it be undone?", request.undoing)}
       ${fact("From", address(request.wallet))}
       ${fact("Asked by", html`<bdi>${request.caller}</bdi><small>${request.tool} · ${operationId}</small>`)}

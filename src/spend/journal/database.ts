@@ -96,6 +96,20 @@ export function migrations(serialKey: string): string[] {
      ALTER TABLE operations RENAME COLUMN idempotency_key TO key_hash;
      CREATE TABLE home_marks (id TEXT PRIMARY KEY, writes BIGINT NOT NULL);
      CREATE TABLE acceptances (accepted_at BIGINT PRIMARY KEY);
-     CREATE TABLE totals_as_of (scope TEXT PRIMARY KEY, as_of BIGINT NOT NULL);`,
+     CREATE TABLE totals_as_of (scope TEXT PRIMARY KEY, as_of BIGINT NOT NULL);
+     ALTER TABLE operations ADD COLUMN created_at BIGINT;
+     ALTER TABLE operations ADD COLUMN lapses_at BIGINT;
+     DROP INDEX operations_by_scope;
+     CREATE INDEX operations_by_time ON operations (created_at, seq);
+     CREATE INDEX operations_by_scope ON operations (scope, created_at, seq);
+     CREATE INDEX operations_by_state ON operations (state, created_at, seq);
+     CREATE INDEX requests_by_time ON operations (created_at, seq) WHERE lapses_at IS NOT NULL;
+     CREATE INDEX requests_by_lapse ON operations (lapses_at) WHERE lapses_at IS NOT NULL;
+     CREATE TABLE mentions (
+       term TEXT NOT NULL,
+       created_at BIGINT NOT NULL,
+       seq BIGINT NOT NULL,
+       PRIMARY KEY (term, created_at, seq)
+     );`,
   ];
 }

@@ -1,19 +1,23 @@
 import { now } from "../../core/clock.ts";
 import { timeLeft, type Wait } from "../../core/deadline.ts";
 import type { PastPayment, PaymentSearch } from "../../core/payments.ts";
+import type { PaymentRow } from "../outcome.ts";
 import { Access, type Mode } from "./access.ts";
 import { hold, type Payer, type Spent, spentToday, updateTotals } from "./budget.ts";
 import type { Database, Query } from "./database.ts";
 import { busy } from "./errors.ts";
 import { type History, historyOf } from "./history.ts";
+import { saveMentions } from "./mentions.ts";
 import { type OwnerRecord, putRecord } from "./owner-records.ts";
 import { assertNotPaused, Paused, readPause } from "./pause.ts";
 import { findLookAlikes, findPaidBefore, type LookAlike } from "./payees.ts";
+import { readPaymentRows } from "./payment-rows.ts";
 import { findPayments, savePayments } from "./payments.ts";
 import { type Operation, type PendingTransaction, type Scope, scopeKey, type TransactionRecord } from "./records.ts";
 import { type CallIdentity, type Earlier, findEarlier } from "./repeats.ts";
 import { amendRequest, openRequests, type RequestState } from "./requests.ts";
 import { readOperation, readTransaction, readTransactions, records, saveOperation, saveTransactions } from "./rows.ts";
+import { type Search, searchOperations } from "./search.ts";
 import { settle } from "./settle.ts";
 import { noteShortfalls } from "./shortfalls.ts";
 import { isOutdated, type Survey, survey } from "./siblings.ts";
@@ -43,6 +47,11 @@ export interface Entry {
 /** What admission stores. */
 export interface Admitted extends Entry {
   record?: OwnerRecord;
+}
+
+/** An entry with each of its payments. */
+export interface Found extends Entry {
+  payments: PaymentRow[];
 }
 
 /** An active operation's sign of life. It is null once the operation's process has been taken for dead. */
@@ -118,15 +127,26 @@ export class Journal {
     });
   }
 
-  /** Newest first; of every wallet and cluster unless a scope is given. */
-  entries(limit: number, scope?: Scope): Promise<Entry[]> {
+  /** One operation with its payments. */
+  find(id: string): Promise<Found | undefined> {
     return this.use("read", async (query) => {
-      const sql = `SELECT record FROM operations ${scope ? "WHERE scope = ?" : ""} ORDER BY seq DESC LIMIT ?`;
-      const entries: Entry[] = [];
-      for (const operation of await records<Operation>(query, sql, ...(scope ? [scopeKey(scope)] : []), limit)) {
-        entries.push({ operation, transactions: await readTransactions(query, operation.id) });
-      }
-      return entries;
+      const operation = await readOperation(query, id);
+      return operation && withPayments(query, operation);
+    });
+  }
+
+  /** The newest of every wallet and cluster. */
+  async entries(limit: number): Promise<Entry[]> {
+    return (await this.search({ limit })).found;
+  }
+
+  /** A page of operations, newest first. `nextBefore` is there when more follow. */
+  search(search: Search): Promise<{ found: Found[]; nextBefore?: string }> {
+    return this.use("read", async (query) => {
+      const operations = await searchOperations(query, { ...search, limit: search.limit + 1 });
+      const found: Found[] = [];
+      for (const operation of operations.slice(0, search.limit)) found.push(await withPayments(query, operation));
+      return { found, nextBefore: operations.length > search.limit ? found.at(-1)?.operation.id : undefined };
     });
   }
 
@@ -190,6 +210,7 @@ export class Journal {
       const { operation: decided, transactions, record } = decide(await historyOf(query, attempt));
       const operation = await saveOperation(query, decided);
       if (record) await putRecord(query, record);
+      await saveMentions(query, operation, attempt.payments.flat());
       if (transactions.length === 0) return { operation, transactions };
       await saveTransactions(query, call.cluster, transactions);
       await savePayments(query, operation, operation.runStart, attempt.payments);
@@ -201,7 +222,9 @@ export class Journal {
   }
 
   async recordRefusal(operation: Operation): Promise<void> {
-    await this.use("write", (query) => saveOperation(query, { ...operation, state: "refused" }));
+    await this.use("write", async (query) =>
+      saveMentions(query, await saveOperation(query, { ...operation, state: "refused" }), []),
+    );
   }
 
   /** Changes a request that is still open. Gives undefined if it was decided, replaced or has lapsed. */
@@ -303,6 +326,11 @@ export class Journal {
       this.hasGivenUp = true;
     });
   }
+}
+
+async function withPayments(query: Query, operation: Operation): Promise<Found> {
+  const transactions = await readTransactions(query, operation.id);
+  return { operation, transactions, payments: await readPaymentRows(query, operation, transactions) };
 }
 
 /** This is its own proof, because `recordSigned` refuses a released transaction. */

@@ -3,7 +3,7 @@ import type { Network } from "../../core/networks.ts";
 import type { Deposit } from "../effects/deposits.ts";
 import type { Display } from "../effects/display.ts";
 import type { Lifetime } from "../landing/lifetime.ts";
-import type { Change, TransactionState } from "../outcome.ts";
+import type { Change, JournalStatus, TransactionState } from "../outcome.ts";
 import type { Prices } from "../policy/dollars.ts";
 import type { Facts } from "../policy/facts.ts";
 import type { Reason } from "../policy/reasons.ts";
@@ -154,6 +154,8 @@ export interface TransactionRecord {
   payees: string[];
   /** SOL paid as the rent of new accounts that are not the wallet's, as simulated. */
   othersRent?: string;
+  /** SOL paid as the rent of any account, as simulated. Formats 1 and 2 lack it. */
+  rent?: string;
   /** Present while `changes` are the simulation's and may differ from what lands. */
   readBackWith?: Display;
   /** Of a trade: the worst change in each token that is no surprise, in base units and without the fee. */
@@ -186,8 +188,17 @@ export const scopeKey = ({ cluster, wallet }: Scope): string => `${cluster}:${wa
 export const hasActed = ({ state, partlyDone }: Operation): boolean =>
   state === "active" || state === "confirmed" || !!partlyDone;
 
-export function hasLapsed({ state, approval }: Operation): boolean {
-  return (state === "awaiting" || state === "approved") && now() >= (approval?.expiresAt ?? 0);
+/** Only a request that is waiting, or approved and unused, can lapse. */
+export const lapsesAt = ({ state, approval }: Operation): number | undefined =>
+  state === "awaiting" || state === "approved" ? (approval?.expiresAt ?? 0) : undefined;
+
+export const hasLapsed = (operation: Operation): boolean => now() >= (lapsesAt(operation) ?? Number.POSITIVE_INFINITY);
+
+export function statusOf(operation: Operation): JournalStatus {
+  const { state } = operation;
+  if (hasLapsed(operation)) return "lapsed";
+  if (state === "awaiting") return "needs_approval";
+  return state === "active" ? "pending" : state;
 }
 
 /** Whether it waits for the owner, or is approved and not yet used. */

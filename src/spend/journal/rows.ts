@@ -4,7 +4,7 @@ import { redactValues } from "../../core/secrets.ts";
 import type { SqlValue } from "../../core/sqlite.ts";
 import { insertRows } from "./bulk.ts";
 import type { Query } from "./database.ts";
-import { chainSignature, type Operation, scopeKey, type TransactionRecord } from "./records.ts";
+import { chainSignature, lapsesAt, type Operation, scopeKey, type TransactionRecord } from "./records.ts";
 
 /** Only free text is redacted: a secret that happens to spell a state must not change what a record means. */
 function toJson(operation: Operation): string {
@@ -46,10 +46,11 @@ export async function saveOperation(query: Query, changed: Operation): Promise<O
   // A refusal is only a line in the log: it claims no key, and nothing can repeat it.
   const isRefusal = state === "refused";
   await query(
-    `INSERT INTO operations (id, cluster, scope, tool, key_hash, fingerprint, state, recency, unheard, record)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    `INSERT INTO operations (id, cluster, scope, tool, key_hash, fingerprint, state, recency, unheard, created_at, lapses_at, record)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
      ON CONFLICT (id) DO UPDATE
-     SET state = excluded.state, recency = excluded.recency, unheard = excluded.unheard, record = excluded.record`,
+     SET state = excluded.state, recency = excluded.recency, unheard = excluded.unheard,
+         lapses_at = excluded.lapses_at, record = excluded.record`,
     id,
     cluster,
     scopeKey(operation),
@@ -59,6 +60,8 @@ export async function saveOperation(query: Query, changed: Operation): Promise<O
     state,
     state === "active" ? Number.MAX_SAFE_INTEGER : updatedAt,
     operation.unheard ? 1 : null,
+    operation.createdAt,
+    lapsesAt(operation) ?? null,
     toJson(operation),
   );
   return operation;

@@ -17,10 +17,16 @@ export async function noteShortfalls(query: Query, scope: string, landed: Transa
   await insertRows(query, "shortfalls (scope, operation_id, position, missing)", rows, "ON CONFLICT DO NOTHING");
 }
 
-export async function unseenShortfalls(query: Query, scope: string): Promise<Shortfall[]> {
-  const sql = `SELECT operation_id AS "operationId", position, missing FROM shortfalls WHERE scope = ? ORDER BY 1, 2`;
-  const rows = await query<{ operationId: string; position: number; missing: string }>(sql, scope);
+/** Of every wallet, unless a scope is given. */
+export async function unseenShortfalls(query: Query, scope?: string): Promise<Shortfall[]> {
+  const where = scope ? "WHERE scope = ?" : "";
+  const sql = `SELECT operation_id AS "operationId", position, missing FROM shortfalls ${where} ORDER BY 1, 2`;
+  const rows = await query<{ operationId: string; position: number; missing: string }>(sql, ...(scope ? [scope] : []));
   return rows.map(({ operationId, position, missing }) => ({ operationId, position, missing: JSON.parse(missing) }));
+}
+
+export async function markShortfallSeen(query: Query, operationId: string, position: number): Promise<void> {
+  await query("DELETE FROM shortfalls WHERE operation_id = ? AND position = ?", operationId, position);
 }
 
 /** Only a "yes" to a request that showed a shortfall clears it: after a "no", later trades must not go unasked. */

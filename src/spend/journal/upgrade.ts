@@ -3,8 +3,9 @@ import type { Payment } from "../../core/payments.ts";
 import { holdForCaller } from "./budget.ts";
 import type { Database, Query } from "./database.ts";
 import { noteDecision } from "./declines.ts";
+import { saveMentions } from "./mentions.ts";
 import { savePayments } from "./payments.ts";
-import type { Operation, TransactionRecord } from "./records.ts";
+import { lapsesAt, type Operation, type TransactionRecord } from "./records.ts";
 import { readTransactions, records } from "./rows.ts";
 
 // Format 3 indexes what formats 1 and 2 kept only inside JSON, which their SQL cannot read in a shared way.
@@ -46,18 +47,17 @@ async function indexPage(query: Query): Promise<void> {
   for (const operation of await records<Operation>(query, sql, PAGE)) {
     const transactions = await readTransactions(query, operation.id);
     const unheard = (transactions.length > 0 && wasUnheard(operation)) || undefined;
-    await savePayments(
-      query,
-      operation,
-      0,
-      transactions.map((record) => paymentsOf(operation, record)),
-    );
+    const payments = transactions.map((record) => paymentsOf(operation, record));
+    await savePayments(query, operation, 0, payments);
+    await saveMentions(query, operation, payments.flat());
     await noteDecision(query, operation);
     await holdForCaller(query, operation);
     await query(
-      "UPDATE operations SET tool = ?, unheard = ?, record = ? WHERE id = ?",
+      "UPDATE operations SET tool = ?, unheard = ?, created_at = ?, lapses_at = ?, record = ? WHERE id = ?",
       operation.tool,
       unheard ? 1 : null,
+      operation.createdAt,
+      lapsesAt(operation) ?? null,
       JSON.stringify({ ...operation, unheard }),
       operation.id,
     );
