@@ -132,9 +132,12 @@ export class Runtime {
   async resume(): Promise<void> {
     if (this.settings.readOnly) return;
     this.tracker.wake();
-    if (!this.settings.databaseUrl || !(await this.wallet.findSigner())) return;
-    // A broken file or an outage is reported by the next call that needs the policy.
-    await syncPolicy(this).catch(() => {});
+    if (!this.settings.databaseUrl) return;
+    // A bad key, a broken file or an outage is reported by the next call that needs the policy.
+    await this.wallet
+      .findSigner()
+      .then((signer) => signer && syncPolicy(this))
+      .catch(() => {});
   }
 
   async close(): Promise<void> {

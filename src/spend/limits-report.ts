@@ -18,6 +18,7 @@ const MODES: Record<Policy["mode"], string> = {
   unlimited: "There is no policy.json, so nothing is limited on this test network.",
 };
 const SHARED = "From the database that all servers share. Only the owner can change it.";
+const UNLISTED = "The policy has limits for some callers, but not for this one, so only the wallet's apply.";
 
 const nameOf = (network: Network, token: string): string => knownSymbol(network, token) ?? token;
 
@@ -58,6 +59,7 @@ export async function reportLimits(
   const prices = await getPrices({ call, journal, policy, payer }, unvaluedTokens);
   const [limits = [], callerLimits] = budgets.map((budget) => rowsOf(budget, prices, network));
   const notices = new Set([
+    ...(policy.callers.size > 0 && !callerLimits ? [UNLISTED] : []),
     ...policy.notices.map((notice) => wordPolicyNotice(notice, false)),
     ...inDollars.flatMap((budget) => dollarNotices(budget, prices, network)),
   ]);

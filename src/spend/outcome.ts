@@ -56,7 +56,7 @@ export interface LimitsReport {
   buy?: string[];
   maxFee: string;
   overLimit: "ask" | "refuse";
-  /** Servers' files that differ, and dollars that could not be counted. */
+  /** Servers' files that differ, a caller that is not listed, and dollars that could not be counted. */
   notices?: string[];
 }
 

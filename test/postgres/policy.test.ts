@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { getRecord, putRecord, SWITCHES } from "../../src/spend/journal/owner-records.ts";
 import { readPolicy, savePolicy } from "../../src/spend/policy/store.ts";
 import { runCommand } from "../support/clients.ts";
 import { skipAhead } from "../support/clock.ts";
@@ -40,6 +41,16 @@ const save = (replica, policy, basis) =>
     savePolicy(store, JSON.stringify(policy), basis ?? (await readPolicy(store)).basis),
   );
 
+/** As if no replica had been heard from for six minutes of the database's time. */
+const fallSilent = (replica) =>
+  withJournal(replica, (journal) =>
+    journal.write(async (query) => {
+      const value = await getRecord(query, SWITCHES, "policy");
+      for (const file of value.files) file.seenAt -= 6 * 60_000;
+      await putRecord(query, { collection: SWITCHES, key: "policy", value });
+    }),
+  );
+
 test("one replica's file binds a replica that has none, and an edit or a deletion follows", async () => {
   const [first, second] = await startReplicas(upTo("1"), undefined);
   await expect(second.pay("2")).rejects.toThrow(/over the limit of 1 an operation/);
@@ -74,11 +85,13 @@ test("a token that one file does not cover is not covered by another's limit", a
 test("a stopped replica's file stops counting, unless it is the last", async () => {
   const [old, fresh, bare] = await startReplicas(upTo("1"), upTo("5"), undefined);
   await old.close();
+  // A replica's own clock has no say.
+  skipAhead(60 * 60_000);
   expect(await fresh.limit()).toBe("1");
-  skipAhead(6 * 60_000);
+  await fallSilent(fresh);
   expect(await fresh.limit()).toBe("5");
   await fresh.close();
-  skipAhead(6 * 60_000);
+  await fallSilent(bare);
   expect(await bare.limit()).toBe("5");
 });
 

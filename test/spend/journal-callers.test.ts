@@ -84,8 +84,15 @@ test("an approved request counts to the caller who asked, whether a server carri
   expect((await other.call("get_wallet")).callerLimits).toMatchObject([{ spentToday: "0" }]);
 });
 
+test("an id in the wrong case still binds", async () => {
+  await setPolicy({ Payroll: { SOL: { perOperation: "1" } } });
+  await expect((await connect("payroll")).pay("2")).rejects.toThrow(/limit of 1 an operation for caller oauth:payroll/);
+});
+
 test("doctor points out a listed caller that never spends, beside one that does and is not listed", async () => {
-  await setPolicy({ Typo: { SOL: { perDay: "1" } } });
-  await (await connect("typo")).pay("0.1");
-  expect((await runCommand(["doctor"], env)).stdout).toMatch(/never spent: oauth:Typo\. These have.*oauth:typo/);
+  await setPolicy({ tpyo: { SOL: { perDay: "1" } } });
+  const typo = await connect("typo");
+  await typo.pay("0.1");
+  expect((await typo.call("get_wallet")).notices).toEqual([expect.stringMatching(/but not for this one/)]);
+  expect((await runCommand(["doctor"], env)).stdout).toMatch(/never spent.*: oauth:tpyo\. These have.*oauth:typo/);
 });

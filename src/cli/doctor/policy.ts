@@ -1,11 +1,9 @@
 import { knownSymbol, SOL } from "../../core/known-tokens.ts";
 import type { Network } from "../../core/networks.ts";
-import { cleanText } from "../../core/untrusted.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import { callersSeen } from "../../spend/journal/budget.ts";
 import { isCovered } from "../../spend/policy/budgets.ts";
 import { type Policy, policyPath } from "../../spend/policy/load-policy.ts";
-import { wordPolicyNotice } from "../../spend/policy/notices.ts";
+import { callerNotices, wordPolicyNotice } from "../../spend/policy/notices.ts";
 import { USD } from "../../spend/policy/quantity.ts";
 import { policyOn, readPolicy } from "../../spend/policy/store.ts";
 import { type Finding, fail, findingOf, ok, warn } from "./finding.ts";
@@ -26,26 +24,14 @@ function checkLimits(policy: Policy, path: string, network: Network): Finding {
   return ok(`${path} limits ${limited} on ${network}. Anything beyond ${beyond}.`);
 }
 
-/** A mistyped id shows as a listed caller who never spends, beside one who does and is not listed. */
-async function checkCallers({ journal }: Runtime, { callers }: Policy): Promise<Finding[]> {
-  const seen = callers.size > 0 ? await journal.read(callersSeen) : [];
-  const unseen = [...callers.keys()].filter((id) => !seen.includes(id));
-  if (unseen.length === 0) return [];
-  const list = (ids: string[]): string => cleanText(ids.join(", "), 300);
-  const unlisted = seen.filter((id) => !callers.has(id));
-  const others = unlisted.length > 0 ? ` These have, with no limits of their own: ${list(unlisted)}.` : "";
-  const problem = `These callers have limits and have never spent: ${list(unseen)}.${others}`;
-  return [warn(problem, "Check the spelling: get_wallet shows a caller its id.")];
-}
-
 export async function checkPolicy(runtime: Runtime, network: Network): Promise<Finding[]> {
   const { home, databaseUrl } = runtime.settings;
   const path = databaseUrl ? "The policy in PostgreSQL" : policyPath(home);
   try {
     const policy = policyOn(await readPolicy(runtime), network);
-    const notices = policy.notices.map((notice) => warn(wordPolicyNotice(notice), "See Limits in purser console."));
+    const notices = [...policy.notices, ...(await callerNotices(runtime.journal, policy))];
     const limits = checkLimits(policy, policy.mode === "file" ? path : policyPath(home), network);
-    return [limits, ...notices, ...(await checkCallers(runtime, policy))];
+    return [limits, ...notices.map((notice) => warn(wordPolicyNotice(notice), "See Limits in purser console."))];
   } catch (error) {
     const remedy = `Correct ${policyPath(home)}. Nothing can be signed until then.`;
     return [findingOf(error, (text, fix) => fail(text, databaseUrl ? fix : remedy))];

@@ -13,14 +13,24 @@ export interface Budget {
   today: Quantities;
 }
 
-/** The wallet's budget, then the caller's if the policy has one. Each must hold. */
-export function budgetsOf({ limits, callers }: Policy, { today, caller }: Spent): Budget[] {
-  const own = caller && callers.get(caller.id);
-  return [{ limits, today }, ...(own ? [{ caller: caller.id, limits: own, today: caller.today }] : [])];
+/** An id that differs only in case is most likely a slip, and taking it for the caller's can only tighten. */
+export function listedAs({ callers }: Policy, id: string): string | undefined {
+  return callers.has(id) ? id : [...callers.keys()].find((listed) => listed.toLowerCase() === id.toLowerCase());
 }
 
-export const hasDollarLimit = ({ limits, callers }: Policy, caller: string | undefined): boolean =>
-  limits.has(USD) || (caller !== undefined && !!callers.get(caller)?.has(USD));
+const limitsOfCaller = (policy: Policy, id = ""): Limits | undefined => policy.callers.get(listedAs(policy, id) ?? "");
+
+/** The wallet's budget, then the caller's if the policy has one. Each must hold. */
+export function budgetsOf(policy: Policy, { today, caller }: Spent): Budget[] {
+  const own = limitsOfCaller(policy, caller?.id);
+  return [
+    { limits: policy.limits, today },
+    ...(caller && own ? [{ caller: caller.id, limits: own, today: caller.today }] : []),
+  ];
+}
+
+export const hasDollarLimit = (policy: Policy, caller: string | undefined): boolean =>
+  policy.limits.has(USD) || !!limitsOfCaller(policy, caller)?.has(USD);
 
 export const isCovered = ({ covered }: Policy, token: string): boolean => covered === "any" || covered.includes(token);
 

@@ -1,6 +1,5 @@
 import { hostname } from "node:os";
 import { isDeepStrictEqual } from "node:util";
-import { now } from "../../core/clock.ts";
 import { PurserError } from "../../core/errors.ts";
 import { NETWORKS, type Network } from "../../core/networks.ts";
 import { saveFile } from "../../core/save-file.ts";
@@ -69,30 +68,41 @@ async function getShared(query: Query): Promise<SharedPolicy> {
 const putShared = (query: Query, value: SharedPolicy): Promise<void> =>
   putRecord(query, { collection: SWITCHES, key: KEY, value });
 
+/** By the database's clock, so that a replica with a wrong one cannot take the others for stopped. */
+async function timeOf(query: Query): Promise<number> {
+  const [row] = await query<{ time: number }>("SELECT (extract(epoch FROM now()) * 1000)::bigint AS time");
+  return row?.time ?? 0;
+}
+
 /** A file that does not parse throws, and so stops its own server and no other. */
-function withOwnFile(shared: SharedPolicy, home: string): SharedPolicy {
+async function withOwnFile(query: Query, shared: SharedPolicy, home: string): Promise<SharedPolicy> {
   const text = readPolicyText(home);
   if (text !== undefined && !shared.files.some((file) => file.text === text)) policyOf(text, "unknown");
-  return withFile(shared, serverOf(home), text, now());
+  return withFile(shared, serverOf(home), text, await timeOf(query));
 }
 
 /** Until a server has stored a policy, this machine's file stands for it. */
-const orOwnFile = (shared: SharedPolicy, home: string): SharedPolicy =>
-  shared.saved === undefined && shared.files.length === 0 ? withOwnFile(shared, home) : shared;
+async function sharedOrOwn(query: Query, home: string): Promise<SharedPolicy> {
+  const shared = await getShared(query);
+  return shared.saved === undefined && shared.files.length === 0 ? withOwnFile(query, shared, home) : shared;
+}
 
 /** The policy in force, for the owner. It stores nothing, so that a file on the owner's own machine binds no server. */
 export async function readPolicy({ journal, settings }: PolicyStore): Promise<StoredPolicy> {
   if (!settings.databaseUrl) return fromFile(settings.home);
-  return fromDatabase(orOwnFile(await journal.read(getShared), settings.home));
+  return fromDatabase(await journal.read((query) => sharedOrOwn(query, settings.home)));
 }
 
 /** The policy in force, for a server that signs: its own file is first brought up to date in the database. */
 export async function syncPolicy({ journal, settings: { home, databaseUrl } }: PolicyStore): Promise<StoredPolicy> {
   if (!databaseUrl) return fromFile(home);
-  const seen = await journal.read(getShared);
-  if (withOwnFile(seen, home) === seen) return fromDatabase(seen);
+  const current = await journal.read(async (query) => {
+    const shared = await getShared(query);
+    return (await withOwnFile(query, shared, home)) === shared ? shared : undefined;
+  });
+  if (current) return fromDatabase(current);
   const synced = await journal.write(async (query) => {
-    const shared = withOwnFile(await getShared(query), home);
+    const shared = await withOwnFile(query, await getShared(query), home);
     await putShared(query, shared);
     return shared;
   });
@@ -110,7 +120,7 @@ export async function savePolicy(store: PolicyStore, text: string, basis: string
     return "saved";
   }
   return store.journal.write(async (query) => {
-    const shared = orOwnFile(await getShared(query), home);
+    const shared = await sharedOrOwn(query, home);
     if (isStale(fromDatabase(shared))) return "stale";
     await putShared(query, withSaved(shared, text));
     return "saved";
