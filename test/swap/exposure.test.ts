@@ -213,6 +213,30 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
       expect(await purser.call("swap", BUY)).toMatchObject(FLOOR);
     });
 
+    test("cannot take SOL that the simulation saw it wrap", async () => {
+      const purser = await exchange.start({}, tight());
+      const [user, account] = [purser.wallet.publicKey, sol.accountOf(purser.address)];
+      await sol.give(user, 0n);
+      const hops = [
+        paySol(user, account, 90n * SOL),
+        spl.createSyncNativeInstruction(account),
+        await exchange.whenLanding(move(sol, account, sol.till, user), 90n * SOL),
+      ];
+      await exchange.offer(usdc, 150_000_000n, { terms: ({ calls }) => void calls.push(...hops) });
+      expect(await purser.call("swap", BUY)).toMatchObject(FLOOR);
+      expect(await node.lamports(user)).toBeGreaterThan(99n * SOL);
+    });
+
+    test("cannot take the amount sold a second time, from wrapped SOL", async () => {
+      const purser = await exchange.start({}, tight());
+      const [user, account] = [purser.wallet.publicKey, sol.accountOf(purser.address)];
+      await sol.give(user, 3n * SOL);
+      const hops = [paySol(user, account, 1n), spl.createSyncNativeInstruction(account)];
+      hops.push(await exchange.whenLanding(move(sol, account, sol.till, user), SOL));
+      await exchange.offer(usdc, 150_000_000n, { terms: ({ calls }) => void calls.push(...hops) });
+      expect(await purser.call("swap", BUY)).toMatchObject(FLOOR);
+    });
+
     test("cannot take SOL that lay in the wrapped account without being wrapped", async () => {
       const purser = await exchange.start({}, tight());
       const user = purser.wallet.publicKey;

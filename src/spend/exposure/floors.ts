@@ -13,6 +13,8 @@ import { memoInstructions } from "../../tools/memo/memo.ts";
 import { solTransfer } from "../../tools/system/sol-transfer.ts";
 import { associatedAddress, asTokenAccount, type TokenAccount } from "../../tools/token/token-accounts.ts";
 import { fitsInTransaction } from "../compile.ts";
+import { feeOf } from "../effects/effects.ts";
+import type { Examination } from "../effects/examine.ts";
 import type { Transition } from "../effects/simulate.ts";
 import { type ExposedToken, intendedGain, type Step, type Units } from "../plan.ts";
 
@@ -68,7 +70,7 @@ export function fitsWithFloors(step: Step, wallet: string): boolean {
 export function floorsOf(
   { intent, exposes = [] }: Step,
   wallet: string,
-  transitions: Transition[],
+  { transitions, effects }: Examination,
   { room, fee }: { room: Units; fee: bigint },
 ): Floors {
   const at = (address: string): Partial<Transition> => transitions.find((one) => one.address === address) ?? {};
@@ -87,13 +89,16 @@ export function floorsOf(
   });
   // A closed account pays out to the wallet, whose floor must then cover that too.
   const paidOut = sum(exposed.map(({ before, after }) => (after ? 0n : (before?.lamports ?? 0n))));
-  // SOL is in two places, and only the one that is traded gets the trade's allowance.
+  const [had, has] = [(at(wallet).before?.lamports ?? 0n) + paidOut, at(wallet).after?.lamports ?? 0n];
+  // SOL is in two places, and the trade has one allowance. Where wrapped SOL gets it, what the wallet itself paid out
+  // has either been wrapped or used that allowance up.
+  const paidByWallet = had - has - feeOf(transitions) - effects.othersRent;
   const tradesWrapped = accounts.some(({ had, has, held }) => held.state.isNative && has !== had);
   const checks = accounts.flatMap(({ token, had, has, held }) => {
     const isIdle = held.state.isNative && !tradesWrapped;
-    return tokenChecks(wallet, token, isIdle ? had : floorOf(asSpent(token.address), had, has), held);
+    const start = token.address === WRAPPED_SOL ? had + paidByWallet : had;
+    return tokenChecks(wallet, token, isIdle ? had : floorOf(asSpent(token.address), start, has), held);
   });
-  const [had, has] = [(at(wallet).before?.lamports ?? 0n) + paidOut, at(wallet).after?.lamports ?? 0n];
   const costs = fee + (intent.othersRent ?? 0n);
   const lamports = tradesWrapped ? has - costs : floorOf(SOL, had, has, costs);
   return {

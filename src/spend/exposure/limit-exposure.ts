@@ -94,6 +94,6 @@ export async function limitExposure(step: Step, examined: Examination, rules: Ex
       refuse(describe(exposure), " If that program is only an exchange, the owner can add it to trustedPrograms.");
   }
   const room = unitsOfRoom(step, examined.display, standing);
-  const floors = floorsOf(step, wallet, examined.transitions, { room, fee: policy.maxFee });
+  const floors = floorsOf(step, wallet, examined, { room, fee: policy.maxFee });
   return { ...floors, risks: [...risks.values()] };
 }
