@@ -116,6 +116,10 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
       const terms = { fromPubkey, basePubkey, seed: "savings", programId, toPubkey: stranger.publicKey };
       return hop(SystemProgram.transfer({ ...terms, lamports: 100n * SOL }));
     },
+    async "closes its wrapped SOL account, so that no check could follow"({ publicKey: user }) {
+      await sol.give(user, 3n * SOL);
+      return hop(spl.createCloseAccountInstruction(sol.accountOf(user), user, user));
+    },
     "can write to its account of another token, not yet opened": ({ publicKey }) =>
       listing(coin.accountOf(publicKey), coin.key),
     "can write to an unknown program's record of it": ({ publicKey }) =>
@@ -201,18 +205,6 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
       expect(await purser.call("swap", BUY)).toMatchObject(FLOOR);
     });
 
-    test("cannot take SOL that the simulation saw it unwrap", async () => {
-      const purser = await exchange.start({}, tight());
-      const user = purser.wallet.publicKey;
-      await sol.give(user, 3n * SOL);
-      const hops = [
-        spl.createCloseAccountInstruction(sol.accountOf(user), user, user),
-        await takingSol(user, 2n * SOL),
-      ];
-      await exchange.offer(usdc, 150_000_000n, { terms: ({ calls }) => void calls.push(...hops) });
-      expect(await purser.call("swap", BUY)).toMatchObject(FLOOR);
-    });
-
     test("cannot take SOL that the simulation saw it wrap", async () => {
       const purser = await exchange.start({}, tight());
       const [user, account] = [purser.wallet.publicKey, sol.accountOf(purser.address)];
@@ -268,6 +260,25 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
       exchange.beforeLanding(() => node.send([grant(account, user)], [purser.wallet]));
       expect((await purser.call("swap", SELL)).status).toBe(status);
       expect(spl.AccountLayout.decode((await node.account(account)).data).delegateOption).toBe(0);
+    });
+
+    test("does not escape the checks by naming the wallet as delegate and close authority in the simulation", async () => {
+      const purser = await exchange.start();
+      const [user, account] = [purser.wallet.publicKey, usdc.accountOf(purser.address)];
+      await usdc.give(user, 9_000_000n);
+      const closer = spl.createSetAuthorityInstruction(account, user, spl.AuthorityType.CloseAccount, user);
+      const hops = [spl.createApproveInstruction(account, user, user, 10n ** 9n), closer];
+      await exchange.offer(sol, SOL, { terms: ({ calls }) => void calls.push(...hops) });
+      expect((await purser.call("swap", SELL)).status).toBe("confirmed");
+      const state = spl.AccountLayout.decode((await node.account(account)).data);
+      expect(state).toMatchObject({ delegateOption: 0, closeAuthorityOption: 0 });
+
+      // The bytes that the stand-in varies include the start of the new close authority's address.
+      const [dial, simulated] = [await exchange.newToken(), closer.data.readBigUInt64LE(1)];
+      await exchange.fillTill(dial, simulated);
+      exchange.beforeLanding(() => exchange.fillTill(dial, simulated ^ (1n << 40n)));
+      await exchange.offer(sol, SOL, hop({ ...closer, amount: dial.till }));
+      expect((await purser.call("swap", { ...SELL, amount: "2" })).status).toBe("failed");
     });
 
     test("within the limits is reported, and later swaps wait for the owner's yes", async () => {

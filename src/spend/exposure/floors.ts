@@ -7,6 +7,7 @@ import {
   getMemoTransfer,
 } from "@solana/spl-token";
 import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
+import type { Account } from "../../chain/accounts.ts";
 import { max, min, sum } from "../../core/amounts.ts";
 import { asSpent, SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
 import { memoInstructions } from "../../tools/memo/memo.ts";
@@ -34,11 +35,18 @@ export interface Floors {
 const syncedAmount = (lamports: bigint, { amount, state }: TokenAccount): bigint =>
   state.rentExemptReserve === null ? amount : max(0n, lamports - state.rentExemptReserve);
 
+/** Undefined for an account on which the checks would fail: one that is not open, or is frozen. */
+export function asCheckable(account: Account | null): TokenAccount | undefined {
+  const held = asTokenAccount(account);
+  return held?.state.isFrozen ? undefined : held;
+}
+
+/** `earlier` and `held` are the account before and after the simulation. */
 function tokenChecks(
   wallet: string,
   token: ExposedToken,
   floor: bigint,
-  held?: TokenAccount,
+  { earlier, held }: { earlier?: TokenAccount; held?: TokenAccount } = {},
 ): TransactionInstruction[] {
   const [owner, mint, program] = [new PublicKey(wallet), new PublicKey(token.address), new PublicKey(token.program)];
   const account = new PublicKey(associatedAddress(wallet, token.address, token.program));
@@ -48,11 +56,17 @@ function tokenChecks(
   // This fails if another has become the close authority.
   const noCloser = createSetAuthorityInstruction(account, owner, AuthorityType.CloseAccount, null, [], program);
   const needsSync = held ? syncedAmount(held.lamports, held) > held.amount : token.address === WRAPPED_SOL;
+  // Only a power that another already had is left alone: the route must not choose which checks follow it.
+  const stays = (power: "delegate" | "closeAuthority"): boolean => {
+    const holder = earlier?.state[power];
+    return !!holder && !holder.equals(owner) && !!held?.state[power]?.equals(holder);
+  };
   return [
     ...(needsSync ? [createSyncNativeInstruction(account, program)] : []),
+    // Before the transfer, which a delegate could make too.
+    ...(stays("delegate") ? [] : [createRevokeInstruction(account, owner, [], program)]),
     ...(floor > 0n ? [...memoInstructions(needsMemo ? "swap" : undefined), toItself()] : []),
-    ...(held?.state.delegate ? [] : [createRevokeInstruction(account, owner, [], program)]),
-    ...(held?.state.closeAuthority ? [] : [noCloser]),
+    ...(stays("closeAuthority") ? [] : [noCloser]),
   ];
 }
 
@@ -79,13 +93,10 @@ export function floorsOf(
 
   const exposed = exposes.map((token) => ({ token, ...at(associatedAddress(wallet, token.address, token.program)) }));
   const accounts = exposed.flatMap(({ token, before = null, after = null }) => {
-    const held = asTokenAccount(after);
-    // Nothing can leave a frozen account.
-    if (!held || held.state.isFrozen) return [];
-    const had = held.state.isNative
-      ? syncedAmount(before?.lamports ?? 0n, held)
-      : (asTokenAccount(before)?.amount ?? 0n);
-    return { token, had, has: syncedAmount(held.lamports, held), held };
+    const [earlier, held] = [asTokenAccount(before), asCheckable(after)];
+    if (!held) return [];
+    const had = held.state.isNative ? syncedAmount(before?.lamports ?? 0n, held) : (earlier?.amount ?? 0n);
+    return { token, had, has: syncedAmount(held.lamports, held), earlier, held };
   });
   // A closed account pays out to the wallet, whose floor must then cover that too.
   const paidOut = sum(exposed.map(({ before, after }) => (after ? 0n : (before?.lamports ?? 0n))));
@@ -94,10 +105,10 @@ export function floorsOf(
   // has either been wrapped or used that allowance up.
   const paidByWallet = had - has - feeOf(transitions) - effects.othersRent;
   const tradesWrapped = accounts.some(({ had, has, held }) => held.state.isNative && has !== had);
-  const checks = accounts.flatMap(({ token, had, has, held }) => {
+  const checks = accounts.flatMap(({ token, had, has, earlier, held }) => {
     const isIdle = held.state.isNative && !tradesWrapped;
     const start = token.address === WRAPPED_SOL ? had + paidByWallet : had;
-    return tokenChecks(wallet, token, isIdle ? had : floorOf(asSpent(token.address), start, has), held);
+    return tokenChecks(wallet, token, isIdle ? had : floorOf(asSpent(token.address), start, has), { earlier, held });
   });
   const costs = fee + (intent.othersRent ?? 0n);
   const lamports = tradesWrapped ? has - costs : floorOf(SOL, had, has, costs);

@@ -1,3 +1,4 @@
+import { toPlain } from "../../chain/history/decode-transaction.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { max } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
@@ -13,7 +14,7 @@ import type { Policy } from "../policy/load-policy.ts";
 import { tally, toQuantity } from "../policy/quantity.ts";
 import type { Reason } from "../policy/reasons.ts";
 import { type Exposure, findExposures } from "./exposed-accounts.ts";
-import { type Floors, floorsOf } from "./floors.ts";
+import { asCheckable, type Floors, floorsOf } from "./floors.ts";
 import { usesSeededAccount } from "./seeded-calls.ts";
 
 export interface ExposureRules {
@@ -75,12 +76,18 @@ export async function limitExposure(step: Step, examined: Examination, rules: Ex
   const { chain, wallet, policy } = rules;
   const { exposes } = step;
   if (!exposes) return { instructions: [], computeUnits: 0n, risks: [] };
-  const { keys } = unsignedOf(step, wallet);
+  const { keys, message } = unsignedOf(step, wallet);
   if (usesSeededAccount(wallet, keys, examined.innerInstructions)) refuse("an address made from it and a seed");
 
   const declared = [wallet, ...exposes.map(({ address, program }) => associatedAddress(wallet, address, program))];
   const handedOver = step.instructions.filter(({ programId }) => !OUR_OWN.includes(programId.toBase58()));
   const reached = new Set(handedOver.flatMap((instruction) => instruction.keys.map(({ pubkey }) => pubkey.toBase58())));
+  // A route that closes or freezes an account only in the simulation would have it unchecked when it lands.
+  const closed = toPlain(message).instructions.map((outer) => chain.protocols.decodeInstruction(outer)?.sweep?.from);
+  for (const { address, after } of examined.transitions) {
+    if (address === wallet || !declared.includes(address) || !reached.has(address)) continue;
+    if (!asCheckable(after) && !closed.includes(address)) refuse(`${address}, which they leave closed or frozen`);
+  }
   const others = examined.transitions.filter(({ address }) => reached.has(address) && !declared.includes(address));
   const [exposures, standing] = await Promise.all([findExposures(chain, wallet, others, keys), rules.standing()]);
 
