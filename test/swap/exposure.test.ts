@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { createMint } from "../support/mints.ts";
 import { HAS_SURFPOOL, newAddress, SOL } from "../support/nodes.ts";
 import { decideAsOwner } from "../support/owner.ts";
-import { asJson, move, openExchange, paySol, USDC } from "./stand-in.ts";
+import { asJson, move, openExchange, POOL, paySol, USDC } from "./stand-in.ts";
 
 const BUY = { from: "SOL", to: "USDC", amount: "1" };
 const EXPOSED = /^UNEXPECTED_EFFECTS: .*the wallet's power over/;
@@ -140,6 +140,23 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
     const others = [plant(newAddress(), stranger.publicKey.toBuffer()), stranger.publicKey, newAddress()];
     await exchange.offer(usdc, 150_000_000n, listing(plant(program, purser.wallet.publicKey.toBuffer()), ...others));
     expect(await purser.call("swap", BUY)).toMatchObject({ status: "confirmed", received: "150" });
+  });
+
+  test("a route may pass through an account that the wallet already has, which the reply does not open", async () => {
+    const purser = await exchange.start();
+    const [user, account] = [purser.wallet.publicKey, coin.accountOf(purser.address)];
+    await coin.give(user, 5000n);
+    await exchange.fillTill(coin, 70n);
+    await exchange.offer(usdc, 150_000_000n, {
+      terms: ({ calls }) =>
+        void calls.push(move(coin, coin.till, account, POOL, 70n), move(coin, account, coin.till, user, 70n)),
+      reply({ routePlan }) {
+        routePlan.push({ swapInfo: { ...routePlan[0].swapInfo, inputMint: coin.address } });
+        routePlan[0].swapInfo.outputMint = coin.address;
+      },
+    });
+    expect(await purser.call("swap", BUY)).toMatchObject({ status: "confirmed", received: "150" });
+    expect(await node.tokens(user, coin.key)).toBe(5000n);
   });
 
   test("the owner is asked before a trade in a token that the wallet can freeze", async () => {

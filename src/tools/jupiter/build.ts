@@ -17,6 +17,8 @@ export interface Build extends Quote {
   route: TransactionInstruction;
   /** Every other instruction, whichever list it came in. */
   others: TransactionInstruction[];
+  /** The mints that Jupiter says its hops give. */
+  hopMints: string[];
   /** What Jupiter says that each lookup table holds. */
   tables: Record<string, string[]>;
   /** In micro-lamports a unit. It has been known to spike. */
@@ -71,6 +73,7 @@ export async function getBuild(call: ServiceCall, order: SwapOrder, options: Bui
     ...quoteOf(reply, order),
     route: reply.swapInstruction,
     others: others.flatMap((some) => some ?? []),
+    hopMints: [...new Set(reply.routePlan?.flatMap(({ swapInfo }) => swapInfo.outputMint ?? []))],
     tables: reply.addressesByLookupTableAddress ?? {},
     computePrice: computeBudgetInstructions?.flatMap(computePriceIn).at(-1),
   };

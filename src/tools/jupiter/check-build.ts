@@ -63,6 +63,11 @@ function mintOpened(instruction: TransactionInstruction, { route }: Build, walle
   return isOurs && route.keys.some(({ pubkey }) => pubkey.toBase58() === account) ? address : undefined;
 }
 
+function writesToAccountOf(mint: string, { route }: Build, wallet: string): boolean {
+  const accounts = TOKEN_PROGRAMS.map((program) => associatedAddress(wallet, mint, program));
+  return route.keys.some(({ pubkey, isWritable }) => isWritable && accounts.includes(pubkey.toBase58()));
+}
+
 function wrappingSpellings({ wallet, inputMint, amount }: WalletOrder): string[] {
   const wrapped = associatedAddress(wallet, WRAPPED_SOL, TOKEN_PROGRAM);
   const [account, owner] = [new PublicKey(wrapped), new PublicKey(wallet)];
@@ -81,7 +86,8 @@ function wrappingSpellings({ wallet, inputMint, amount }: WalletOrder): string[]
 export function checkBuild(build: Build, order: WalletOrder): string[] {
   checkRoute(build, order);
   const wrapping = wrappingSpellings(order);
-  const stopovers = new Set<string>();
+  // A reply need not open an account that the wallet already has.
+  const stopovers = new Set(build.hopMints.filter((mint) => writesToAccountOf(mint, build, order.wallet)));
   for (const instruction of build.others) {
     const mint = mintOpened(instruction, build, order.wallet);
     if (mint) stopovers.add(mint);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isAddress } from "../../core/address.ts";
 import { U64_MAX } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { figure, maybe, rows, words } from "../../core/lenient.ts";
@@ -42,7 +43,9 @@ export const quoteReply = z.object({
   slippageBps: z.number(),
   priceImpact: figure,
   priceImpactPct: figure,
-  routePlan: maybe(rows(z.object({ swapInfo: z.object({ label: words(24) }) }))),
+  routePlan: maybe(
+    rows(z.object({ swapInfo: z.object({ label: words(24), outputMint: maybe(z.string().refine(isAddress)) }) })),
+  ),
 });
 
 /** Rounded down, so that it holds whichever way the program rounds. */
