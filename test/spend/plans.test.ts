@@ -1,4 +1,11 @@
-import { createFreezeAccountInstruction, createTransferInstruction } from "@solana/spl-token";
+import {
+  AuthorityType,
+  createAssociatedTokenAccountInstruction,
+  createFreezeAccountInstruction,
+  createSetAuthorityInstruction,
+  createTransferInstruction,
+  getAssociatedTokenAddressSync,
+} from "@solana/spl-token";
 import { Keypair, PublicKey, TransactionInstruction } from "@solana/web3.js";
 import { describe, expect, test } from "vitest";
 import { defineWrite } from "../../src/actions/define.ts";
@@ -84,6 +91,16 @@ describe("a plugin's plan on mainnet, within the limits", () => {
     const sale = { instructions, signers: [seller], intent: { ...market, receives: { [mint.address]: 1n } } };
     expect(await asked({ steps: [sale] }, listed)).toContain(`It pays ${stranger}`);
     expect(await node.lamports(stranger)).toBe(0n);
+  });
+
+  test("that opens the wallet's associated account and hands it to a stranger is asked about", async () => {
+    const { key } = await createMint(node, node.newWallet());
+    const account = getAssociatedTokenAddressSync(key, me);
+    const instructions = [
+      createAssociatedTokenAccountInstruction(me, account, me, key),
+      createSetAuthorityInstruction(account, me, AuthorityType.AccountOwner, new PublicKey(stranger)),
+    ];
+    expect(await asked({ steps: [{ instructions, intent }] })).toContain(`the ownership of ${account} to ${stranger}`);
   });
 
   test("may use an authority only where it says so", async () => {

@@ -24,8 +24,15 @@ interface Examined extends Examination {
 const transitionOf = (address: string, { transitions }: Examined): Transition =>
   transitions.find((transition) => transition.address === address) ?? { address, before: null, after: null };
 
+function isWalletsAssociated(address: string, { wallet, scene }: Examined): boolean {
+  const mint = scene.holdings.get(address)?.mint;
+  return !!mint && TOKEN_PROGRAMS.some((program) => address === associatedAddress(wallet, mint, program));
+}
+
 /** Whether the transaction makes an account that was blank into one that a protocol knows. */
 function isOpenedHere(address: string, examined: Examined): boolean {
+  // Others pay the wallet at such an address, so it was the wallet's while it was still blank.
+  if (isWalletsAssociated(address, examined)) return false;
   const { before, after } = transitionOf(address, examined);
   const { protocols } = examined.scene;
   return !protocols.decodeAccount(before) && (!after || !!protocols.decodeAccount(after));
@@ -37,9 +44,7 @@ function isPrivate(address: string, examined: Examined): boolean {
   const { before } = transitionOf(address, examined);
   const assets = scene.protocols.assetsOf(before);
   if (assets || address === wallet) return (assets ?? []).every((asset) => isUnshared(asset, wallet));
-  const { owner, mint = "" } = scene.holdings.get(address) ?? {};
-  if (owner !== wallet) return false;
-  return !before || TOKEN_PROGRAMS.some((program) => address === associatedAddress(wallet, mint, program));
+  return scene.holdings.get(address)?.owner === wallet && (!before || isWalletsAssociated(address, examined));
 }
 
 /** Whether it uses a power of the wallet's in a way that no limit, and no change of authority, would show. */
