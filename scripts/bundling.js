@@ -9,7 +9,16 @@ export const BUNDLING = {
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  external: ["libsql", "litesvm-*", "*.node", "bufferutil", "utf-8-validate", "encoding", "pg-native"],
+  external: [
+    "libsql",
+    "@napi-rs/keyring",
+    "litesvm-*",
+    "*.node",
+    "bufferutil",
+    "utf-8-validate",
+    "encoding",
+    "pg-native",
+  ],
   alias: {
     "bigint-buffer": "./scripts/bigint-buffer.js",
     "rpc-websockets": "./scripts/rpc-websockets.js",

@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline";
 import { now } from "../core/clock.ts";
 import { PurserError } from "../core/errors.ts";
 import { visibleLine } from "../core/untrusted.ts";
@@ -7,31 +6,12 @@ import { describeRequest, type OwnerRequest, summaryOf } from "../owner/request.
 import { requestText } from "../owner/request-text.ts";
 import { readPause } from "../spend/journal/pause.ts";
 import { statusOf } from "../spend/journal/records.ts";
+import { ask } from "./ask.ts";
 import type { Invocation } from "./command.ts";
 import { findRequest, notWaiting, withRequests } from "./owner.ts";
 
 /** More lines than this have scrolled the top of the sheet away. */
 const SCREEN_LINES = 24;
-/** Long enough to read what was typed or pasted before the sheet appeared. */
-const TYPE_AHEAD_MS = 150;
-
-/** Gives undefined when the input ends. A line that came before the question is dropped. */
-function ask(question: string): Promise<string | undefined> {
-  const terminal = createInterface({ input: process.stdin, terminal: false });
-  return new Promise((resolve) => {
-    const asking = setTimeout(() => {
-      process.stdout.write(question);
-      terminal.once("line", (line) => {
-        resolve(line.trim().toLowerCase());
-        terminal.close();
-      });
-    }, TYPE_AHEAD_MS);
-    terminal.once("close", () => {
-      clearTimeout(asking);
-      resolve(undefined);
-    });
-  });
-}
 
 function show(request: OwnerRequest): void {
   const { operationId, approvalId, expiresAt, payments } = request;

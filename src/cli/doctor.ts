@@ -2,24 +2,25 @@ import type { Context } from "../actions/context.ts";
 import { withWait } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { VERSION } from "../core/package.ts";
-import type { Configuration } from "../core/settings.ts";
+import type { Configuration, Environment } from "../core/settings.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import type { Invocation } from "./command.ts";
 import { Report, warn } from "./doctor/finding.ts";
 import { checkHost, checkStart } from "./doctor/host.ts";
+import { checkKey, withoutKey } from "./doctor/key.ts";
 import { checkPolicy } from "./doctor/policy.ts";
 import { checkServices } from "./doctor/services.ts";
-import { checkKey, checkSettings, checkTools, withoutKey } from "./doctor/settings.ts";
+import { checkSettings, checkTools } from "./doctor/settings.ts";
 import { checkCluster, checkFunds, checkJournal } from "./doctor/spending.ts";
 import { dotenvOf, newEntry, shellOnlySettings } from "./install/entry.ts";
 import { configPathOf, findHost, type Host, thisMachine } from "./install/hosts.ts";
 
 const LONGEST_WAIT_MS = 15_000;
 
-async function examine(report: Report, configuration: Configuration): Promise<void> {
+async function examine(report: Report, configuration: Configuration, hostEnv?: Environment): Promise<void> {
   const { waitMs, network: declared } = configuration.settings;
   // A bad key is one failure, and must not fail the checks after it.
-  const address = await report.check("key", (add) => checkKey(configuration, add));
+  const address = await report.check("key", (add) => checkKey(configuration, add, hostEnv));
   const usable = address ? configuration : withoutKey(configuration);
   const purser = await report.check("tools", (add) => checkTools(usable, add));
 
@@ -51,7 +52,7 @@ async function examineHost(report: Report, host: Host, path: string): Promise<vo
   const { env = {}, args } = entry;
   const configuration = await report.check("settings", (add) => checkSettings(env, dotenvOf(args), add));
   if (!configuration) return;
-  await examine(report, configuration);
+  await examine(report, configuration, env);
   report.add("start", await checkStart(entry));
 }
 

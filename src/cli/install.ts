@@ -11,7 +11,7 @@ function notes(config: HostConfig, dotenv: string | undefined): string[] {
     config.syntaxDoubt(),
     config.markedEncoding && "The file had a byte-order mark, which some hosts cannot read. It is now plain UTF-8.",
     config.entry?.env?.SOLANA_PRIVATE_KEY
-      ? "The entry already had SOLANA_PRIVATE_KEY, so the file and any backup hold it. It is safer in .env."
+      ? "The entry already had SOLANA_PRIVATE_KEY, so the file and any backup hold it. It is safer in .env, and safest in a wallet: see purser wallet import."
       : undefined,
     unseen.length > 0 ? `The host will not see this shell's ${unseen.join(", ")}. Settings belong in .env.` : undefined,
   ].filter((note) => note !== undefined);
@@ -41,6 +41,8 @@ export async function run(
     console.log(`${config.entry ? "Updated Purser in" : "Added Purser to"} ${path}`);
     if (backup) console.log(`The earlier file is kept as ${backup}`);
   }
+  if (entry.env?.PURSER_WALLET)
+    remarks.push(`The entry serves this shell's PURSER_WALLET, ${entry.env.PURSER_WALLET}.`);
   for (const remark of remarks) console.log(`Note: ${remark}`);
   const check = `purser doctor ${host.name}${options.config ? ", with the same --config" : ""}`;
   console.log(`Quit ${host.title} and start it again. To check the set-up, run ${check}.`);

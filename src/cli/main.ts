@@ -63,6 +63,28 @@ function addCommands(program: Command): void {
     .addOption(new Option("--payments", "with --csv: a row for each payment, not each operation").conflicts("json"));
   add("console", "open the owner's view: balances, approvals, journal, limits, tools", () => import("./console.ts"));
 
+  const wallet = program.command("wallet").description("make and choose wallets, whose keys are kept encrypted");
+  add(
+    "new [name]",
+    "make a wallet, and show only its address",
+    async () => (await import("./wallet.ts")).create,
+    wallet,
+  );
+  add(
+    "import [name]",
+    "store a phrase or key, typed hidden or piped in",
+    async () => (await import("./wallet.ts")).importKey,
+    wallet,
+  ).option("--from-settings", "take the key in SOLANA_PRIVATE_KEY or SOLANA_KEYPAIR_PATH");
+  add("list", "list the wallets", async () => (await import("./wallet.ts")).list, wallet);
+  add("use <name>", "choose the one that servers start with", async () => (await import("./wallet.ts")).use, wallet);
+  add(
+    "backup [name]",
+    "show its phrase or key, in an interactive terminal",
+    async () => (await import("./wallet.ts")).backup,
+    wallet,
+  );
+
   const journal = program.command("journal").description("back up or recover the record of what was paid");
   add("backup <file>", "copy it to a new file", async () => (await import("./journal.ts")).backup, journal);
   add("restore <file>", "replace it with a backup", async () => (await import("./journal.ts")).restore, journal);

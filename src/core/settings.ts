@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { parse } from "dotenv";
 import envPaths from "env-paths";
 import { messageOf } from "./errors.ts";
+import { hasKey, type KeySource, readKeySource } from "./key-settings.ts";
 import { findNearMiss, type NearMiss } from "./near-miss.ts";
 import { type NamedNetwork, NETWORKS, PUBLIC_RPC_URLS } from "./networks.ts";
 import { PACKAGE_ROOT } from "./package.ts";
@@ -45,12 +46,6 @@ export interface Settings {
   testnetRpcUrls: URL[];
 }
 
-export interface KeySource {
-  privateKey?: string;
-  keypairPath?: string;
-  derivationPath: string;
-}
-
 export interface Configuration {
   settings: Settings;
   key: KeySource;
@@ -86,22 +81,6 @@ function readNetwork(variables: Variables): Pick<Settings, "network" | "rpcUrls"
   }
   if (!network || network === "sandbox") return { network: "sandbox", rpcUrls };
   return { network, rpcUrls: [new URL(PUBLIC_RPC_URLS[network])] };
-}
-
-function readKeySource(variables: Variables): KeySource {
-  const key: KeySource = {
-    privateKey: variables.secret("SOLANA_PRIVATE_KEY"),
-    keypairPath: variables.path("SOLANA_KEYPAIR_PATH"),
-    derivationPath: variables.text("SOLANA_DERIVATION_PATH") ?? "m/44'/501'/0'/0'",
-  };
-  if (key.privateKey && key.keypairPath) {
-    badSetting(
-      "SOLANA_PRIVATE_KEY",
-      "and SOLANA_KEYPAIR_PATH are both set",
-      "Unset one, so that the wallet is certain.",
-    );
-  }
-  return key;
 }
 
 export function loadConfiguration(options: { env?: Environment; dotenv?: string } = {}): Configuration {
@@ -146,7 +125,7 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
     devnetRpcUrls: variables.urls("DEVNET_RPC_URL"),
     testnetRpcUrls: variables.urls("TESTNET_RPC_URL"),
   };
-  const key = readKeySource(variables);
+  const key = readKeySource(variables, settings.home, settings.network === "sandbox");
   // Last, once every setting has been asked for.
   const nearMiss = findNearMiss(variables.names, env, dotenv);
   return { settings: nearMiss ? { ...settings, readOnly: true, nearMiss } : settings, key, dotenvFiles };
@@ -154,7 +133,7 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
 
 /** The sandbox makes its own wallet; anywhere else, no key means read-only. */
 export function hasWallet({ settings, key }: Configuration): boolean {
-  return settings.network === "sandbox" || !!key.privateKey || !!key.keypairPath;
+  return settings.network === "sandbox" || hasKey(key);
 }
 
 /** The variables whose names match, for a program that must not inherit the rest. */

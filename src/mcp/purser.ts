@@ -5,6 +5,7 @@ import type { Listing } from "../actions/schemas.ts";
 import { readSwitches, type Switches } from "../actions/tool-switches.ts";
 import { selectTools } from "../actions/toolsets.ts";
 import { PurserError } from "../core/errors.ts";
+import { hasKey } from "../core/key-settings.ts";
 import { wordNearMiss } from "../core/near-miss.ts";
 import { type Configuration, hasWallet, type Settings } from "../core/settings.ts";
 import { cleanText } from "../core/untrusted.ts";
@@ -40,7 +41,10 @@ function whyOff({ tool, toolset, writes }: Listing, { settings, hasWallet }: Pur
   if (writes && settings.nearMiss) return off(...wordNearMiss(settings.nearMiss));
   if (writes && settings.readOnly) return off("the server is read-only", "The owner can unset PURSER_READ_ONLY.");
   if (writes && !hasWallet)
-    return off("there is no key", "The owner can set SOLANA_KEYPAIR_PATH or SOLANA_PRIVATE_KEY.");
+    return off(
+      "there is no key",
+      "The owner can run purser wallet new, or set SOLANA_KEYPAIR_PATH or SOLANA_PRIVATE_KEY.",
+    );
   const orConsole = settings.toolsets ? "" : ", or switch it on in purser console";
   return off("it was not chosen", `The owner can add ${toolset} to PURSER_TOOLSETS${orConsole}.`);
 }
@@ -72,8 +76,7 @@ export async function openPurser(
   const switches = switchesOf(settings);
   const extensions = await gather(settings, given);
   // A bad key should stop the start, not the first payment.
-  if (!extensions.signer && (key.privateKey || key.keypairPath))
-    await (await import("../spend/keys.ts")).loadSigner(key);
+  if (!extensions.signer && hasKey(key)) await (await import("../keys/load-signer.ts")).loadSigner(key);
 
   const stopTracing = settings.tracing && (await import("./telemetry.ts")).exportSpans(settings.tracing);
 

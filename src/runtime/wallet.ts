@@ -1,6 +1,6 @@
 import { PurserError } from "../core/errors.ts";
-import type { KeySource } from "../core/settings.ts";
-import { loadSigner } from "../spend/keys.ts";
+import type { KeySource } from "../core/key-settings.ts";
+import { loadSigner } from "../keys/load-signer.ts";
 import { type Signer, signerFromSeed } from "../spend/signer.ts";
 import type { LazySandbox } from "./lazy-sandbox.ts";
 
@@ -27,7 +27,8 @@ export class Wallet {
   async signer(): Promise<Signer> {
     const signer = await this.findSigner();
     if (signer) return signer;
-    const remedy = "Name an address in the call, or set SOLANA_PRIVATE_KEY or SOLANA_KEYPAIR_PATH.";
+    const remedy =
+      "Name an address in the call, run purser wallet new, or set SOLANA_PRIVATE_KEY or SOLANA_KEYPAIR_PATH.";
     throw new PurserError("INVALID_SETTING", "No wallet is set, so this server is read-only.", remedy);
   }
 }

@@ -7,7 +7,7 @@ import { Keypair } from "@solana/web3.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { loadConfiguration } from "../../src/core/settings.ts";
-import { loadSigner } from "../../src/spend/keys.ts";
+import { loadSigner } from "../../src/keys/load-signer.ts";
 import { tempFolder, testEnv } from "../support/purser.ts";
 
 const env = testEnv();

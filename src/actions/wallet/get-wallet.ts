@@ -3,7 +3,8 @@ import { PurserError } from "../../core/errors.ts";
 import { wordNearMiss } from "../../core/near-miss.ts";
 import { defineRead } from "../define.ts";
 
-const NO_KEY = "No key is set, so this server only reads. The owner can set SOLANA_PRIVATE_KEY or SOLANA_KEYPAIR_PATH.";
+const NO_KEY =
+  "No key is set, so this server only reads. The owner can run purser wallet new, or set SOLANA_PRIVATE_KEY or SOLANA_KEYPAIR_PATH.";
 
 const limits = z.array(
   z.object({

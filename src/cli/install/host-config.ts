@@ -11,7 +11,7 @@ import {
 } from "jsonc-parser";
 import { PurserError } from "../../core/errors.ts";
 import { decodeText } from "../../core/text-file.ts";
-import { dotenvArguments, dotenvOf, type Entry, entrySchema, type WrittenEntry } from "./entry.ts";
+import { dotenvArguments, dotenvOf, type Entry, entrySchema, WALLET_VARIABLES, type WrittenEntry } from "./entry.ts";
 import type { Host } from "./hosts.ts";
 
 const ENTRY_NAME = "purser";
@@ -61,9 +61,13 @@ export class HostConfig {
     if (!this.entry) return this.edit(this.text.trim() ? this.text : "{}\n", path, entry);
     const kept = dotenvOf(entry.args) ? [] : dotenvArguments(dotenvOf(this.entry.args));
     const wanted = { ...entry, args: [...entry.args, ...kept], env: this.entry.env ?? entry.env };
-    return Object.entries(wanted)
+    const updated = Object.entries(wanted)
       .filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(this.entry?.[name as keyof Entry]))
       .reduce((text, [name, value]) => this.edit(text, [...path, name], value), this.text);
+    return WALLET_VARIABLES.filter((name) => entry.env?.[name] && entry.env[name] !== wanted.env?.[name]).reduce(
+      (text, name) => this.edit(text, [...path, "env", name], entry.env?.[name]),
+      updated,
+    );
   }
 
   private edit(text: string, path: string[], value: unknown): string {

@@ -1,9 +1,20 @@
 import { base58 } from "@scure/base";
 import { PurserError } from "../core/errors.ts";
+import type { KeySource } from "../core/key-settings.ts";
 import { keepSecret } from "../core/secrets.ts";
-import type { KeySource } from "../core/settings.ts";
 import { readTextFile } from "../core/text-file.ts";
-import { type Signer, signerFromSeed } from "./signer.ts";
+import { type Signer, signerFromSeed } from "../spend/signer.ts";
+
+/** What brings a wallet back: a phrase with its path, or a base58 secret key. Stored wallets hold it as it is. */
+export interface WalletSecret {
+  key: string;
+  derivationPath?: string;
+}
+
+export interface PlainKey {
+  secret: WalletSecret;
+  signer: Signer;
+}
 
 const FORMS = "Give a base58 secret key, a JSON array of 64 bytes, or a seed phrase.";
 
@@ -12,7 +23,7 @@ function badKey(setting: string, problem: string, remedy: string = FORMS): never
   throw new PurserError("INVALID_SETTING", `${setting} ${problem}.`, remedy);
 }
 
-async function seedOfPhrase(setting: string, text: string, path: string): Promise<Uint8Array> {
+async function parsePhrase(setting: string, text: string, path: string): Promise<PlainKey> {
   const [{ mnemonicToSeedSync, validateMnemonic }, { wordlist }, { HDKey }] = await Promise.all([
     import("@scure/bip39"),
     import("@scure/bip39/wordlists/english.js"),
@@ -28,11 +39,12 @@ async function seedOfPhrase(setting: string, text: string, path: string): Promis
     badKey(setting, `is not a valid seed phrase: ${cause}`, "Check the words and their order.");
   }
   const seed = mnemonicToSeedSync(phrase);
+  const secret = { key: phrase, derivationPath: path };
   // `solana-keygen new` uses no path: its key is the start of the seed.
-  if (path.toLowerCase() === "none") return seed.subarray(0, 32);
+  if (path.toLowerCase() === "none") return { secret, signer: signerFromSeed(seed.subarray(0, 32)) };
   if (!/^m(\/\d{1,9}')+$/.test(path))
     badKey("SOLANA_DERIVATION_PATH", "is not a hardened path", "Write it like m/44'/501'/0'/0', or none.");
-  return HDKey.fromMasterSeed(seed).derive(path).privateKey;
+  return { secret, signer: signerFromSeed(HDKey.fromMasterSeed(seed).derive(path).privateKey) };
 }
 
 function bytesOfKey(setting: string, text: string): Uint8Array {
@@ -49,10 +61,9 @@ function bytesOfKey(setting: string, text: string): Uint8Array {
   return base58.decode(text);
 }
 
-async function signerOfText(setting: string, written: string, path: string): Promise<Signer> {
+export async function parseKey(setting: string, written: string, path: string): Promise<PlainKey> {
   const text = written.trim().replace(/^(["'])(.*)\1$/s, "$2");
-  if ((text.match(/(?<![\p{L}\d])\p{L}{3,}(?![\p{L}\d])/gu) ?? []).length >= 6)
-    return signerFromSeed(await seedOfPhrase(setting, text, path));
+  if ((text.match(/(?<![\p{L}\d])\p{L}{3,}(?![\p{L}\d])/gu) ?? []).length >= 6) return parsePhrase(setting, text, path);
 
   const bytes = bytesOfKey(setting, text);
   if (bytes.length === 32) badKey(setting, "has 32 bytes, like an address; a secret key has 64");
@@ -61,7 +72,7 @@ async function signerOfText(setting: string, written: string, path: string): Pro
   const signer = signerFromSeed(bytes.subarray(0, 32));
   if (signer.address !== base58.encode(bytes.subarray(32)))
     badKey(setting, "is damaged: its two halves do not match", "Export the key again.");
-  return signer;
+  return { secret: { key: base58.encode(bytes) }, signer };
 }
 
 function readKeyFile(path: string): string {
@@ -77,8 +88,12 @@ function readKeyFile(path: string): string {
   }
 }
 
-export async function loadSigner({ privateKey, keypairPath, derivationPath }: KeySource): Promise<Signer | undefined> {
-  if (privateKey) return signerOfText("SOLANA_PRIVATE_KEY", privateKey, derivationPath);
-  if (keypairPath) return signerOfText("The file in SOLANA_KEYPAIR_PATH", readKeyFile(keypairPath), derivationPath);
+export async function loadPlainKey({
+  privateKey,
+  keypairPath,
+  derivationPath,
+}: KeySource): Promise<PlainKey | undefined> {
+  if (privateKey) return parseKey("SOLANA_PRIVATE_KEY", privateKey, derivationPath);
+  if (keypairPath) return parseKey("The file in SOLANA_KEYPAIR_PATH", readKeyFile(keypairPath), derivationPath);
   return undefined;
 }
