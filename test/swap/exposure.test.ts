@@ -328,6 +328,18 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
     });
   });
 
+  test("a route of so many calls that the checks could not run after it is refused before it costs a fee", async () => {
+    const purser = await exchange.start();
+    const offer = (count) =>
+      exchange.offer(usdc, 150_000_000n, {
+        terms: ({ calls }) => void calls.push(...Array(count).fill(spl.createSyncNativeInstruction(sol.till))),
+      });
+    await offer(44);
+    expect(await purser.refusal("swap", BUY)).toMatch(/^UNSUPPORTED: .*65 instructions/);
+    await offer(43);
+    expect((await purser.call("swap", BUY)).status).toBe("confirmed");
+  });
+
   test("a payment that lands first, within the day's limit, does not break a swap", async () => {
     const purser = await exchange.start({}, { limits: { SOL: { perOperation: "1.1", perDay: "5" } } });
     await exchange.offer(usdc, 150_000_000n);

@@ -1,4 +1,4 @@
-import { toPlain } from "../../chain/history/decode-transaction.ts";
+import { type Execution, toPlain } from "../../chain/history/decode-transaction.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { max } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
@@ -30,6 +30,8 @@ export interface LimitedExposure extends Floors {
 
 /** The outer instructions that a planner writes itself, to open and fund the accounts of a trade. */
 const OUR_OWN = [SYSTEM_PROGRAM, ASSOCIATED_TOKEN_PROGRAM, ...TOKEN_PROGRAMS];
+/** The chain runs no more in one transaction, inner calls included. */
+const MOST_INSTRUCTIONS = 64;
 const MANY_UNITS = 10n ** 18n;
 
 function describe(exposure: Exposure): string {
@@ -50,6 +52,19 @@ function refuse(exposed: string, alternative = ""): never {
     "UNEXPECTED_EFFECTS",
     `The transaction would give programs that cannot be decoded the wallet's power over ${exposed}.`,
     `Do not work around this; a later route may differ.${alternative}`,
+  );
+}
+
+/** The floors are never simulated, so a transaction that has no room for them would fail only once it is sent. */
+function assertRoomFor({ instructions }: Floors, step: Step, wallet: string, examined: Examination): void {
+  const { message } = unsignedOf({ ...step, instructions: [...step.instructions, ...instructions] }, wallet);
+  const inner = (examined.innerInstructions as Execution["innerInstructions"]) ?? [];
+  const count = [message, ...inner].flatMap((list) => list.instructions).length;
+  if (count <= MOST_INSTRUCTIONS) return;
+  throw new PurserError(
+    "UNSUPPORTED",
+    `With the checks of the wallet's balances, the route runs ${count} instructions, and the chain allows ${MOST_INSTRUCTIONS}.`,
+    "Try another amount, or swap by way of SOL or USDC.",
   );
 }
 
@@ -102,5 +117,6 @@ export async function limitExposure(step: Step, examined: Examination, rules: Ex
   }
   const room = unitsOfRoom(step, examined.display, standing);
   const floors = floorsOf(step, wallet, examined, { room, fee: policy.maxFee });
+  assertRoomFor(floors, step, wallet, examined);
   return { ...floors, risks: [...risks.values()] };
 }
