@@ -33,11 +33,20 @@ function faucetError(error: PurserError): PurserError {
   return new PurserError(error.code, problem, OTHER_FAUCET);
 }
 
-export async function requestAirdrop(chain: Chain, owner: string, lamports: bigint, wait: Wait): Promise<Airdrop> {
-  const signature = (await chain.request("requestAirdrop", [owner, lamports]).catch((error: unknown) => {
-    if (!(error instanceof PurserError)) throw error;
-    throw faucetError(error);
-  })) as Signature;
+/** Only the sandbox takes `mint`: any other node would pass over it, and give SOL. */
+export async function requestAirdrop(
+  chain: Chain,
+  owner: string,
+  units: bigint,
+  wait: Wait,
+  mint?: string,
+): Promise<Airdrop> {
+  const signature = (await chain
+    .request("requestAirdrop", mint ? [owner, units, { mint }] : [owner, units])
+    .catch((error: unknown) => {
+      if (!(error instanceof PurserError)) throw error;
+      throw faucetError(error);
+    })) as Signature;
   const landed = await waitForLanding(chain, signature, wait).catch(() => undefined);
   if (landed?.err)
     throw new PurserError(

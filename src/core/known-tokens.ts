@@ -6,6 +6,9 @@ import { cleanText } from "./untrusted.ts";
 /** Stands for the native coin wherever a mint address could. */
 export const SOL = "SOL";
 export const WRAPPED_SOL = "So11111111111111111111111111111111111111112";
+/** On mainnet, and on the sandbox. */
+export const USDC = "EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v";
+export const USDC_DECIMALS = 6;
 
 /** Limits and intents count wrapped SOL as SOL. */
 export const asSpent = (token: string): string => (token === WRAPPED_SOL ? SOL : token);
@@ -19,13 +22,14 @@ const EVERYWHERE = { WSOL: WRAPPED_SOL };
 const KNOWN: Partial<Record<Network, Record<string, string>>> = {
   mainnet: {
     ...EVERYWHERE,
-    USDC: "EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v",
+    USDC,
     USDT: "Es9vMFrzaCERmJfrF4H2FYD4KCoNkY11McCe8BenwNYB",
     PYUSD: "2b1kV6DkPAnxd5ixfnxCpjxmKwqjjaYmCZfHsFu24GXo",
     JUP: "JUPyiwrYJFskUPiHa7hkeR8VUtAeFoSYbKedZNsDvCN",
     BONK: "DezXAZ8z7PnrnRJjz3wXBoRgixCa6xjnB7YaB1pPB263",
     JITOSOL: "J1toso1uCk3RLmjorhTtrVwY9HJ7X8V9yYac6Y7kGCPn",
   },
+  sandbox: { ...EVERYWHERE, USDC },
   devnet: { ...EVERYWHERE, USDC: "4zMMC9srt5Ri5X14GAgXhaHii3GnPAEERYPJgZJDncDU" },
 };
 

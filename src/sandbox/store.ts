@@ -1,12 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { base58 } from "@scure/base";
 import { keyPairFromSeed } from "../core/ed25519.ts";
+import { USDC } from "../core/known-tokens.ts";
 import { Sqlite } from "../core/sqlite.ts";
 import type { Account } from "./account.ts";
 import { FIRST_SLOT, type Genesis, type Moment, momentAt } from "./clock.ts";
+import { usdcMint } from "./faucet.ts";
 import { genesisAccounts } from "./genesis.ts";
 import { History } from "./history.ts";
-import { readHolding } from "./tokens.ts";
+import { readHolding, readMint } from "./tokens.ts";
 
 // Bytes are base64 and amounts are decimal text, because both SQLite drivers bind text safely.
 const MIGRATIONS = [
@@ -51,6 +53,7 @@ export class Store {
     this.database = new Sqlite(path, MIGRATIONS, "NORMAL");
     this.history = new History(this.database);
     if (!this.secretKey()) this.writing(() => this.initialize());
+    if (!readMint(this.account(USDC))) this.writing(() => this.addUsdc());
   }
 
   reading<T>(work: () => T): T {
@@ -69,6 +72,7 @@ export class Store {
     for (const table of CHAIN_TABLES) this.database.run(`DELETE FROM ${table}`);
     this.database.run("INSERT INTO genesis VALUES (?, ?)", base58.encode(randomBytes(32)), Date.now());
     for (const [address, account] of genesisAccounts()) this.setAccount(address, account);
+    this.addUsdc();
   }
 
   now(): Moment {
@@ -131,6 +135,13 @@ export class Store {
 
   close(): void {
     this.database.close();
+  }
+
+  /** A chain from before the mint may hold SOL that was sent to its address. That stays there. */
+  private addUsdc(): void {
+    const [found, mint] = [this.account(USDC), usdcMint()];
+    if (readMint(found)) return;
+    this.setAccount(USDC, found && found.lamports > mint.lamports ? { ...mint, lamports: found.lamports } : mint);
   }
 
   private initialize(): void {

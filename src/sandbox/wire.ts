@@ -32,7 +32,7 @@ function messageCodec(): NonNullable<typeof codec> {
   return codec;
 }
 
-export function encodeMessage(message: Message): Buffer {
+function encodeMessage(message: Message): Buffer {
   return Buffer.from(messageCodec().encoder.encode(message) as Uint8Array);
 }
 

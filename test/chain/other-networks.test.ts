@@ -24,7 +24,7 @@ test("a miss on the sandbox says how to look on mainnet, and that finds it", asy
   expect(await purser.call("get_balance", { owner })).toMatchObject({ amount: "0", note: expect.stringMatching(hint) });
   expect(await purser.refusal("explain_transaction", { signature })).toMatch(hint);
   expect(await purser.refusal("get_portfolio", { owner: "shop.sol" })).toMatch(hint);
-  expect(await purser.refusal("get_balance", { owner, token: "USDC" })).toMatch(hint);
+  expect(await purser.refusal("get_balance", { owner, token: "USDT" })).toMatch(hint);
   expect(mainnet.requests).toEqual([]);
 
   for (const network of ["mainnet", "Mainnet", "mainnet-beta"])

@@ -193,7 +193,7 @@ describe.each(NODES)("transfer of tokens on %s", async (name) => {
   });
 
   test("a symbol is never looked up, and a wallet without SOL is told what to add", async () => {
-    expect(await purser.refusal("transfer", { to: newAddress(), amount: "1", token: "USDC" })).toMatch(
+    expect(await purser.refusal("transfer", { to: newAddress(), amount: "1", token: "USDT" })).toMatch(
       /not a known token/,
     );
     const [mint, poor] = [await held(), await node.start()];

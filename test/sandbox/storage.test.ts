@@ -53,7 +53,10 @@ test("three processes start one sandbox, lose no update and apply each transacti
   const home = newHome();
   const script = join(home, "process.mjs");
   const entryPoints = ["test/sandbox/sharing-process.ts"];
-  await build({ entryPoints, outfile: script, bundle: true, platform: "node", format: "esm" });
+  const banner = {
+    js: 'import { createRequire as requireFor } from "node:module"; const require = requireFor(import.meta.url);',
+  };
+  await build({ entryPoints, banner, outfile: script, bundle: true, platform: "node", format: "esm" });
   symlinkSync(resolve("node_modules"), join(home, "node_modules"));
   const [airdropped, paid] = [newAddress(), newAddress()];
   const children = [1, 2, 3].map(() => fork(script, [home, `${airdropped}`], { execArgv: ["--no-warnings"] }));

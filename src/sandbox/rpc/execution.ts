@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { USDC } from "../../core/known-tokens.ts";
 import { walletAccount } from "../account.ts";
 import type { Bank } from "../bank.ts";
 import { isBlockhashValid, latestBlockhash } from "../clock.ts";
 import { INVALID_PARAMS, RpcFailure } from "../failure.ts";
-import { airdrop } from "../faucet.ts";
+import { airdrop, airdropUsdc } from "../faucet.ts";
 import type { UnsignedTransaction } from "../machine.ts";
 import { balancesOf } from "../meta.ts";
 import type { TransactionError } from "../report.ts";
@@ -31,6 +32,8 @@ const simulateOptions = config({
   innerInstructions: flag,
   accounts: z.object({ addresses: z.array(address), encoding: z.literal("base64").nullish() }).nullish(),
 });
+/** `mint` is the sandbox's own addition to the method. */
+const airdropOptions = config({ mint: z.literal(USDC, "the faucet has no token but USDC").nullish() });
 
 function describe(err: TransactionError): string {
   if (typeof err === "string") return ERROR_TEXTS[err] ?? err;
@@ -128,8 +131,8 @@ export const executionMethods = (): Record<string, Method> => ({
   },
   requestAirdrop: {
     writes: true,
-    ...method([address, u64.max(MAX_AIRDROP)], (bank, recipient, lamports) => {
-      const { transaction, faucet } = airdrop(recipient, lamports);
+    ...method([address, u64.max(MAX_AIRDROP), airdropOptions], (bank, recipient, units, { mint }) => {
+      const { transaction, faucet } = (mint ? airdropUsdc : airdrop)(recipient, units);
       return submit(bank, bank.attempt(transaction, { verifySignatures: false, checkAge: false, payer: faucet }), true);
     }),
   },
