@@ -91,6 +91,18 @@ function addCommands(program: Command): void {
   add("init", "go on without what it has lost", async () => (await import("./journal.ts")).init, journal);
 
   const sandbox = program.command("sandbox").description("manage the local chain");
+  add("serve", "open its JSON-RPC to programs on this machine", () => import("./sandbox-serve.ts"), sandbox).option(
+    "--port <number>",
+    "the port; subscriptions are on the next one too",
+    wholeNumber(1, 65534),
+    8899,
+  );
+  add(
+    "load <address> <file>",
+    "place a compiled program (.so)",
+    async () => (await import("./sandbox.ts")).load,
+    sandbox,
+  );
   add("reset", "start a new, empty chain", async () => (await import("./sandbox.ts")).reset, sandbox);
   add(
     "advance-epoch [count]",

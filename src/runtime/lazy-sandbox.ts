@@ -19,11 +19,15 @@ export class LazySandbox implements Endpoint {
   }
 
   async post(_method: string, body: string, _timeoutMs: number, wait: Wait): Promise<HttpReply> {
+    return { status: 200, text: await this.answer(body, wait) };
+  }
+
+  async answer(body: string, wait: Wait): Promise<string> {
     // It answers synchronously, so a long batch would otherwise hold up timers and other calls.
     await nextTurn();
     const sandbox = await this.open();
     wait.signal.throwIfAborted();
-    return { status: 200, text: sandbox.handle(body) };
+    return sandbox.handle(body);
   }
 
   async close(): Promise<void> {

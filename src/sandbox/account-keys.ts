@@ -33,6 +33,10 @@ export function resolveKeys(message: Message, read: (address: string) => Account
     loaded.writable.push(...writableIndexes.map(entry));
     loaded.readonly.push(...readonlyIndexes.map(entry));
   }
+  return keysOf(message, loaded);
+}
+
+export function keysOf(message: Message, loaded: AccountKeys["loaded"]): AccountKeys {
   return {
     all: [...message.staticAccounts, ...loaded.writable, ...loaded.readonly],
     writable: new Set([...writableStaticKeys(message), ...loaded.writable]),

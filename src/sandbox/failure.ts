@@ -1,3 +1,5 @@
+import { stringifyJsonWithBigInts } from "@solana/rpc-spec-types";
+
 export const INVALID_PARAMS = -32602;
 
 /** Becomes the `error` of a JSON-RPC reply. */
@@ -10,4 +12,8 @@ export class RpcFailure extends Error {
     this.code = code;
     this.data = data;
   }
+}
+
+export function failureReply(id: unknown, { code, message, data }: RpcFailure): string {
+  return stringifyJsonWithBigInts({ jsonrpc: "2.0", error: { code, message, data }, id: id ?? null });
 }

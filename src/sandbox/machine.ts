@@ -39,6 +39,17 @@ export class Machine {
     return this.get(base58.decode(address));
   }
 
+  /** Whether the runtime takes this account as a program. LiteSVM's `addProgram` is not safe to try with. */
+  accepts(address: string, program: Account): boolean {
+    const key = base58.decode(address);
+    try {
+      this.put(key, program);
+      return this.get(key)?.executable ?? false;
+    } finally {
+      this.svm = this.boot();
+    }
+  }
+
   execute(job: Job): UnsignedTransaction {
     const { keys, accounts } = job;
     const named = [...new Set([...accounts.keys(), ...keys.all])];

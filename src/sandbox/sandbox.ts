@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { parseAddress } from "../core/address.ts";
 import { U64_MAX } from "../core/amounts.ts";
 import { messageOf, PurserError } from "../core/errors.ts";
-import { walletAccount } from "./account.ts";
+import { rentExemptAccount, walletAccount } from "./account.ts";
 import { Bank } from "./bank.ts";
+import { BUNDLED_PROGRAMS } from "./bundled-programs.ts";
 import { SLOTS_PER_EPOCH } from "./clock.ts";
 import { Machine } from "./machine.ts";
 import { dispatch } from "./rpc/dispatch.ts";
@@ -11,6 +12,8 @@ import { Store } from "./store.ts";
 
 const STARTING_LAMPORTS = 100_000_000_000n;
 const MAX_EPOCHS_AT_ONCE = 10_000;
+/** The loader that keeps a program's code in the program's own account. */
+const PLAIN_LOADER = "BPFLoader2111111111111111111111111111111111";
 
 /** A local chain in `sandbox.db` that answers Solana JSON-RPC. Any number of processes may share it. */
 export class Sandbox {
@@ -80,6 +83,26 @@ export class Sandbox {
     }
     const checked = { lamports, owner: parseAddress(owner), data: Buffer.from(data), executable };
     this.store.setAccount(parseAddress(address), checked);
+  }
+
+  /** Places a compiled program, or replaces one. The runtime reads the code before anything is stored. */
+  loadProgram(written: string, code: Buffer): void {
+    const address = parseAddress(written);
+    const program = { ...rentExemptAccount(PLAIN_LOADER, code), executable: true };
+    this.store.writing(() => {
+      this.machine ??= new Machine();
+      const isBuiltIn =
+        BUNDLED_PROGRAMS.includes(address) || address.startsWith("Sysvar") || this.machine.bundledAccount(address);
+      if (isBuiltIn || this.store.account(address)?.executable === false) {
+        const problem = `${address} is taken, by an account that is no program or by one that is built in.`;
+        throw new PurserError("INVALID_INPUT", problem, "Give the address that the program was built for.");
+      }
+      if (!this.machine.accepts(address, program)) {
+        const remedy = "Give the .so file that cargo build-sbf or anchor build leaves in target/deploy.";
+        throw new PurserError("INVALID_INPUT", "The file is not a Solana program that this runtime can load.", remedy);
+      }
+      this.store.setAccount(address, program);
+    });
   }
 
   close(): void {

@@ -98,7 +98,7 @@ test.each([
   ['{"id":7,"method":"getBlock"}', -32601],
   ['{"id":7,"method":"toString"}', -32601],
   ['{"id":7,"method":"getSlot","params":{}}', -32602],
-  [`{"id":7,"method":"getAccountInfo","params":["${"1".repeat(32)}",{"encoding":"jsonParsed"}]}`, -32602],
+  [`{"id":7,"method":"getAccountInfo","params":["${"1".repeat(32)}",{"encoding":"base64+zstd"}]}`, -32602],
 ])("%s is error %d", (body, code) => {
   const reply = JSON.parse(openSandbox().sandbox.handle(body));
   expect(reply).toMatchObject({ jsonrpc: "2.0", id: body.includes("id") ? 7 : null, error: { code } });

@@ -5,13 +5,14 @@ import { TOKEN_PROGRAMS } from "../../core/programs.ts";
 import type { Account } from "../account.ts";
 import type { Bank } from "../bank.ts";
 import { INVALID_PARAMS, RpcFailure } from "../failure.ts";
+import { parseAccountData } from "../parsed/accounts.ts";
 import { type Mint, readHolding, readMint, uiTokenAmount } from "../tokens.ts";
 import { address, config, count, type Method, method, withContext } from "./method.ts";
 
 const LARGEST_ACCOUNTS = 20;
 
 const view = {
-  encoding: z.literal("base64", "the sandbox gives accounts in base64 only").nullish(),
+  encoding: z.enum(["base64", "jsonParsed"], "the sandbox gives accounts in base64 or jsonParsed").nullish(),
   dataSlice: z.object({ offset: count, length: count }).nullish(),
 };
 const filter = z.object({
@@ -19,18 +20,23 @@ const filter = z.object({
   memcmp: z.object({ offset: count, bytes: z.string().max(175), encoding: z.string().nullish() }).optional(),
 });
 
-type Slice = z.output<typeof view.dataSlice>;
+type View = z.output<z.ZodObject<typeof view>>;
 
-export function encodeAccount(account: Account | null, slice?: Slice): object | null {
+export function encodeAccount(
+  bank: Bank,
+  account: Account | null,
+  { encoding, dataSlice: slice }: View,
+): object | null {
   if (!account) return null;
   const { lamports, owner, executable, data } = account;
   const shown = slice ? data.subarray(slice.offset, slice.offset + slice.length) : data;
-  const encoded = [shown.toString("base64"), "base64"];
+  const parsed = encoding === "jsonParsed" && parseAccountData(account, (key) => bank.account(key));
+  const encoded = parsed || [shown.toString("base64"), "base64"];
   return { lamports, owner, executable, data: encoded, rentEpoch: U64_MAX, space: data.length };
 }
 
-function encodeKeyed(accounts: [string, Account][], slice: Slice): object[] {
-  return accounts.map(([pubkey, account]) => ({ pubkey, account: encodeAccount(account, slice) }));
+function encodeKeyed(bank: Bank, accounts: [string, Account][], options: View): object[] {
+  return accounts.map(([pubkey, account]) => ({ pubkey, account: encodeAccount(bank, account, options) }));
 }
 
 export function decodeBytes(text: string, encoding: string | null | undefined): Buffer {
@@ -84,11 +90,11 @@ function tokenAccountBalance(bank: Bank, holder: string): object {
 
 export const accountMethods = (): Record<string, Method> => ({
   getBalance: method([address], (bank, key) => withContext(bank, bank.account(key)?.lamports ?? 0n)),
-  getAccountInfo: method([address, config(view)], (bank, key, { dataSlice }) =>
-    withContext(bank, encodeAccount(bank.account(key), dataSlice)),
+  getAccountInfo: method([address, config(view)], (bank, key, options) =>
+    withContext(bank, encodeAccount(bank, bank.account(key), options)),
   ),
-  getMultipleAccounts: method([z.array(address).max(100), config(view)], (bank, keys, { dataSlice }) => {
-    const accounts = keys.map((key) => encodeAccount(bank.account(key), dataSlice));
+  getMultipleAccounts: method([z.array(address).max(100), config(view)], (bank, keys, options) => {
+    const accounts = keys.map((key) => encodeAccount(bank, bank.account(key), options));
     return withContext(bank, accounts);
   }),
   getProgramAccounts: method(
@@ -96,13 +102,13 @@ export const accountMethods = (): Record<string, Method> => ({
     (bank, program, options) => {
       const tests = (options.filters ?? []).map(matcher);
       const found = bank.store.accountsBy("owner", program).filter(([, { data }]) => tests.every((test) => test(data)));
-      const accounts = encodeKeyed(found, options.dataSlice);
+      const accounts = encodeKeyed(bank, found, options);
       return options.withContext ? withContext(bank, accounts) : accounts;
     },
   ),
   getTokenAccountsByOwner: method(
     [address, z.union([z.object({ mint: address }), z.object({ programId: address })]), config(view)],
-    (bank, owner, by, { dataSlice }) => withContext(bank, encodeKeyed(tokenAccountsOf(bank, owner, by), dataSlice)),
+    (bank, owner, by, options) => withContext(bank, encodeKeyed(bank, tokenAccountsOf(bank, owner, by), options)),
   ),
   getTokenLargestAccounts: method([address], (bank, mint) => withContext(bank, largestAccounts(bank, mint))),
   getTokenAccountBalance: method([address], (bank, holder) => withContext(bank, tokenAccountBalance(bank, holder))),

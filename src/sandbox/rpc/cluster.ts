@@ -71,6 +71,8 @@ export const clusterMethods = (): Record<string, Method> => ({
   getSlot: method([], ({ now }) => now.slot),
   getBlockHeight: method([], ({ now }) => now.height),
   getFirstAvailableBlock: method([], () => FIRST_SLOT),
+  minimumLedgerSlot: method([], () => FIRST_SLOT),
+  getTransactionCount: method([], ({ store }) => store.history.count()),
   getBlockTime: method([count], blockTime),
   getEpochInfo: method([], ({ now, store }) => ({
     absoluteSlot: now.slot,

@@ -73,7 +73,9 @@ function accountsAfter(bank: Bank, { keys, report, written }: UnsignedTransactio
     throw new RpcFailure(INVALID_PARAMS, `Too many accounts provided; max ${keys.all.length}`);
   }
   if (report.err) return addresses.map(() => null);
-  return addresses.map((key) => encodeAccount(written.has(key) ? (written.get(key) ?? null) : bank.account(key)));
+  return addresses.map((key) =>
+    encodeAccount(bank, written.has(key) ? (written.get(key) ?? null) : bank.account(key), {}),
+  );
 }
 
 function requireSigned({ report }: UnsignedTransaction): void {

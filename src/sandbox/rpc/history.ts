@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Bank } from "../bank.ts";
 import { RpcFailure } from "../failure.ts";
 import { statusOf } from "../meta.ts";
+import { type PlainTransaction, parseTransaction, type StoredMeta } from "../parsed/transaction.ts";
 import { encodeInstructionData } from "../report.ts";
 import { decodeTransaction, lookupsOf, signatureOf, type Transaction } from "../wire.ts";
 import { address, config, count, type Method, method, signature, withContext } from "./method.ts";
@@ -12,7 +13,7 @@ const MAX_SIGNATURES = 1000;
 const confirmationStatus = "finalized";
 
 const transactionOptions = config({
-  encoding: z.enum(["json", "base64"]).nullish(),
+  encoding: z.enum(["json", "jsonParsed", "base64"]).nullish(),
   maxSupportedTransactionVersion: count.nullish(),
 });
 const pageOptions = config({
@@ -21,7 +22,7 @@ const pageOptions = config({
   limit: count.pipe(z.number().min(1).max(MAX_SIGNATURES)).nullish(),
 });
 
-function toJson(transaction: Transaction): object {
+function toJson(transaction: Transaction): PlainTransaction {
   const { message } = transaction;
   const { header } = message;
   const addressTableLookups = lookupsOf(message).map(({ lookupTableAddress, ...indexes }) => ({
@@ -40,7 +41,7 @@ function toJson(transaction: Transaction): object {
       recentBlockhash: message.lifetimeToken,
       instructions: message.instructions.map(({ programAddressIndex, accountIndices, data }) => ({
         programIdIndex: programAddressIndex,
-        accounts: accountIndices ?? [],
+        accounts: [...(accountIndices ?? [])],
         data: encodeInstructionData(data),
         stackHeight: 1,
       })),
@@ -58,11 +59,13 @@ function getTransaction(bank: Bank, wanted: string, options: z.output<typeof tra
   if (version === 0 && !knowsVersions) {
     throw new RpcFailure(-32015, "Transaction version (0) is not supported without maxSupportedTransactionVersion");
   }
+  const meta = parseJsonWithBigInts(landed.meta) as StoredMeta;
   return {
     slot: landed.slot,
     blockTime: landed.blockTime,
-    meta: parseJsonWithBigInts(landed.meta),
+    meta,
     transaction: options.encoding === "base64" ? [landed.wire, "base64"] : toJson(transaction),
+    ...(options.encoding === "jsonParsed" && parseTransaction(transaction.message, toJson(transaction), meta)),
     version: knowsVersions ? version : undefined,
   };
 }
