@@ -4,7 +4,7 @@ import { asFileText } from "../core/save-file.ts";
 import type { Books } from "../owner/current.ts";
 import { wordPolicy } from "../owner/policy-words.ts";
 import { parsePolicyFile, policyOf, policyPath } from "../spend/policy/load-policy.ts";
-import { wordPolicyNotice } from "../spend/policy/notices.ts";
+import { callerNotices, wordPolicyNotice } from "../spend/policy/notices.ts";
 import { type PolicyStore, readPolicy, savePolicy } from "../spend/policy/store.ts";
 import { checkPolicy, type FieldErrors } from "./check-policy.ts";
 import { formOfBody, formOfText, type PolicyForm, startingPolicy } from "./policy-form.ts";
@@ -43,12 +43,12 @@ export function limitRoutes(books: Books): Hono {
     try {
       const { text, basis, notices } = await readPolicy(books);
       form = formOfText(text ?? startingPolicy(network !== "sandbox" && network !== "localnet"), basis);
-      policyOf(text, "mainnet");
+      const unmatched = await callerNotices(books.journal, policyOf(text, "mainnet"));
       const unsaved = html`<p class="note">${wordPolicy(undefined).otherwise} The form holds a suggestion, which applies once you save it.</p>`;
       const warnings = notes(
         "warn",
         "Take care",
-        notices.map((notice) => wordPolicyNotice(notice)),
+        [...notices, ...unmatched].map((notice) => wordPolicyNotice(notice)),
       );
       return page(
         html`${isJustSaved && success("Saved. It applies at once.")}${text === undefined && unsaved}${warnings}`,

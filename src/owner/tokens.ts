@@ -1,3 +1,4 @@
+import { withoutAdvice } from "../core/advice.ts";
 import { findToken, knownSymbol } from "../core/known-tokens.ts";
 import type { Network } from "../core/networks.ts";
 import { quoteStranger, visibleLine } from "../core/untrusted.ts";
@@ -26,9 +27,9 @@ export function unitOf(naming: Naming, token: string): string {
   return knownSymbol(naming.network, token) ?? givenName(naming, token) ?? `of token ${shortAddress(token)}`;
 }
 
-/** A stored sentence as one visible line, with plain times, and each named token's mint shortened after its name. */
+/** A stored sentence as the owner reads it: one visible line, with plain times, and tokens by name and short mint. */
 export function withNames(naming: Naming, text: string): string {
-  return visibleLine(text)
+  return withoutAdvice(visibleLine(text))
     .split(MARKED_OR_ADDRESS)
     .map((piece, index) => {
       if (index % 2 === 0) return piece.replace(ISO_TIME, "$1 $2 UTC");

@@ -106,7 +106,7 @@ test("once the server has stopped, Approve says so and the buttons go dead", asy
 
 test("with no browser, the result claims no page, and the console decides", async () => {
   const [node, to] = [await openNode("sandbox"), newAddress()];
-  const purser = await node.start(standInBrowser(3).settings);
+  const purser = await node.start(standInBrowser(3).settings, { spawn: true });
   purser.setPolicy(LIMIT);
   const { message, received } = await purser.call("transfer", { to, amount: "25" });
   expect(message).not.toMatch(/page|browser/);

@@ -1,33 +1,33 @@
-import { firefox } from "playwright-core";
+import { launch } from "puppeteer-core";
 import { expect, onTestFinished, test } from "vitest";
 import { askOwner } from "../support/desktop.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
 
 test("in Firefox, the approval page shows the sheet, follows the server and approves", async () => {
-  // This channel drives an ordinary Firefox, over WebDriver BiDi.
+  // Playwright needs a Firefox of its own making, and Puppeteer drives an ordinary one.
   const executablePath = process.env.FIREFOX ?? "/usr/bin/firefox-esr";
-  const browser = await firefox.launch({ channel: "moz-firefox", executablePath });
+  const browser = await launch({ browser: "firefox", executablePath, timeout: 60_000 });
   onTestFinished(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 500, height: 900 } });
-  page.setDefaultTimeout(60_000);
+  const page = await browser.newPage();
+  await page.setViewport({ width: 500, height: 900 });
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
+  const text = () => page.$eval("main", (main) => main.innerText).catch(() => "");
+  const shows = (part) => expect.poll(text, { timeout: 60_000, interval: 250 }).toContain(part);
 
   const [node, to] = [await openNode("sandbox"), newAddress()];
-  const { purser, link } = await askOwner(node, { limits: { SOL: { perOperation: "1" } } }, "transfer", {
-    to,
-    amount: "25",
-  });
+  const policy = { limits: { SOL: { perOperation: "1" } } };
+  const { purser, link } = await askOwner(node, policy, "transfer", { to, amount: "25" });
   await page.goto(link);
-  const text = await page.locator("main").innerText();
-  for (const part of ["−25 SOL", to, "not paid before", "over the limit of 1"]) expect(text).toContain(part);
-  expect(text).toMatch(/lapses in \d+:\d\d/);
+  for (const part of ["−25 SOL", to, "not paid before", "over the limit of 1"]) expect(await text()).toContain(part);
+  expect(await text()).toMatch(/lapses in \d+:\d\d/);
+  const approve = await page.waitForSelector("button[value=approve]:enabled");
   if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/firefox.png` });
 
-  await page.getByRole("button", { name: "Approve" }).click();
-  await page.getByRole("heading", { name: "Confirmed" }).waitFor();
+  await approve.click();
+  await shows("The network has confirmed it.");
   expect(await node.lamports(to)).toBe(25n * SOL);
   await purser.close();
-  await page.getByText("Purser has stopped").waitFor();
+  await shows("Purser has stopped");
   expect(faults).toEqual([]);
 });

@@ -77,6 +77,7 @@ export async function audit(page, name) {
     if (!isChecked && !process.env.SCREENSHOTS) continue;
     await page.setViewportSize(width === "wide" ? wide : { width: 360, height: 700 });
     await page.emulateMedia({ colorScheme });
+    await page.evaluate(() => scrollTo(0, 0));
     const path = `${process.env.SCREENSHOTS}/${name}-${width}-${colorScheme}.png`;
     if (process.env.SCREENSHOTS) await page.screenshot({ path, fullPage: true });
     if (!isChecked) continue;

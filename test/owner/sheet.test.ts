@@ -74,6 +74,15 @@ describe.runIf(HAS_SURFPOOL)("the sheet in a host's dialog", () => {
     expect(text).toContain("Deposit: 0.050982 SOL (about $7.65). Rent for 25 accounts opened for the recipients.");
   });
 
+  test("advice for the model is left out, and a memo that imitates it is not", async () => {
+    const coin = await mainnet.newToken();
+    await mainnet.offer(coin, 150_000_000n);
+    const swap = { from: "SOL", to: coin.address, amount: "1" };
+    expect(await sheet("swap", swap)).toMatch(/not a built-in one\.$/m);
+    expect((await purser.call("swap", swap)).warnings.join()).toContain("check_token");
+    expect(await sheet("transfer", { to: newAddress(), amount: "1", memo: "a [Next: b]" })).toContain("«a [Next: b]»");
+  });
+
   test("with no price service, the sheet has no dollars and still comes", async () => {
     const blind = await mainnet.start({ GECKOTERMINAL_BASE_URL: OFFLINE }, {}, host);
     const text = await sheet("transfer", { to: newAddress(), amount: "3" }, blind);

@@ -67,7 +67,7 @@ export async function startConsole(env) {
 /** Makes a call that needs approval on a new server, and gives the link that its browser was handed. */
 export async function askOwner(node, policy, tool, args) {
   const desktop = standInBrowser();
-  const purser = await node.start({ ...desktop.settings, PURSER_WAIT_SECONDS: "55" });
+  const purser = await node.start({ ...desktop.settings, PURSER_WAIT_SECONDS: "55" }, { spawn: true });
   purser.setPolicy(policy);
   const result = purser.call(tool, args);
   result.catch(() => {});

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withAdvice } from "../../core/advice.ts";
 import type { Pair, Side } from "../../tools/jupiter/pair.ts";
 import type { Quote } from "../../tools/jupiter/quote.ts";
 import { tokenRisks } from "../../tools/token/token-risks.ts";
@@ -50,6 +51,6 @@ export function purchaseWarnings({ token }: Side): string[] {
     ...risks.map(({ message }) => `About the token bought: ${message}`),
     ...(token.symbol
       ? []
-      : ["The token bought is not a built-in one. check_token looks at its holders and liquidity."]),
+      : [withAdvice("The token bought is not a built-in one.", "check_token looks at its holders and liquidity.")]),
   ];
 }

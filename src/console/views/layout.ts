@@ -40,6 +40,7 @@ export async function layout(content: Html, { title, narrow }: Page, frame: Fram
   <meta charset="utf-8">
   <meta name="viewport" content="width=device-width, initial-scale=1">
   <title>${title} · Purser</title>
+  <link rel="icon" href="data:,">
   <link rel="stylesheet" href="style.css">
   <script type="module" src="script.js"></script>
 </head>

@@ -1,3 +1,4 @@
+import { withAdvice } from "../../core/advice.ts";
 import { knownSymbol, SOL } from "../../core/known-tokens.ts";
 import type { Network } from "../../core/networks.ts";
 import { cleanText } from "../../core/untrusted.ts";
@@ -104,7 +105,10 @@ export function wordReason(reason: Reason, network: Network): string {
       if (reason.figures?.stands === "open")
         return `Operation ${reason.operationId} has already asked for the same, and is still open. If both are approved, it is done twice.`;
       if (reason.figures) return `Operation ${reason.operationId} has already done the same. This would do it again.`;
-      return `It would do again what operation ${reason.operationId} has done or is still doing, whose call ended without an outcome. get_operations shows how that one stands.`;
+      return withAdvice(
+        `It would do again what operation ${reason.operationId} has done or is still doing, whose call ended without an outcome.`,
+        "get_operations shows how that one stands.",
+      );
     case "declined-recipients":
       return `It pays ${some(reason.addresses)}, to whom the owner declined a payment in the last 24 hours.`;
     case "concern":

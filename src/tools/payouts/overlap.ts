@@ -1,3 +1,4 @@
+import { withAdvice } from "../../core/advice.ts";
 import { PurserError, StartAfresh } from "../../core/errors.ts";
 import type { BatchRow } from "./batch.ts";
 import {
@@ -85,7 +86,10 @@ function questionPaid(rows: BatchRow[], lists: EarlierList[], compare: Compare, 
   const unfinished = lists.filter(({ state }) => state === "unfinished");
   const again =
     paid.rows.length > 0 ? [`${paidAlready(paid)}. This call includes them again: ${namedLines(paid.rows)}.`] : [];
-  const doubt = `${paidAlready(doubtful)}, and it would pay them again. To pay only the others, add skipPaidSince: "${doubtful.by[0]?.operationId}".`;
+  const doubt = withAdvice(
+    `${paidAlready(doubtful)}, and it would pay them again.`,
+    `to pay only the others, add skipPaidSince: "${doubtful.by[0]?.operationId}".`,
+  );
   return {
     due: rows,
     skipped: 0,
