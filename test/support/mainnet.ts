@@ -1,7 +1,8 @@
 import { genesisAccounts, VALIDATOR } from "../../src/sandbox/genesis.ts";
 import { openExchange, WSOL } from "../swap/stand-in.ts";
+import { newAddress } from "./nodes.ts";
 
-export const validator = VALIDATOR.voteAccount;
+export const validator = newAddress();
 
 /** Surfpool posing as mainnet, with USDC at $1, SOL at $150, an exchange and a validator. */
 export async function openMainnet() {
@@ -11,7 +12,7 @@ export async function openMainnet() {
   const quote = exchange.answer.bind(exchange);
   exchange.answer = (request, response) =>
     request.url.startsWith("/price") ? response.end("{}") : quote(request, response);
-  exchange.node.setAccount(validator, new Map(genesisAccounts()).get(validator));
+  exchange.node.setAccount(validator, new Map(genesisAccounts()).get(VALIDATOR.voteAccount));
   return exchange;
 }
 

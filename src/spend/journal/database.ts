@@ -91,7 +91,6 @@ export function migrations(serialKey: string): string[] {
      );
      ALTER TABLE transactions ADD COLUMN own_signature TEXT;
      CREATE INDEX transactions_by_own_signature ON transactions (cluster, own_signature) WHERE own_signature IS NOT NULL;
-     CREATE INDEX operations_approved ON operations (recency) WHERE state = 'approved';
      CREATE TABLE owner_records (collection TEXT NOT NULL, name TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (collection, name));
      ALTER TABLE operations RENAME COLUMN idempotency_key TO key_hash;
      CREATE TABLE home_marks (id TEXT PRIMARY KEY, writes BIGINT NOT NULL);
@@ -99,6 +98,7 @@ export function migrations(serialKey: string): string[] {
      CREATE TABLE totals_as_of (scope TEXT PRIMARY KEY, as_of BIGINT NOT NULL);
      ALTER TABLE operations ADD COLUMN created_at BIGINT;
      ALTER TABLE operations ADD COLUMN lapses_at BIGINT;
+     DROP INDEX operations_awaiting;
      DROP INDEX operations_by_scope;
      CREATE INDEX operations_by_time ON operations (created_at, seq);
      CREATE INDEX operations_by_scope ON operations (scope, created_at, seq);

@@ -1,18 +1,17 @@
-import { now } from "../../core/clock.ts";
 import type { Query } from "./database.ts";
 import { noteDecision } from "./declines.ts";
-import { APPROVAL_LIFE_MS, isOpenRequest, type Operation, scopeKey } from "./records.ts";
-import { readOperation, records, saveOperation } from "./rows.ts";
+import { isOpenRequest, type Operation, scopeKey } from "./records.ts";
+import { readOperation, saveOperation } from "./rows.ts";
+import { searchOperations } from "./search.ts";
 import { clearShortfallsShown } from "./shortfalls.ts";
 import { type Attempt, paymentKey } from "./unheard.ts";
 
 export type RequestState = "awaiting" | "approved";
 
 /** The requests in one state that have not lapsed, newest first. */
-export async function openRequests(query: Query, state: RequestState): Promise<Operation[]> {
-  // The state is spelt out, so that its partial index is used. No request outlives its last change by more than its life.
-  const sql = `SELECT record FROM operations WHERE state = '${state}' AND recency > ? ORDER BY recency DESC`;
-  return (await records<Operation>(query, sql, now() - APPROVAL_LIFE_MS)).filter(isOpenRequest);
+export function openRequests(query: Query, state: RequestState): Promise<Operation[]> {
+  const status = state === "awaiting" ? "needs_approval" : state;
+  return searchOperations(query, { status, limit: Number.MAX_SAFE_INTEGER });
 }
 
 /** The open requests from before the attempt that have its arguments or any of its payments. */
