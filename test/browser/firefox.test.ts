@@ -12,6 +12,7 @@ test("in Firefox, the approval page shows the sheet, follows the server and appr
   await page.setViewport({ width: 500, height: 900 });
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
+  // biome-ignore lint/performance/useDomNodeTextContent: only what is visible counts, and the notice of a stop is always there, hidden.
   const text = () => page.$eval("main", (main) => main.innerText).catch(() => "");
   const shows = (part) => expect.poll(text, { timeout: 60_000, interval: 250 }).toContain(part);
 
