@@ -22,6 +22,8 @@ import { proposalOf } from "./proposal.ts";
 import type { SpendCall } from "./spend-call.ts";
 import { warningsFor } from "./warnings.ts";
 
+const SAID_NO = "The host answered no to an earlier request for this.";
+
 export function newOperation({ identity, cluster, request, context, startedAt }: SpendCall): Operation {
   return {
     ...identity,
@@ -121,6 +123,8 @@ async function planAndSimulate(
   const approval = operation.approval && { ...operation.approval, isCarriedOut: !!identity.carriesOut || undefined };
   const planned = { ...operation, summary: call.summary, details: plan.details, warnings, approval };
   const facts = await withPrices(pricing, factsOf(proposal, transactions), prices);
+  // The request that it answers may have lapsed while the host's dialog was open.
+  if (context.caller.host?.answered?.answer === "decline") facts.doubts.push({ kind: "doubt", text: SAID_NO });
   call.isPriced = true;
   return { operation: planned, transactions, proposal, facts, policy, surveys, given: request.given };
 }

@@ -43,6 +43,8 @@ export interface SpendCall {
   open?: Operation;
   /** When it stops waiting for the owner, by the monotonic clock. */
   waitsUntil?: number;
+  /** It has put a request before the owner. */
+  hasAsked?: boolean;
   /** The request for approval that this call put to the host. */
   askedAbout?: string;
 }

@@ -49,6 +49,10 @@ export async function spend(
   }
 }
 
+/** Only a caller's new call takes a request past the owner. One that has put it to them is bound by their answer. */
+const isNewCall = ({ identity, hasAsked, context }: SpendCall): boolean =>
+  !identity.carriesOut && !hasAsked && !context.caller.host?.answered;
+
 /** Acts on what the journal holds now. Gives nothing if that has changed, so that the next turn looks again. */
 async function turn(call: SpendCall): Promise<Outcome | undefined> {
   const { services, identity } = call;
@@ -65,7 +69,7 @@ async function turn(call: SpendCall): Promise<Outcome | undefined> {
     const reviewed = await review(journal, policy, open, call.isPriced ? undefined : call.context);
     call.isPriced = true;
     if (reviewed.revision !== open.revision) return undefined;
-    if (!isNowAllowed(open) || identity.carriesOut) return seekApproval(call, open);
+    if (!isNowAllowed(open) || !isNewCall(call)) return seekApproval(call, open);
   }
 
   let candidate: Candidate;

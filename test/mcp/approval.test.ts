@@ -1,9 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { connectClient, spawnHttp } from "../support/clients.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
+import { withJournal } from "../support/owner.ts";
 import { testEnv } from "../support/purser.ts";
 
 const POLICY = { limits: { SOL: { perOperation: "0.5" } } };
@@ -67,6 +68,25 @@ describe("a 2026-07-28 request written by hand", () => {
     const anew = await transfer({ ...input, idempotencyKey: "second" }, yes(requestState));
     expect(anew.resultType).toBe("input_required");
     expect(await node.lamports(input.to)).toBe(SOL);
+  });
+
+  test.each(["waiting", "lapsed"])("a no to a %s request stands although the limit was raised", async (state) => {
+    const input = { to: newAddress(), amount: "1" };
+    const { requestState } = await transfer(input);
+    if (state === "lapsed") {
+      await withJournal({ env: { PURSER_HOME: node.home } }, async (journal) => {
+        const [{ id, approval }] = await journal.awaiting();
+        await journal.amendRequest(id, approval.id, (now) => ({ ...now, approval: { ...approval, expiresAt: 0 } }));
+      });
+    }
+    const setPolicy = (policy) => writeFileSync(join(node.home, "policy.json"), JSON.stringify(policy));
+    setPolicy({ limits: { SOL: { perOperation: "5" } } });
+    onTestFinished(() => setPolicy(POLICY));
+    const result = await transfer(input, { requestState, inputResponses: { approval: { action: "decline" } } });
+    expect(await node.lamports(input.to)).toBe(0n);
+    expect(result.structuredContent?.status ?? result.resultType).toBe(
+      state === "lapsed" ? "input_required" : "declined",
+    );
   });
 
   test.each([{}, { elicitation: { url: {} } }])("a client with %j is not asked", async (capabilities) => {

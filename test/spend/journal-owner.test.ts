@@ -154,6 +154,26 @@ describe("a request that waits", () => {
     expect(await node.lamports(purser.to)).toBe(25n * SOL);
   });
 
+  test("is not paid by the call that waits on it, when only its reason has gone", async () => {
+    const purser = await start();
+    await withJournal(purser, (journal) => noteWatching(journal, 60_000));
+    const progress = [];
+    const call = purser.call(
+      "transfer",
+      { to: purser.to, amount: "25" },
+      { onprogress: (one) => progress.push(one.message) },
+    );
+    await expect.poll(() => progress, SOON).toContain("Waiting for the owner");
+    const [{ id }] = await withJournal(purser, (journal) => journal.awaiting());
+    const raised = { limits: { SOL: { perOperation: "30" } } };
+    purser.setPolicy(raised);
+    await reviewed(purser, id, raised);
+    await sleep(600);
+    await withJournal(purser, (journal) => noteWatching(journal, 0));
+    expect(await call).toMatchObject({ status: "needs_approval" });
+    expect(await node.lamports(purser.to)).toBe(0n);
+  });
+
   test("shows the day's total as it is now, and a new reason makes it a new request", async () => {
     const purser = await start();
     const policy = { limits: { SOL: { perDay: "10" } } };

@@ -25,6 +25,7 @@ export async function seekApproval(call: SpendCall, operation: Operation): Promi
   const { journal, settings, owner } = call.services;
   const { approval, id } = operation;
   const { host } = call.context.caller;
+  call.hasAsked = true;
   if (approval && host && settings.approval === "auto" && !approval.hostFailed && call.askedAbout !== approval.id) {
     call.askedAbout = approval.id;
     await traced("spend.approval", () => askHost(call.services, operation, approval, host, call.context));
