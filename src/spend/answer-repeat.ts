@@ -1,3 +1,4 @@
+import { now } from "../core/clock.ts";
 import type { Operation } from "./journal/records.ts";
 import { watch } from "./landing/watch.ts";
 import type { Outcome } from "./outcome.ts";
@@ -13,7 +14,9 @@ export async function answerRepeat(call: SpendCall, earlier: Operation): Promise
   const outcome = outcomeOf(entry);
   if (state === "declined") return { ...outcome, duplicate: approval?.id === call.askedAbout ? undefined : true };
   // The first answer about an approved operation is its outcome, whichever server carried it out.
-  if (approval?.isCarriedOut && entry.operation.unheard) return outcome;
+  // A call with no key that comes after the approval's life may mean a new payment, and must learn that it made none.
+  const isExpected = call.identity.idempotencyKey !== undefined || now() < (approval?.expiresAt ?? 0);
+  if (approval?.isCarriedOut && entry.operation.unheard && isExpected) return outcome;
   const onPurpose = call.identity.happensOnce ? "" : " To do it again on purpose, pass a new idempotencyKey.";
   const again = `This repeats an earlier call, so nothing new was sent.${onPurpose}`;
   return {

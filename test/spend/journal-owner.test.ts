@@ -9,6 +9,7 @@ import { noteWatching } from "../../src/spend/approval/await-decision.ts";
 import { review } from "../../src/spend/approval/review.ts";
 import { pauseSigning, resumeSigning } from "../../src/spend/journal/pause.ts";
 import { policyOf } from "../../src/spend/policy/load-policy.ts";
+import { skipAhead } from "../support/clock.ts";
 import { journalSettings } from "../support/journal.ts";
 import { serveLoopback } from "../support/loopback.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
@@ -54,6 +55,16 @@ describe("approving is enough", () => {
     const { approval } = await purser.operation(operationId);
     expect(approval).toMatchObject({ decidedBy: "terminal", decider: expect.stringMatching(/^user:./) });
     expect(approval.call).toBeUndefined();
+  });
+
+  test("an equal call with no key, hours later, is told that it paid nothing new", async () => {
+    const purser = await start();
+    const { operationId } = await purser.pay();
+    await purser.approve(operationId);
+    await purser.reaches(operationId, "confirmed");
+    skipAhead(20 * 3_600_000);
+    const message = expect.stringContaining("nothing new was sent");
+    expect(await purser.pay()).toMatchObject({ operationId, duplicate: true, message });
   });
 
   test.each(["before spend.reserve", "before spend.sign", "before spend.send", "after spend.send"])(
