@@ -125,7 +125,9 @@ export function admit(candidate: Candidate, history: History, sheet: Sheet | und
   const { operation, proposal, policy, facts, given } = candidate;
   const reasons = judge(policy, facts, history);
   if (isRefused(policy, reasons)) throw policyRefusal(reasons, operation.network);
-  if (reasons.length === 0) return goAhead(candidate);
+  // With no caller, the approval is all that asks for the payment, so it binds even where the policy would allow more.
+  const needsApproval = operation.state === "approved" && operation.approval?.isCarriedOut;
+  if (reasons.length === 0 && !needsApproval) return goAhead(candidate);
   const [terms, approved] = [termsOf(proposal), approvedTerms(operation)];
   if (approved && wasShown(operation, reasons) && isWithin(terms, approved)) return goAhead(candidate);
 

@@ -110,6 +110,18 @@ describe("approving is enough", () => {
     expect(await node.lamports(purser.to)).toBe(0n);
   });
 
+  test("the server pays no more than was approved, even where the policy would allow it", async () => {
+    const purser = await start();
+    const { operationId } = await purser.pay({ amount: "all" });
+    purser.setPolicy({ limits: { SOL: { perOperation: "500" } } });
+    node.setAccount(purser.address, { lamports: 300n * SOL, owner: "1".repeat(32), data: Buffer.alloc(0) });
+    await purser.approve(operationId);
+    await expect.poll(async () => (await purser.operation(operationId)).state, SOON).not.toBe("approved");
+    const { state, approval } = await purser.operation(operationId);
+    expect([state, approval.grounds?.[0]]).toEqual(["awaiting", { kind: "changed-since-approval" }]);
+    expect(await node.lamports(purser.to)).toBe(0n);
+  });
+
   test("a node that is down for a while only delays it", async () => {
     const relay = await startRelay(node);
     const purser = await start({ RPC_URL: relay.url, PURSER_WAIT_SECONDS: "2" });
