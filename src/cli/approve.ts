@@ -39,7 +39,10 @@ async function review(books: Books, operationId: string): Promise<boolean> {
   const approve = answer === "yes";
   if (!(await decideCurrent(books, { operationId, approvalId: approval.id, approve, by: "terminal" })))
     throw notWaiting("it lapsed, changed or was decided while you read it");
-  const next = `A running server with this wallet now carries it out. Until then, purser deny ${operationId} takes it back.`;
+  const who = approval.call
+    ? "A running server with this wallet now carries it out"
+    : "It goes ahead when the assistant asks again";
+  const next = `${who}. Until then, purser deny ${operationId} takes it back.`;
   console.log(approve ? `Approved request ${approval.id}. ${next}` : `Declined request ${approval.id}.`);
   return true;
 }

@@ -33,11 +33,17 @@ const PARTLY_DONE: Standing = {
   meaning: "Some of it is confirmed. The rest was not sent, and is not sent unless the assistant asks again.",
 };
 
+const AWAITS_CALL: Standing = {
+  ...STANDINGS.approved,
+  meaning: "Nothing has been sent yet. Purser sends it when the assistant asks again.",
+};
+
 const SAVED: Standing = { label: "Saved", tone: "good", meaning: "Your choice is stored. Nothing was signed." };
 
 export function standingOf(operation: Operation): Standing {
   const status = statusOf(operation);
   if (operation.isChoice && status === "confirmed") return SAVED;
+  if (status === "approved" && !operation.approval?.call) return AWAITS_CALL;
   const isOpen = status === "needs_approval" || status === "approved" || status === "pending";
   return operation.partlyDone && !isOpen ? PARTLY_DONE : STANDINGS[status];
 }

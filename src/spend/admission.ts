@@ -139,7 +139,8 @@ export function admit(candidate: Candidate, history: History, sheet: Sheet | und
     grounds: reasons,
     terms,
     facts,
-    call: given,
+    // Only a call can receive what its seller replies, so no server may make such a payment by itself.
+    call: proposal.plan.handOver ? undefined : given,
     sheet,
     expiresAt: now() + APPROVAL_LIFE_MS,
   };

@@ -64,7 +64,9 @@ function messageFor(
     case "needs_approval":
       return `${operation.approval?.reasons.join(" ")} ${nothing}`;
     case "approved":
-      return "The owner approved, and a running server will carry it out. Repeat the same call for the outcome.";
+      return operation.approval?.call
+        ? "The owner approved, and a running server will carry it out. Repeat the same call for the outcome."
+        : "The owner approved. Repeat the same call to go ahead.";
     case "declined":
       return `The owner said no. ${nothing} Do not try another way.`;
     case "lapsed":

@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { base58 } from "@scure/base";
 import { PublicKey, SystemProgram, Transaction } from "@solana/web3.js";
 import { describe, expect, test } from "vitest";
 import { defineWrite, z } from "../../src/mcp/kit.ts";
 import { skipAhead } from "../support/clock.ts";
 import { NODES, newAddress, openNode, SOL } from "../support/nodes.ts";
+import { decideAsOwner } from "../support/owner.ts";
 import { startRelay } from "../support/relay.ts";
 
 const PATIENTLY = { timeout: 60_000, interval: 200 };
@@ -60,6 +62,18 @@ describe.each(NODES)("on %s", async (name) => {
     expect(await purser.refusal("buy", { idempotencyKey: "again" })).toMatch(/^POLICY_REFUSED/);
     expect([seller.handed.length, relay.count("sendTransaction"), await spentToday(purser)]).toEqual([1, 0, "1"]);
     expect([await node.lamports(to), await node.lamports(purser.address)]).toEqual([SOL, 99n * SOL]);
+  });
+
+  test("an approved one waits for its call, which alone can receive what was bought", async () => {
+    const { purser, seller, to } = await start();
+    purser.setPolicy({ limits: { SOL: { perOperation: "0.5" } } });
+    const { operationId, message } = await purser.call("buy");
+    await decideAsOwner(purser, operationId, true, { carried: true });
+    await sleep(2000);
+    expect(seller.handed).toEqual([]);
+    expect(`${message} ${(await latest(purser)).message}`).not.toMatch(/carr(y|ies) it out/);
+    expect(await purser.call("buy")).toMatchObject({ status: "confirmed", operationId, receipt: expect.any(String) });
+    expect(await node.lamports(to)).toBe(SOL);
   });
 
   test("a seller that reports a failure can still send it: it stays pending, and no second is signed", async () => {

@@ -35,6 +35,9 @@ export async function seekApproval(call: SpendCall, operation: Operation): Promi
   if (await announce(call.services, operation)) return undefined;
   if (!call.identity.carriesOut && (await awaitDecision(call, operation))) return undefined;
   const outcome = outcomeOf({ operation, transactions: (await journal.entry(id))?.transactions ?? [] });
-  const next = `${howToApprove(call, id)} Once they have, Purser carries it out; repeat this same call for the outcome.`;
+  const then = approval?.call
+    ? "Purser carries it out; repeat this same call for the outcome"
+    : "repeat this same call";
+  const next = `${howToApprove(call, id)} Once they have, ${then}.`;
   return { ...outcome, message: `${outcome.message} ${next}`, status: "needs_approval" };
 }
