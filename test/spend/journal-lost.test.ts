@@ -4,7 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { base58 } from "@scure/base";
 import { describe, expect, inject, test } from "vitest";
 import { Sqlite } from "../../src/core/sqlite.ts";
+import { backUp, restore } from "../../src/spend/journal/backup.ts";
 import { migrations } from "../../src/spend/journal/database.ts";
+import { signerFromSeed } from "../../src/spend/signer.ts";
 import { connectClient, runCommand, spawnHttp } from "../support/clients.ts";
 import { journalSettings, runSql } from "../support/journal.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
@@ -17,6 +19,7 @@ const node = await openNode("sandbox");
 
 const newPayment = () => ({ to: newAddress(), amount: "1", idempotencyKey: newAddress() });
 const fileOf = ({ home }) => join(home, "journal.db");
+const placeOf = ({ home, env }) => ({ home, databaseUrl: env.PURSER_DATABASE_URL });
 const restart = (purser, env) => node.start({ ...purser.env, ...env }, { wallet: purser.wallet });
 
 async function start(options, settings) {
@@ -147,6 +150,28 @@ test("an approval in a backup is not used a second time", async () => {
   await journalCommand(purser, "restore", file);
   expect(await purser.call("transfer", payment)).toMatchObject({ status: "needs_approval" });
   expect(await node.lamports(payment.to)).toBe(30n * SOL);
+});
+
+test.each(["waiting", "being signed"])("a request that was %s at the backup is not paid again", async (state) => {
+  const [wallet, file, payment] = [
+    node.newWallet(),
+    join(tempFolder(), "backup.db"),
+    { ...newPayment(), amount: "30" },
+  ];
+  const key = signerFromSeed(wallet.secretKey.subarray(0, 32));
+  const backUpOnce = () => existsSync(file) || backUp(placeOf(purser), file);
+  const sign = async (message) => (await backUpOnce()) && key.sign(message);
+  const purser = await start({ wallet, extensions: { signer: { address: key.address, sign } } });
+  purser.setPolicy({ limits: { SOL: { perOperation: "1" } } });
+  const { operationId } = await purser.call("transfer", payment);
+  if (state === "waiting") await backUpOnce();
+  await decideAsOwner(purser, operationId, true, { carried: true });
+  const status = async () => (await purser.call("get_operations", { operationId })).operations[0].status;
+  await expect.poll(status, { timeout: 60_000 }).toBe("confirmed");
+  await restore(placeOf(purser), file);
+  await expect.poll(status, { timeout: 60_000, interval: 200 }).not.toMatch(/pending|approved/);
+  expect(await node.lamports(payment.to)).toBe(30n * SOL);
+  expect(await status()).toBe(state === "waiting" ? "lapsed" : "not_sent");
 });
 
 test("a file that is no journal is not restored", async () => {

@@ -7,7 +7,7 @@ import type { Database, Query } from "./database.ts";
 import { JournalLost } from "./errors.ts";
 import type { HomeMark } from "./mark.ts";
 import { type JournalPlace, openDatabase, postgresMark } from "./open-database.ts";
-import type { Operation } from "./records.ts";
+import { closedApproval, type Operation } from "./records.ts";
 import { records, saveOperation } from "./rows.ts";
 import { journalPath, SqliteDatabase, sqliteMark } from "./sqlite-database.ts";
 import { indexOldOperations } from "./upgrade.ts";
@@ -88,13 +88,13 @@ export async function backUp(place: JournalPlace, file: string): Promise<Content
   );
 }
 
-/** An approval in an older copy may have been used since, and a server would carry it out again. */
+/** A request in an older copy may have been declined or paid since, and so may one that was still being signed. */
 async function accept(query: Query, mark: HomeMark): Promise<() => void> {
-  for (const operation of await records<Operation>(query, "SELECT record FROM operations WHERE state = 'approved'"))
-    await saveOperation(query, {
-      ...operation,
-      approval: operation.approval && { ...operation.approval, expiresAt: 0 },
-    });
+  const sql = "SELECT record FROM operations WHERE state IN ('awaiting', 'approved', 'active')";
+  for (const operation of await records<Operation>(query, sql)) {
+    const approval = operation.approval?.terms && closedApproval(operation.approval);
+    if (approval) await saveOperation(query, { ...operation, approval: { ...approval, expiresAt: 0 } });
+  }
   return mark.accept(query);
 }
 
