@@ -3,6 +3,7 @@ import { messageOf } from "../core/errors.ts";
 import { traced } from "../core/trace.ts";
 import { cleanText } from "../core/untrusted.ts";
 import type { Candidate } from "./admission.ts";
+import { Forgotten } from "./journal/errors.ts";
 import type { Entry } from "./journal/journal.ts";
 import { Dispatch } from "./landing/dispatch.ts";
 import { watchOwn } from "./landing/watch.ts";
@@ -30,6 +31,8 @@ export async function send(call: SpendCall, admitted: Entry, candidate: Candidat
     // The chain may show the transaction before the one who sent it has replied.
     if (candidate.proposal.plan.handOver) await within(dispatch.finished, context).catch(() => {});
     const outcome = { ...landed, details: { ...landed.details, ...dispatch.reply } };
+    if (dispatch.error instanceof Forgotten)
+      return { ...outcome, message: `${dispatch.error.message} ${dispatch.error.remedy}` };
     return dispatch.error ? stoppedEarly(outcome, dispatch.error) : outcome;
   }
   // A transport may abort a request's signal once it has been answered, and a `pending` run must go on.

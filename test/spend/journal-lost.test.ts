@@ -12,6 +12,7 @@ import { journalSettings, runSql } from "../support/journal.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
 import { decideAsOwner } from "../support/owner.ts";
 import { tempFolder, testEnv } from "../support/purser.ts";
+import { startRelay } from "../support/relay.ts";
 
 const ON_POSTGRES = !!inject("postgres");
 const LOST = /^JOURNAL_UNAVAILABLE.*purser journal restore FILE.*purser journal init/;
@@ -172,6 +173,22 @@ test.each(["waiting", "being signed"])("a request that was %s at the backup is n
   await expect.poll(status, { timeout: 60_000, interval: 200 }).not.toMatch(/pending|approved/);
   expect(await node.lamports(payment.to)).toBe(30n * SOL);
   expect(await status()).toBe(state === "waiting" ? "lapsed" : "not_sent");
+});
+
+test("a payment that is under way during a restore is not reported as unsent", async () => {
+  const [relay, file, payment] = [await startRelay(node), join(tempFolder(), "backup.db"), newPayment()];
+  const purser = await node.start({ ...(await journalSettings()), RPC_URL: relay.url, PURSER_HOME: undefined });
+  await pay(purser);
+  await backUp(placeOf(purser), file);
+  let restoring;
+  relay.fault = async ({ method }) => {
+    if (method === "sendTransaction") restoring ??= restore(placeOf(purser), file);
+    await restoring;
+  };
+  const result = await purser.call("transfer", payment);
+  expect(result).toMatchObject({ status: "pending", signature: expect.any(String) });
+  expect(result.message).not.toContain("repeat this same call");
+  await expect.poll(() => node.lamports(payment.to), { timeout: 30_000 }).toBe(SOL);
 });
 
 test("a file that is no journal is not restored", async () => {

@@ -22,6 +22,17 @@ export class JournalLost extends PurserError {
   }
 }
 
+/** The journal was restored or begun anew under a running call. */
+export class Forgotten extends PurserError {
+  constructor() {
+    super(
+      "JOURNAL_UNAVAILABLE",
+      "The owner replaced the journal while this operation was under way, and it is no longer followed.",
+      "A repeat could pay again, so first check with get_activity what has been paid.",
+    );
+  }
+}
+
 /** Any failure of the journal, as an error for the user. */
 export function unavailable(error: unknown): PurserError {
   if (error instanceof PurserError) return error;

@@ -5,6 +5,7 @@ import { cancelled, pause, within, withWait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
 import type { Settings } from "../../core/settings.ts";
 import { traced } from "../../core/trace.ts";
+import { Forgotten } from "../journal/errors.ts";
 import { type Entry, type Journal, LEASE_MS } from "../journal/journal.ts";
 import { Paused } from "../journal/pause.ts";
 import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
@@ -37,6 +38,8 @@ export function reservationLost(): PurserError {
 export class Dispatch {
   /** What was handed to the journal, and so may be sent even if the journal's reply was lost. */
   readonly signed = new Map<number, PendingTransaction>();
+  /** The positions of those that the journal has taken. */
+  readonly recorded = new Set<number>();
   /** Never rejects. */
   readonly finished: Promise<void>;
   /** Why the run stopped early, if it did. */
@@ -61,7 +64,7 @@ export class Dispatch {
 
   /** Nothing more is recorded or sent after this returns. */
   stop(error: unknown): void {
-    this.error ??= error;
+    if (!this.error || error instanceof Forgotten) this.error = error;
     this.stopping.abort();
   }
 
@@ -107,6 +110,7 @@ export class Dispatch {
       const stored = await traced("spend.journal", () =>
         journal.recordSigned(this.cluster, record, step.handOver ? null : wire),
       );
+      if (stored === "recorded") this.recorded.add(record.position);
       if (stored === "recorded" && step.handOver) return this.handOver(step.handOver, bytes);
       if (stored === "recorded") return traced("spend.send", () => tracker.send(wire)).then(() => tracker.wake());
       this.signed.delete(record.position);

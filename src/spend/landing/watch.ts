@@ -1,5 +1,6 @@
 import type { Wait } from "../../core/deadline.ts";
 import type { Caller } from "../caller.ts";
+import { Forgotten } from "../journal/errors.ts";
 import type { Entry } from "../journal/journal.ts";
 import { type Dispatch, type LandingServices, reservationLost } from "./dispatch.ts";
 
@@ -13,8 +14,14 @@ export async function watch({ journal, tracker }: LandingServices, id: string, w
     if (open !== reported) watching.caller.progress?.("Waiting for confirmation", all - open, all);
     reported = open;
   }
-  return (await journal.entry(id)) as Entry;
+  const entry = await journal.entry(id);
+  if (!entry) throw new Forgotten();
+  return entry;
 }
+
+/** Whether the journal lacks a transaction that it had recorded as signed. */
+const hasForgotten = ({ transactions }: Entry, recorded: number[]): boolean =>
+  recorded.some((position) => !transactions[position]?.signature);
 
 /** Like `watch`, for a run that this call began. It throws only when that run has sent nothing and never will. */
 export async function watchOwn(
@@ -27,6 +34,7 @@ export async function watchOwn(
   let entry: Entry;
   try {
     entry = await watch(services, id, watching);
+    if (!watching.signal.aborted && hasForgotten(entry, [...dispatch.recorded])) throw new Forgotten();
   } catch (error) {
     dispatch.stop(error);
     if (dispatch.signed.size === 0) throw error;
