@@ -1,4 +1,5 @@
-import { PurserError } from "../core/errors.ts";
+import { messageOf, PurserError } from "../core/errors.ts";
+import { cleanText } from "../core/untrusted.ts";
 import { mayPass, refused } from "./approval/close-request.ts";
 import type { Operation } from "./journal/records.ts";
 import { newOperation } from "./propose.ts";
@@ -7,7 +8,9 @@ import type { SpendCall } from "./spend-call.ts";
 const STILL_APPROVED = "The owner's approval stands, and a server may still carry it out: do not pay another way.";
 
 /** Stores why a call sent nothing, on the request that it took up or else as a line of its own. Gives the error to tell. */
-export async function noteRefusal(call: SpendCall, error: PurserError): Promise<PurserError> {
+export async function noteRefusal(call: SpendCall, thrown: unknown): Promise<unknown> {
+  const error =
+    thrown instanceof PurserError ? thrown : new PurserError("INTERNAL", cleanText(messageOf(thrown), 300), "");
   const { open, services, identity } = call;
   const isOver = !mayPass(error);
   const cause = `${error.code}: ${error.message}`;
@@ -18,9 +21,9 @@ export async function noteRefusal(call: SpendCall, error: PurserError): Promise<
       : undefined;
   if (amended?.state === "approved")
     return new PurserError(error.code, error.message, `${error.remedy} ${STILL_APPROVED}`);
-  if (!amended && !identity.carriesOut)
+  if (!amended && !identity.carriesOut && !call.soFar && error === thrown)
     await services.journal
       .recordRefusal({ ...newOperation(call), summary: call.summary, error: cause })
       .catch(() => {});
-  return error;
+  return thrown;
 }

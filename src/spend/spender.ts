@@ -1,13 +1,13 @@
 import type { Cluster } from "../chain/rpc/connection.ts";
 import { now } from "../core/clock.ts";
 import { within } from "../core/deadline.ts";
-import { PurserError } from "../core/errors.ts";
 import { traced } from "../core/trace.ts";
 import { admit, attemptOf, type Candidate, SheetNeeded } from "./admission.ts";
 import { answerRepeat } from "./answer-repeat.ts";
 import { isNowAllowed, review } from "./approval/review.ts";
 import { seekApproval } from "./approval/seek-approval.ts";
 import { sheetOf } from "./approval/sheet.ts";
+import { QuestionRaised } from "./caller.ts";
 import type { Entry } from "./journal/journal.ts";
 import { isOpenRequest, type Operation, type Sheet } from "./journal/records.ts";
 import { answers } from "./journal/repeats.ts";
@@ -24,7 +24,7 @@ import type { CallContext, SpendCall, SpendServices } from "./spend-call.ts";
 /**
  * One call on the one path to a signature:
  * plan, simulate, compare with intent, policy, approval, reserve, sign, journal, send, confirm.
- * It throws only when it has sent nothing.
+ * It throws only when it has sent nothing, or to put a question to the host.
  */
 export async function spend(
   services: SpendServices,
@@ -44,8 +44,10 @@ export async function spend(
       if (outcome) return outcome;
     }
   } catch (error) {
-    if (call.soFar) return stoppedEarly(call.soFar, error);
-    throw error instanceof PurserError ? await noteRefusal(call, error) : error;
+    if (error instanceof QuestionRaised) throw error;
+    const told = await noteRefusal(call, error);
+    if (call.soFar) return stoppedEarly(call.soFar, told);
+    throw told;
   }
 }
 

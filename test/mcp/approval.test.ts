@@ -95,6 +95,16 @@ describe("a 2026-07-28 request written by hand", () => {
   });
 });
 
+test("a 2026 host is asked about a stage that follows one already paid", async () => {
+  const { node, env } = await guardedNode();
+  const answer = vi.fn(() => YES);
+  const staged = { ...env, PURSER_PLUGINS: "test/support/staged-plugin.js" };
+  const purser = await connectClient({ era: "2026", via: "stdio" }, staged, { answer });
+  const to = newAddress();
+  expect(await purser.call("pay_in_stages", { to, lamports: [1e8, 9e8] })).toMatchObject({ status: "confirmed" });
+  expect([answer.mock.calls.length, await node.lamports(to)]).toEqual([1, SOL]);
+});
+
 test.each(["2025", "2026"])("PURSER_APPROVAL=page never takes a %s host's word", async (era) => {
   const { node, env } = await guardedNode();
   const answer = vi.fn(() => YES);

@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { PublicKey, SystemProgram } from "@solana/web3.js";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { defineRead, defineWrite } from "../../src/actions/define.ts";
@@ -15,6 +16,7 @@ import { serveLoopback } from "../support/loopback.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
 import { decideAsOwner, withJournal } from "../support/owner.ts";
 import { startRelay } from "../support/relay.ts";
+import stagedPlugin from "../support/staged-plugin.js";
 
 const node = await openNode("sandbox");
 const POLICY = { limits: { SOL: { perOperation: "1", perDay: "60" } } };
@@ -120,6 +122,19 @@ describe("approving is enough", () => {
     const { state, approval } = await purser.operation(operationId);
     expect([state, approval.grounds?.[0]]).toEqual(["awaiting", { kind: "changed-since-approval" }]);
     expect(await node.lamports(purser.to)).toBe(0n);
+  });
+
+  test("so does a fault in the tool itself", async () => {
+    const { actions } = stagedPlugin({ defineWrite, z, PublicKey, SystemProgram });
+    let isBroken = false;
+    const plan = (input, context) => (isBroken ? Promise.reject(new Error("Oops")) : actions[0].plan(input, context));
+    const purser = await start({}, { extensions: { actions: [{ ...actions[0], plan }] } });
+    const input = { to: purser.to, lamports: [2e9] };
+    const { operationId } = await purser.call("pay_in_stages", input);
+    isBroken = true;
+    await decideAsOwner(purser, operationId);
+    expect(await purser.refusal("pay_in_stages", input)).toContain("Nothing was sent");
+    expect((await purser.operation(operationId)).state).toBe("refused");
   });
 
   test("a node that is down for a while only delays it", async () => {
