@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { backUp, restore } from "../../src/spend/journal/backup.ts";
 import { getRecord, putRecord, SWITCHES } from "../../src/spend/journal/owner-records.ts";
 import { readPolicy, savePolicy } from "../../src/spend/policy/store.ts";
 import { runCommand } from "../support/clients.ts";
@@ -59,6 +60,19 @@ test("one replica's file binds a replica that has none, and an edit or a deletio
   expect(await second.pay("2")).toMatchObject({ status: "confirmed" });
   rmSync(first.file);
   expect([await first.limit(), await second.limit()]).toEqual([undefined, undefined]);
+});
+
+test("a restore of the journal leaves the policy as it is", async () => {
+  const [replica] = await startReplicas(undefined);
+  const [place, file] = [
+    { home: replica.home, databaseUrl: replica.env.PURSER_DATABASE_URL },
+    join(replica.home, "backup.db"),
+  ];
+  await save(replica, upTo("50"));
+  await backUp(place, file);
+  await save(replica, upTo("1"));
+  await restore(place, file);
+  await expect(replica.pay("2")).rejects.toThrow(/over the limit of 1 an operation/);
 });
 
 test("where files differ, all obey the strictest of each rule and say so, until they are equal", async () => {

@@ -7,6 +7,7 @@ import type { Database, Query } from "./database.ts";
 import { JournalLost } from "./errors.ts";
 import type { HomeMark } from "./mark.ts";
 import { type JournalPlace, openDatabase, postgresMark } from "./open-database.ts";
+import { getRecord, POLICY_KEY, putRecord, SWITCHES } from "./owner-records.ts";
 import { closedApproval, type Operation } from "./records.ts";
 import { records, saveOperation } from "./rows.ts";
 import { journalPath, SqliteDatabase, sqliteMark } from "./sqlite-database.ts";
@@ -137,7 +138,10 @@ async function replacePostgres(
       keptAt = keepingPath(home);
       await dump(query, newPath(), keptAt);
     }
+    // The policy in force is no part of the history that goes back, as `policy.json` is not.
+    const policy = await getRecord(query, SWITCHES, POLICY_KEY);
     if (source) await readFile(source, (copy) => copyIntoPostgres(copy, query));
+    if (policy) await putRecord(query, { collection: SWITCHES, key: POLICY_KEY, value: policy });
     return accept(query, postgresMark(home, url));
   });
   remember();

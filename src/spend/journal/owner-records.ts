@@ -10,6 +10,8 @@ export interface OwnerRecord<Value = unknown> {
 
 /** The collection of the spend path's own switches. No plan can write to it. */
 export const SWITCHES = "";
+/** Among them, the policy that replicas share. */
+export const POLICY_KEY = "policy";
 
 export async function putRecord(query: Query, { collection, key, value }: OwnerRecord): Promise<void> {
   await query("DELETE FROM owner_records WHERE collection = ? AND name = ?", collection, key);

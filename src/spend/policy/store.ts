@@ -6,7 +6,7 @@ import { saveFile } from "../../core/save-file.ts";
 import type { Query } from "../journal/database.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { JournalPlace } from "../journal/open-database.ts";
-import { getRecord, putRecord, SWITCHES } from "../journal/owner-records.ts";
+import { getRecord, POLICY_KEY, putRecord, SWITCHES } from "../journal/owner-records.ts";
 import { type Policy, parsePolicyFile, policyOf, policyPath, readPolicyText } from "./load-policy.ts";
 import type { PolicyNotice } from "./notices.ts";
 import { digestOf, isReplaced, NOTHING_SHARED, type SharedPolicy, withFile, withSaved } from "./shared-policy.ts";
@@ -28,8 +28,6 @@ export interface StoredPolicy {
   basis: string;
   notices: PolicyNotice[];
 }
-
-const KEY = "policy";
 
 const serverOf = (home: string): string => `${hostname()}:${policyPath(home)}`;
 
@@ -60,13 +58,13 @@ function fromDatabase(shared: SharedPolicy): StoredPolicy {
 }
 
 async function getShared(query: Query): Promise<SharedPolicy> {
-  const shared = (await getRecord<SharedPolicy>(query, SWITCHES, KEY)) ?? NOTHING_SHARED;
+  const shared = (await getRecord<SharedPolicy>(query, SWITCHES, POLICY_KEY)) ?? NOTHING_SHARED;
   if (shared.version === 1) return shared;
   throw new PurserError("POLICY_REFUSED", "A newer release stored the policy.", "Upgrade Purser on this machine.");
 }
 
 const putShared = (query: Query, value: SharedPolicy): Promise<void> =>
-  putRecord(query, { collection: SWITCHES, key: KEY, value });
+  putRecord(query, { collection: SWITCHES, key: POLICY_KEY, value });
 
 /** By the database's clock, so that a replica with a wrong one cannot take the others for stopped. */
 async function timeOf(query: Query): Promise<number> {
