@@ -69,6 +69,20 @@ describe("approving is enough", () => {
     expect(await purser.pay()).toMatchObject({ operationId, duplicate: true, message });
   });
 
+  test("a repeat gives the outcome of a failure too, and only the next is a new attempt", async () => {
+    const relay = await startRelay(node);
+    const purser = await start({ RPC_URL: relay.url });
+    const { operationId } = await purser.pay();
+    const fund = (lamports) =>
+      node.setAccount(purser.address, { lamports, owner: "1".repeat(32), data: Buffer.alloc(0) });
+    relay.fault = ({ method }) => void (method === "sendTransaction" && fund(SOL));
+    await purser.approve(operationId);
+    await purser.reaches(operationId, "failed");
+    fund(100n * SOL);
+    expect(await purser.pay()).toMatchObject({ status: "failed", operationId });
+    expect(await purser.pay()).toMatchObject({ status: "needs_approval" });
+  });
+
   test.each(["before spend.reserve", "before spend.sign", "before spend.send", "after spend.send"])(
     "a replica that is killed %s leaves another to pay, once",
     async (moment) => {

@@ -37,6 +37,8 @@ export function answers(operation: Operation, call: CallIdentity): boolean {
   if (state === "confirmed") return keyed || (isRecent && (!operation.isChoice || !!unheard)) || !!call.happensOnce;
   // A "no" stands for as long as a "yes" would have, so that the model cannot simply ask again.
   if (state === "declined") return (keyed && !partlyDone) || now() < (approval?.expiresAt ?? 0);
+  // A caller that was told to repeat for the outcome hears of a failure once, before any new attempt.
+  if (state === "failed" && approval?.isCarriedOut) return !!unheard && !partlyDone && now() < approval.expiresAt;
   return state === "active";
 }
 
