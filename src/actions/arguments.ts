@@ -34,6 +34,11 @@ function asListed(value: unknown, { type, enum: choices, items }: Property): unk
   }
 }
 
+/** Without what the host added, which may be its user's whole message. */
+export function ownArguments(action: Action, given: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(given).filter(([name]) => Object.hasOwn(schemasOf(action).input, name)));
+}
+
 /** Parses a call's arguments strictly: a misspelt `token` must never become a SOL transfer. */
 export function parseArguments(action: Action, given: Record<string, unknown>): Record<string, unknown> {
   const { input, inputJson } = schemasOf(action);

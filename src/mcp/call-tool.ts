@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { parseArguments } from "../actions/arguments.ts";
+import { ownArguments, parseArguments } from "../actions/arguments.ts";
 import type { Context } from "../actions/context.ts";
 import type { Action, ReadAction } from "../actions/define.ts";
 import { runWrite } from "../actions/run-write.ts";
@@ -96,7 +96,7 @@ export async function callTool(
       if (action.kind === "read") return read(action, input, context);
       return runWrite(action, input, context, (request) => {
         hasReachedSpend = true;
-        return runtime.spend({ ...request, given: guarded }, context, caller);
+        return runtime.spend({ ...request, given: ownArguments(action, guarded) }, context, caller);
       });
     });
     const result = await finish(guardrails, action, fields, call);

@@ -258,6 +258,12 @@ describe("a request that waits", () => {
     expect(await node.lamports(purser.to)).toBe(50n * SOL);
   });
 
+  test("keeps the tool's arguments, and not the chat that a host sent beside them", async () => {
+    const purser = await start();
+    const { operationId } = await purser.pay({ chatInput: "my password is hunter2", sessionId: "s-1" });
+    expect((await purser.operation(operationId)).approval.call).toEqual({ to: purser.to, amount: "25" });
+  });
+
   test("is told to the webhook once, with no power to approve it", async () => {
     const bodies = [];
     const url = await serveLoopback((_request, response, body) => {
