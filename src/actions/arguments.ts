@@ -14,11 +14,11 @@ function isHostField(name: string, given: Record<string, unknown>): boolean {
 }
 
 /** How JSON, JavaScript and Python print nothing. `none` is left alone: as an amount, absent can mean all. */
-const isNullText = (value: unknown): boolean =>
+export const isNullText = (value: unknown): boolean =>
   typeof value === "string" && (/^(?:null|undefined)$/i.test(value.trim()) || value.trim() === "None");
 
 /** Models often send a number, boolean or array as text, and a choice in another letter case. */
-function asListed(value: unknown, { type, enum: choices, items }: Property): unknown {
+export function asListed(value: unknown, { type, enum: choices, items }: Property): unknown {
   if (Array.isArray(value) && items) return value.map((item) => asListed(item, items));
   if (typeof value === "number" && type === "array") return asListed([value], { type, items });
   if (typeof value !== "string")
@@ -38,6 +38,10 @@ function asListed(value: unknown, { type, enum: choices, items }: Property): unk
 export function ownArguments(action: Action, given: Record<string, unknown>): Record<string, unknown> {
   return Object.fromEntries(Object.entries(given).filter(([name]) => Object.hasOwn(schemasOf(action).input, name)));
 }
+
+/** The error, saying which argument it is about. */
+export const inArgument = (name: string, error: unknown): unknown =>
+  error instanceof PurserError ? new PurserError(error.code, `${name}: ${error.message}`, error.remedy) : error;
 
 /** Parses a call's arguments strictly: a misspelt `token` must never become a SOL transfer. */
 export function parseArguments(action: Action, given: Record<string, unknown>): Record<string, unknown> {
@@ -61,9 +65,7 @@ export function parseArguments(action: Action, given: Record<string, unknown>): 
       }
       if (result.data !== undefined) parsed[name] = result.data;
     } catch (error) {
-      throw error instanceof PurserError
-        ? new PurserError(error.code, `${name}: ${error.message}`, error.remedy)
-        : error;
+      throw inArgument(name, error);
     }
   }
   return parsed;

@@ -9,14 +9,14 @@ import { STATUSES } from "../spend/outcome.ts";
 export const address = (description: string): z.ZodType<string> =>
   z.string().transform(parseAddressOrName).describe(description);
 
+const parseAddressOrRequest = (text: string): string =>
+  hasTerms(text.trim()) ? text.trim() : parseAddressOrName(text);
+
 /** Like `address`, but a `solana:` link with terms is kept whole, to be held against the call. */
 export const addressOrRequest = (description: string): z.ZodType<string> =>
-  z
-    .string()
-    .transform((text) => (hasTerms(text.trim()) ? text.trim() : parseAddressOrName(text)))
-    .describe(description);
+  z.string().transform(parseAddressOrRequest).describe(description);
 
-/** An address or an explorer link, where a name would make no sense: a pool, a stake account. */
+/** An address or an explorer link, where a `.sol` name would make no sense: a pool, a stake account. */
 export const plainAddress = (description: string): z.ZodType<string> =>
   z.string().transform(parseAddress).describe(description);
 
@@ -33,6 +33,16 @@ function parseToken(written: string): string {
 /** A mint, or a symbol in upper case. Pass it through `resolveToken`. */
 export const token = (description = "Mint address, or SOL, USDC…"): z.ZodType<string> =>
   z.string().transform(parseToken).describe(description);
+
+/** An argument that is read by one of these also takes a contact's name. */
+export const NAMED_BY_PARSER: ReadonlyMap<unknown, "address" | "token"> = new Map<unknown, "address" | "token">([
+  [parseAddress, "address"],
+  [parseAddressOrName, "address"],
+  [parseAddressOrRequest, "address"],
+  [parseToken, "token"],
+]);
+
+export const contacts = z.array(z.object({ name: z.string(), address: z.string() }));
 
 /** zod leaves the default of a transformed value out of the listing, so the description gives it. */
 export const tokenOrSol = (): z.ZodType<string> => token("Mint address, or USDC… Default: SOL").default(SOL);

@@ -51,6 +51,7 @@ export async function runWrite(
     tool: action.name,
     asked: describeAsked(action.name, input),
     fingerprint: fingerprintOf(action.name, (await action.identity?.(input, context)) ?? input, network),
+    contacts: context.contacts.consulted,
     idempotencyKey,
     happensOnce: action.happensOnce,
     dryRun: dryRun ?? false,

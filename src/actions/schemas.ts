@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Action, Shape } from "./define.ts";
-import { READING_INPUT, SIGNING_INPUT, SIGNING_OUTPUT } from "./fields.ts";
+import { contacts, READING_INPUT, SIGNING_INPUT, SIGNING_OUTPUT } from "./fields.ts";
 
 export type Property = {
   type?: string;
@@ -55,6 +55,10 @@ export function readsAnyNetwork(action: Action): boolean {
   return !(action.network || action.changesState || action.ownNetworkOnly || "network" in action.input);
 }
 
+/** Whether the wrapper adds `contacts` to its result. Market data needs no journal, so it goes without. */
+export const showsContacts = (action: Action): boolean =>
+  !("contacts" in action.output) && (action.kind === "write" || !action.network);
+
 const built = new WeakMap<Action, Schemas>();
 
 /** An action's whole schemas, with the fields that the wrapper adds. */
@@ -70,6 +74,7 @@ export function schemasOf(action: Action): Schemas {
   const output = z.object({
     network: z.string(),
     ...fields,
+    ...(showsContacts(action) && { contacts: contacts.optional() }),
     ...(action.untrusted && { untrusted: z.string() }),
     untrustedFields: z.array(z.string()).optional(),
   });

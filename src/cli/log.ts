@@ -3,6 +3,7 @@ import { PurserError } from "../core/errors.ts";
 import { parseFilter, type TypedFilter } from "../owner/filter.ts";
 import { logLine } from "../owner/log-line.ts";
 import { matchingPayments } from "../spend/found.ts";
+import { readContacts } from "../spend/journal/contacts.ts";
 import type { Journal } from "../spend/journal/journal.ts";
 import type { OperationFilter } from "../spend/outcome.ts";
 import type { Invocation } from "./command.ts";
@@ -21,11 +22,15 @@ interface Options extends TypedFilter {
 }
 
 async function* write(journal: Journal, filter: OperationFilter, limit: number, format: Format): AsyncIterable<string> {
+  const book = await journal.read(readContacts);
   let [written, before]: [number, string | undefined] = [0, undefined];
   do {
     const page = await journal.search({ ...filter, before, limit: Math.min(READ_AT_ONCE, limit - written) });
     for (const found of page.found) {
-      const payments = matchingPayments(found, filter).map(({ key: _, ...payment }) => payment);
+      const payments = matchingPayments(found, filter).map(({ key: _, ...payment }) => ({
+        ...payment,
+        contact: book.nameOf(payment.to),
+      }));
       const isFirst = written++ === 0;
       yield (isFirst ? format.head : "") + format.line({ ...logLine(found), payments }, isFirst);
     }
@@ -37,14 +42,15 @@ async function* write(journal: Journal, filter: OperationFilter, limit: number, 
 
 export async function run(invocation: Invocation, options: Options): Promise<void> {
   const { json, csv, payments } = options;
-  const { filter, errors } = parseFilter(options);
-  for (const [name, { code, message, remedy }] of errors) throw new PurserError(code, `--${name}: ${message}`, remedy);
   const format = json ? JSON_ARRAY : payments ? PAYMENTS_CSV : csv ? OPERATIONS_CSV : TABLE;
   const limit = options.limit ?? (format === TABLE ? TABLE_ROWS : Number.POSITIVE_INFINITY);
-  await withJournal(invocation, (journal) =>
-    pipeline(write(journal, filter, limit, format), process.stdout, { end: false }).catch((error) => {
+  await withJournal(invocation, async (journal) => {
+    const { filter, errors } = parseFilter(options, await journal.read(readContacts));
+    for (const [name, { code, message, remedy }] of errors)
+      throw new PurserError(code, `--${name}: ${message}`, remedy);
+    await pipeline(write(journal, filter, limit, format), process.stdout, { end: false }).catch((error) => {
       // A reader such as `head` has had enough.
       if (error.code !== "EPIPE") throw error;
-    }),
-  );
+    });
+  });
 }

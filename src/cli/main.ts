@@ -85,6 +85,18 @@ function addCommands(program: Command): void {
     wallet,
   );
 
+  const contacts = program.command("contacts").description("keep names for addresses and tokens");
+  const ofContacts = (name: keyof typeof import("./contacts.ts")) => async () => (await import("./contacts.ts"))[name];
+  add("add <name> <address>", "save one, in an interactive terminal", ofContacts("add"), contacts);
+  add("remove <name>", "remove one, in an interactive terminal", ofContacts("remove"), contacts);
+  add(
+    "import <file>",
+    "save those in a CSV or .xlsx file, in an interactive terminal",
+    ofContacts("importFile"),
+    contacts,
+  );
+  add("list", "print them", ofContacts("list"), contacts).option("--json", "print JSON");
+
   const journal = program.command("journal").description("back up or recover the record of what was paid");
   add("backup <file>", "copy it to a new file", async () => (await import("./journal.ts")).backup, journal);
   add("restore <file>", "replace it with a backup", async () => (await import("./journal.ts")).restore, journal);

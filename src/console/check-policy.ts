@@ -1,4 +1,5 @@
 import { isAddress } from "../core/address.ts";
+import type { AddressBook } from "../core/address-book.ts";
 import { findToken } from "../core/known-tokens.ts";
 import { cleanText } from "../core/untrusted.ts";
 import { limitKey } from "../owner/policy-words.ts";
@@ -8,14 +9,33 @@ import type { LimitRow, PolicyForm } from "./policy-form.ts";
 /** By the id of the field that each belongs to. */
 export type FieldErrors = Map<string, string>;
 
+const MOST_PIECES = 10;
 const AMOUNT = "Enter a plain number, such as 0.5 or 1500.";
 const TOKEN = "Enter USD, a built-in symbol such as SOL or USDC, or the token's mint address.";
 
-const wordsOf = (text: string): string[] => [...new Set(text.split(/[\s,;"]+/).filter(Boolean))];
+/** A contact's name may hold spaces and commas, so the longest run of pieces that is one is kept whole. */
+function wordsOf(text: string, book: AddressBook): string[] {
+  const words = text.split(/[\n;"]/).flatMap((line) => {
+    const [pieces, found] = [line.split(","), [] as string[]];
+    while (pieces.length > 0) {
+      const runs = pieces.slice(0, MOST_PIECES).map((_, last) => pieces.slice(0, last + 1).join(","));
+      const last = runs.findLastIndex((run) => book.find(run));
+      const run = pieces.splice(0, Math.max(last, 0) + 1).join(",");
+      found.push(...(last < 0 ? run.split(/\s+/) : [run.trim()]));
+    }
+    return found;
+  });
+  return [...new Set(words.filter(Boolean))];
+}
 
 /** Turns a form into the policy's keys, with the policy's own parser, and notes each mistake at its field. */
 class Checker {
   readonly errors: FieldErrors = new Map();
+  private readonly book: AddressBook;
+
+  constructor(book: AddressBook) {
+    this.book = book;
+  }
 
   /** One key of the policy. An amount comes back as it was read, so "0,5" is "0.5". */
   key<Key extends keyof PolicyFile>(
@@ -34,7 +54,7 @@ class Checker {
     const seen = new Set<string | undefined>();
     const entries = rows.map(([index, { token, perOperation, perDay }]) => {
       const id = (name: string): string => `${prefix}-${name}-${index}`;
-      const key = limitKey(token);
+      const key = limitKey(this.book.find(token)?.address ?? token);
       if (!key) this.errors.set(id("token"), TOKEN);
       else if (seen.has(key)) this.errors.set(id("token"), "Another row is for the same token.");
       seen.add(key);
@@ -56,8 +76,8 @@ class Checker {
   }
 
   recipients({ onlyListed, recipients }: PolicyForm): string[] | undefined {
-    const listed = wordsOf(recipients);
-    const wrong = listed.find((item) => !isAddress(item));
+    const listed = wordsOf(recipients, this.book);
+    const wrong = listed.find((item) => !isAddress(item) && !this.book.find(item));
     if (wrong) this.errors.set("recipients", `"${cleanText(wrong, 50)}" is not a Solana address.`);
     else if (!onlyListed && listed.length > 0)
       this.errors.set("recipients", "This list is not in force. Tick the box above, or empty it.");
@@ -67,15 +87,15 @@ class Checker {
   buy({ buy }: PolicyForm): PolicyFile["buy"] {
     if (buy === "") return undefined;
     if (/^(any|none)$/i.test(buy)) return buy.toLowerCase() === "any" ? "any" : [];
-    const wrong = wordsOf(buy).find((name) => !findToken("mainnet", name));
+    const wrong = wordsOf(buy, this.book).find((name) => !findToken("mainnet", name) && !this.book.find(name));
     if (wrong) this.errors.set("buy", `"${cleanText(wrong, 50)}" is not a built-in symbol or a mint address.`);
-    return wordsOf(buy);
+    return wordsOf(buy, this.book);
   }
 }
 
 /** The keys that the form shows. They are fit to save only if there are no errors. */
-export function checkPolicy(form: PolicyForm): { keys: Partial<PolicyFile>; errors: FieldErrors } {
-  const check = new Checker();
+export function checkPolicy(form: PolicyForm, book: AddressBook): { keys: Partial<PolicyFile>; errors: FieldErrors } {
+  const check = new Checker(book);
   const keys = {
     limits: check.limits("limit", [...form.limits.entries()]),
     callers: check.callers(form),

@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import { approvalRoutes, pausedRegion } from "./approvals.ts";
+import { contactRoutes } from "./contacts.ts";
 import { controlRoutes, controlsRegion } from "./controls.ts";
 import { journalRoutes } from "./journal.ts";
 import { limitRoutes } from "./limits.ts";
@@ -11,7 +12,10 @@ import { walletRoutes } from "./wallet.ts";
 
 export const FIRST_PAGE = "wallet";
 
-const TABS = ["Wallet", "Journal", "Limits", "Tools"].map((title) => ({ title, page: title.toLowerCase() }));
+const TABS = ["Wallet", "Journal", "Contacts", "Limits", "Tools"].map((title) => ({
+  title,
+  page: title.toLowerCase(),
+}));
 const FOLLOW_EVERY_MS = 2000;
 
 /** A server may end with an operation pending, and then only the console is there to see it settle. */
@@ -28,6 +32,7 @@ export async function openConsole(services: ConsoleServices, catalogue: Catalogu
     .route("/", journalRoutes(journal, namer))
     .route("/", approvalRoutes(services))
     .route("/", controlRoutes(journal))
+    .route("/", contactRoutes(services))
     .route("/", limitRoutes(services))
     .route("/", toolRoutes(catalogue));
   const site = await openSite(pages, {

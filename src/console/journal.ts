@@ -2,6 +2,7 @@ import { type Context, Hono } from "hono";
 import { html } from "hono/html";
 import { FILTER_NAMES, parseFilter, type TypedFilter } from "../owner/filter.ts";
 import { matchingPayments, pageOfPayments } from "../spend/found.ts";
+import { readContacts } from "../spend/journal/contacts.ts";
 import type { Journal } from "../spend/journal/journal.ts";
 import type { TokenNamer } from "./token-names.ts";
 import { journalList, searchForm } from "./views/journal.ts";
@@ -17,7 +18,7 @@ const typedFilter = (c: Context): TypedFilter =>
 export function journalRoutes(journal: Journal, namer: TokenNamer): Hono {
   async function results(c: Context): Promise<Html> {
     const [typed, before] = [typedFilter(c), c.req.query("before")];
-    const { filter, errors } = parseFilter(typed);
+    const { filter, errors } = parseFilter(typed, await journal.read(readContacts));
     if (errors.size > 0) return html``;
     const { found, nextBefore } = await journal.search({ ...filter, before, limit: OPERATIONS_PER_PAGE });
     const list = journalList(found, filter, await namer.namingOf(found));
@@ -34,7 +35,9 @@ export function journalRoutes(journal: Journal, namer: TokenNamer): Hono {
     const found = await journal.find(id);
     if (!found) return problem("The journal has no such operation.");
     const naming = (await namer.namingOf([found]))(found);
-    const matching = matchingPayments(found, { counterparty: counterparty?.trim() });
+    const matching = matchingPayments(found, {
+      counterparty: naming.contacts?.find(counterparty ?? "")?.address ?? counterparty?.trim(),
+    });
     const page = pageOfPayments(matching, after, PAYMENTS_PER_PAGE);
     const content = operationPage(found, naming, { ...page, counterparty, isFirst: !after });
     return live("operation", linkTo("operation-now", { id, counterparty, after }), content, { isCostly: true });
@@ -43,7 +46,7 @@ export function journalRoutes(journal: Journal, namer: TokenNamer): Hono {
   return new Hono()
     .get("/journal", async (c) => {
       const typed = typedFilter(c);
-      const form = searchForm(typed, parseFilter(typed).errors);
+      const form = searchForm(typed, parseFilter(typed, await journal.read(readContacts)).errors);
       return c.render(html`<h1>Journal</h1>${form}${await results(c)}`, { title: "Journal" });
     })
     .get("/journal-now", async (c) => c.html(await results(c)))

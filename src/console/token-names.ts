@@ -2,6 +2,7 @@ import { isAddress } from "../core/address.ts";
 import { withWait } from "../core/deadline.ts";
 import type { Naming } from "../owner/tokens.ts";
 import { readTokenNames } from "../spend/approval/sheet.ts";
+import { readContacts } from "../spend/journal/contacts.ts";
 import type { Found } from "../spend/journal/journal.ts";
 import type { TokenNames } from "../spend/journal/records.ts";
 import type { ConsoleServices } from "./services.ts";
@@ -29,9 +30,10 @@ export class TokenNamer {
 
   /** Reads what names it can for these operations, and gives what is then known for each. */
   async namingOf(found: Found[]): Promise<(one: Found) => Naming> {
-    await this.load(found);
+    const [contacts] = await Promise.all([this.services.journal.read(readContacts), this.load(found)]);
     return ({ operation: { network, cluster, approval } }) => ({
       network,
+      contacts,
       names: approval?.sheet?.tokens ?? (cluster === this.cluster ? this.names : undefined),
     });
   }

@@ -35,6 +35,8 @@ const KNOWN: Partial<Record<Network, Record<string, string>>> = {
 
 const knownOn = (network: Network): [string, string][] => Object.entries(KNOWN[network] ?? EVERYWHERE);
 
+export const BUILT_IN_SYMBOLS: string[] = [SOL, ...knownOn("mainnet").map(([symbol]) => symbol)];
+
 /** `SOL` and the mints that have a built-in symbol. */
 export const builtInTokens = (network: Network): string[] => [SOL, ...knownOn(network).map(([, mint]) => mint)];
 

@@ -1,10 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { ownArguments, parseArguments } from "../actions/arguments.ts";
+import { ownArguments } from "../actions/arguments.ts";
 import type { Context } from "../actions/context.ts";
 import type { Action, ReadAction } from "../actions/define.ts";
+import { readArguments } from "../actions/names.ts";
 import { runWrite } from "../actions/run-write.ts";
-import { readsAnyNetwork, schemasOf } from "../actions/schemas.ts";
+import { readsAnyNetwork, schemasOf, showsContacts } from "../actions/schemas.ts";
 import { within, withWait } from "../core/deadline.ts";
 import { PurserError } from "../core/errors.ts";
 import { log } from "../core/log.ts";
@@ -17,6 +18,7 @@ import { ERROR_STATUSES } from "../spend/outcome.ts";
 import { applyGuardrails, type GuardedCall, type Guardrail } from "./guardrails/guardrail.ts";
 import { logRefusal } from "./log-refusal.ts";
 import { renderResult, untrustedFieldsOf } from "./render.ts";
+import { withContacts } from "./with-contacts.ts";
 import { errorResult, wordError } from "./word-error.ts";
 
 type Fields = Record<string, unknown>;
@@ -92,12 +94,16 @@ export async function callTool(
     const fields = await withWait(runtime.settings.waitMs, caller.signal, async (wait) => {
       const guarded = await within(applyGuardrails(guardrails, "input", given, call), wait);
       const context = runtime.context(wait, caller, (png) => images.push(png));
-      const input = parseArguments(action, guarded);
-      if (action.kind === "read") return read(action, input, context);
-      return runWrite(action, input, context, (request) => {
-        hasReachedSpend = true;
-        return runtime.spend({ ...request, given: ownArguments(action, guarded) }, context, caller);
-      });
+      const input = await readArguments(action, guarded, context.contacts);
+      // Names are read beside the call, so that they add no wait.
+      const naming = showsContacts(action) ? context.contacts.known() : undefined;
+      const own = await (action.kind === "read"
+        ? read(action, input, context)
+        : runWrite(action, input, context, (request) => {
+            hasReachedSpend = true;
+            return runtime.spend({ ...request, given: ownArguments(action, guarded) }, context, caller);
+          }));
+      return naming ? withContacts(action, own, await naming) : own;
     });
     const result = await finish(guardrails, action, fields, call);
     const presented = present(action, result, images);

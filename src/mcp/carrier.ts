@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { parseArguments } from "../actions/arguments.ts";
 import type { WriteAction } from "../actions/define.ts";
+import { readArguments } from "../actions/names.ts";
 import { runWrite } from "../actions/run-write.ts";
 import { withWait } from "../core/deadline.ts";
 import { log } from "../core/log.ts";
@@ -87,7 +87,7 @@ export class Carrier {
       const context = runtime.context(wait, caller, () => {});
       if ((await context.findWallet()) !== operation.wallet) return;
       if ((await context.chain.cluster()).genesisHash !== operation.cluster) return;
-      await runWrite(action, parseArguments(action, given), context, (request) =>
+      await runWrite(action, await readArguments(action, given, context.contacts), context, (request) =>
         runtime.spend({ ...request, given, carriesOut: operation.id }, context, caller),
       );
     });

@@ -1,5 +1,7 @@
-import { isAddress, parseAddress, parseAddressOrName } from "../core/address.ts";
+import { isAddress, isName, parseAddress, parseAddressOrName } from "../core/address.ts";
+import type { AddressBook } from "../core/address-book.ts";
 import { PurserError } from "../core/errors.ts";
+import { findToken } from "../core/known-tokens.ts";
 import { parseSince, parseUntil, periodOf } from "../core/period.ts";
 import { tokenToSearch } from "../spend/found.ts";
 import { JOURNAL_STATUSES, type JournalStatus, type OperationFilter } from "../spend/outcome.ts";
@@ -21,7 +23,10 @@ function parseToken(typed: string): string {
 }
 
 /** What is wrong is given by field, and such a field is left out of the filter. */
-export function parseFilter(typed: TypedFilter): { filter: OperationFilter; errors: Map<FilterName, PurserError> } {
+export function parseFilter(
+  typed: TypedFilter,
+  book: AddressBook,
+): { filter: OperationFilter; errors: Map<FilterName, PurserError> } {
   const errors = new Map<FilterName, PurserError>();
   const read = <T>(name: FilterName, parse: (text: string) => T): T | undefined => {
     const text = typed[name]?.trim();
@@ -34,8 +39,10 @@ export function parseFilter(typed: TypedFilter): { filter: OperationFilter; erro
   };
   const start = read("since", parseSince);
   const filter = {
-    counterparty: read("counterparty", parseAddressOrName),
-    token: read("token", parseToken),
+    counterparty: read("counterparty", (text) =>
+      parseAddressOrName(isName(text.toLowerCase()) ? text : (book.resolve(text) ?? text)),
+    ),
+    token: read("token", (text) => parseToken(findToken("mainnet", text) ? text : (book.resolve(text) ?? text))),
     status: read("status", parseStatus),
     start,
     end: read("until", (text) => periodOf(start, parseUntil(text)).end),

@@ -21,7 +21,12 @@ function paymentLines(request: OwnerRequest, most: number): string[] {
   const rest = payments.length - most;
   return [
     ...(payments.length > 1 ? [`${count}, largest first. ${history}`] : []),
-    ...payments.slice(0, most).map((payment) => `To ${payment.to}: ${wordMoney(payment)}, ${wordHistory(payment)}`),
+    ...payments
+      .slice(0, most)
+      .map(
+        (payment) =>
+          `To ${payment.to}${payment.contact ? ` (contact "${payment.contact}")` : ""}: ${wordMoney(payment)}, ${wordHistory(payment)}`,
+      ),
     ...(most > 0 && rest > 0 ? [`And ${rest} more; \`purser approve\` lists them all.`] : []),
   ];
 }

@@ -1,6 +1,7 @@
 import { knownSymbol, SOL } from "../core/known-tokens.ts";
 import type { Network } from "../core/networks.ts";
 import { visibleLine } from "../core/untrusted.ts";
+import { readContacts } from "../spend/journal/contacts.ts";
 import type { Journal } from "../spend/journal/journal.ts";
 import type { Approval, Operation, Sheet } from "../spend/journal/records.ts";
 import { formatQuantity, toQuantity } from "../spend/policy/quantity.ts";
@@ -19,6 +20,8 @@ export interface Movement extends Money {
 
 export interface RequestedPayment extends Money {
   to: string;
+  /** The owner's name for that address. */
+  contact?: string;
   /** By this wallet, through Purser. */
   isPaidBefore: boolean;
 }
@@ -132,7 +135,8 @@ export async function describeRequest(journal: Journal, operation: Operation): P
   const { id, network, wallet, tool } = operation;
   const approval = operation.approval as Approval;
   const sheet = approval.sheet as Sheet;
-  const pricing = { network, names: sheet.tokens, prices: sheet.prices };
+  const contacts = await journal.read(readContacts);
+  const pricing = { network, names: sheet.tokens, prices: sheet.prices, contacts };
   const named = (text: string): string => withNames(pricing, text);
   const paidBefore = await journal.findPaidBefore(
     operation,
@@ -149,10 +153,15 @@ export async function describeRequest(journal: Journal, operation: Operation): P
     wallet,
     tool,
     caller: callerName(operation.caller),
-    summary: summaryOf(operation),
+    summary: named(operation.summary),
     movements,
     payments: sheet.payments
-      .map((line) => ({ ...moneyOf(pricing, line), to: line.owner, isPaidBefore: paidBefore.has(line.owner) }))
+      .map((line) => ({
+        ...moneyOf(pricing, line),
+        to: line.owner,
+        contact: contacts.nameOf(line.owner),
+        isPaidBefore: paidBefore.has(line.owner),
+      }))
       .sort(largestFirst),
     deposits: (sheet.deposits ?? []).map((deposit) => ({
       ...moneyOf(pricing, { token: SOL, amount: deposit.amount }),

@@ -1,3 +1,4 @@
+import { type AddressBook, quoteName } from "../core/address-book.ts";
 import { withoutAdvice } from "../core/advice.ts";
 import { findToken, knownSymbol } from "../core/known-tokens.ts";
 import type { Network } from "../core/networks.ts";
@@ -13,6 +14,7 @@ const ISO_TIME = /(\d{4}-\d\d-\d\d)T(\d\d:\d\d)[:.\d]*Z/g;
 export interface Naming {
   network: Network;
   names?: TokenNames;
+  contacts?: AddressBook;
 }
 
 export const shortAddress = (address: string): string => `${address.slice(0, 4)}…${address.slice(-4)}`;
@@ -27,6 +29,12 @@ export function unitOf(naming: Naming, token: string): string {
   return knownSymbol(naming.network, token) ?? givenName(naming, token) ?? `of token ${shortAddress(token)}`;
 }
 
+/** An address with its contact's name, unless the sentence that it is from gives that already. */
+export function withContact(contacts: AddressBook | undefined, address: string, sentence = ""): string {
+  const name = contacts?.nameOf(address);
+  return name && !sentence.includes(quoteName(name)) ? `${address} (contact ${quoteName(name)})` : address;
+}
+
 /** A stored sentence as the owner reads it: one visible line, with plain times, and tokens by name and short mint. */
 export function withNames(naming: Naming, text: string): string {
   return withoutAdvice(visibleLine(text))
@@ -34,7 +42,7 @@ export function withNames(naming: Naming, text: string): string {
     .map((piece, index) => {
       if (index % 2 === 0) return piece.replace(ISO_TIME, "$1 $2 UTC");
       const name = givenName(naming, piece);
-      return name ? `${name} (${shortAddress(piece)})` : piece;
+      return name ? `${name} (${shortAddress(piece)})` : withContact(naming.contacts, piece, text);
     })
     .join("");
 }
@@ -45,7 +53,9 @@ export interface NamedToken {
   about: string;
 }
 
-export function describeToken({ names }: Naming, mint: string): NamedToken {
+export function describeToken({ names, contacts }: Naming, mint: string): NamedToken {
+  const contact = contacts?.nameOf(mint);
+  if (contact) return { mint, about: `Your contact ${quoteName(contact)}` };
   const given = [names?.[mint]?.name, names?.[mint]?.symbol].flatMap((text) => (text ? quoteStranger(text) : []));
   const about = `${given.join(" ")}, a name that its creator chose and nobody has checked`;
   return { mint, about: given.length > 0 ? about : "No name is known for it" };

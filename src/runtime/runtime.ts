@@ -25,6 +25,7 @@ import type { SpendServices } from "../spend/spend-call.ts";
 import { spend } from "../spend/spender.ts";
 import { reportOperations } from "../spend/view.ts";
 import { listProtocols } from "../tools/protocols.ts";
+import { CallContacts } from "./call-contacts.ts";
 import { Connections } from "./connections.ts";
 import { LazySandbox } from "./lazy-sandbox.ts";
 import { OwnerDesk } from "./owner-desk.ts";
@@ -68,6 +69,7 @@ export class Runtime {
 
   context(wait: Wait, caller: Caller, attachImage: Context["attachImage"]): Context {
     const chain = this.connection.chain(wait);
+    const findWallet = async (): Promise<string | undefined> => (await this.wallet.findSigner())?.address;
     return {
       signal: wait.signal,
       deadline: wait.deadline,
@@ -76,7 +78,8 @@ export class Runtime {
       chainOn: (network, brief = wait) => this.connections.chainOn(network, brief),
       services: this.services,
       spending: this.spendingView(chain, wait, caller),
-      findWallet: async () => (await this.wallet.findSigner())?.address,
+      contacts: new CallContacts({ journal: this.journal.during(wait), settings: this.settings, chain, findWallet }),
+      findWallet,
       wallet: async () => (await this.wallet.signer()).address,
       progress: caller.progress ?? (() => {}),
       attachImage,

@@ -116,7 +116,10 @@ export class SheetNeeded extends PurserError {
 
 /** An approval from an earlier release kept only its sentences, so it answers the reasons that read the same. */
 function wasShown({ approval, network }: Operation, reasons: Reason[]): boolean {
-  const unseen = reasons.filter((reason) => !approval?.reasons.includes(wordReason(reason, network)));
+  // Every choice reads the same, so only its record tells one from another.
+  const unseen = reasons.filter(
+    (reason) => reason.kind === "owners-choice" || !approval?.reasons.includes(wordReason(reason, network)),
+  );
   return areAmong(unseen, approval?.grounds ?? []);
 }
 

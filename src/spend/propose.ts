@@ -19,6 +19,7 @@ import { getPrices, withPrices } from "./policy/pricing.ts";
 import { loadPolicy } from "./policy/store.ts";
 import { type Prepared, type Preparing, prepare } from "./prepare.ts";
 import { proposalOf } from "./proposal.ts";
+import { renamedDoubts } from "./renamed.ts";
 import type { SpendCall } from "./spend-call.ts";
 import { warningsFor } from "./warnings.ts";
 
@@ -125,6 +126,7 @@ async function planAndSimulate(
   const facts = await withPrices(pricing, factsOf(proposal, transactions), prices);
   // The request that it answers may have lapsed while the host's dialog was open.
   if (context.caller.host?.answered?.answer === "decline") facts.doubts.push({ kind: "doubt", text: SAID_NO });
+  facts.doubts.push(...(await renamedDoubts(call, facts.payments.flat())));
   call.isPriced = true;
   return { operation: planned, transactions, proposal, facts, policy, surveys, given: request.given };
 }

@@ -1,3 +1,4 @@
+import type { Contact } from "../core/address-book.ts";
 import type { Plan, Planning } from "./plan.ts";
 
 /** One call of a signing tool, as the spend path sees it. */
@@ -7,6 +8,8 @@ export interface SpendRequest {
   asked: string;
   /** Equal for calls that mean the same, however they were spelt. */
   fingerprint: string;
+  /** The contacts, where a name in the call was looked up in them. */
+  contacts?: readonly Contact[];
   idempotencyKey?: string;
   happensOnce?: boolean;
   dryRun: boolean;

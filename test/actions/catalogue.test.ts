@@ -23,12 +23,12 @@ const NAMES = catalogue.map(({ name }) => name);
 
 test("names are unique", () => expect([...new Set(NAMES)]).toEqual(NAMES));
 
-test("the default catalogue has at most 24 tools and 5,000 tokens", async () => {
+test("the default catalogue has at most 26 tools and 3,500 tokens", async () => {
   const { tools } = await (await startPurser({ PURSER_TOOLSETS: "" })).client.listTools();
   const shown = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   expect(tools.length).toBeGreaterThanOrEqual(7);
-  expect(tools.length).toBeLessThanOrEqual(24);
-  expect(encode(JSON.stringify(shown)).length).toBeLessThanOrEqual(5000);
+  expect(tools.length).toBeLessThanOrEqual(26);
+  expect(encode(JSON.stringify(shown)).length).toBeLessThanOrEqual(3500);
 });
 
 describe.each(catalogue.map((action) => [action.name, action]))("%s", (_name, action) => {

@@ -102,7 +102,7 @@ export const transfer = defineWrite({
     "Sends SOL or a token to one recipient, opening their token account if needed. For several recipients, use batch_transfer.",
   toolset: "payments",
   input: {
-    to: fields.addressOrRequest("Recipient's address or .sol name"),
+    to: fields.addressOrRequest("Address, contact or .sol name"),
     amount: fields.amount('Whole tokens as decimal text, or "all"'),
     token: fields.tokenOrSol(),
     memo: fields.chainText(MEMO_BYTES, "Public on-chain note").optional(),

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { getActivity as readActivity } from "../../chain/history/get-activity.ts";
+import { resolveToken } from "../../core/known-tokens.ts";
+import { parseSince, parseUntil, periodOf } from "../../core/period.ts";
 import { resolveAddress } from "../../tools/names/resolve-address.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
@@ -14,6 +16,10 @@ export const getActivity = defineRead({
   toolset: "wallet",
   input: {
     address: fields.address("Address or .sol name. Default: this wallet").optional(),
+    counterparty: fields.address("Paid or paid by").optional(),
+    token: fields.token("Mint or symbol").optional(),
+    since: z.string().transform(parseSince).optional().describe("First day"),
+    until: z.string().transform(parseUntil).optional().describe("Last day"),
     limit: fields.limit(10, 50),
     before: signatureToLookUp("nextBefore of the last page").optional(),
   },
@@ -29,6 +35,7 @@ export const getActivity = defineRead({
       }),
     ),
     nextBefore: z.string().optional(),
+    searchedTo: z.string().optional(),
     note: z.string().optional(),
   },
   untrusted: ["memo"],
@@ -39,7 +46,17 @@ export const getActivity = defineRead({
   async run(input, context) {
     const { chain, wallet } = context;
     const address = input.address ? await resolveAddress(chain, input.address) : await wallet();
-    const activity = await readActivity(chain, address, input, context);
+    const filter = {
+      ...periodOf(input.since, input.until),
+      counterparty: input.counterparty && (await resolveAddress(chain, input.counterparty)),
+      token: input.token && resolveToken((await chain.cluster()).network, input.token),
+    };
+    const activity = await readActivity(
+      chain,
+      address,
+      { ...filter, limit: input.limit, before: input.before },
+      context,
+    );
     const isUnseen = input.address && !input.before && activity.transactions.length === 0;
     return { address, ...activity, note: activity.note ?? (isUnseen ? (await chain.cluster()).unseenNote : undefined) };
   },

@@ -7,7 +7,9 @@ import { getOperations } from "./get-operations.ts";
 import { getPortfolio } from "./get-portfolio.ts";
 import { getWallet } from "./get-wallet.ts";
 import { inspectAddress } from "./inspect-address.ts";
+import { listContacts } from "./list-contacts.ts";
 import { requestAirdrop } from "./request-airdrop.ts";
+import { saveContact } from "./save-contact.ts";
 
 export const walletActions: Action[] = [
   getWallet,
@@ -19,4 +21,6 @@ export const walletActions: Action[] = [
   getNetworkStatus,
   getOperations,
   requestAirdrop,
+  listContacts,
+  saveContact,
 ];

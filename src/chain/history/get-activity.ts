@@ -5,6 +5,7 @@ import type { Chain } from "../rpc/connection.ts";
 import { type Explanation, explain, imitationsIn } from "./explain.ts";
 import { getAllLanded, type Landed, timeOf, wordsFor } from "./landed.ts";
 import { familiarAddresses, findBait } from "./misleading.ts";
+import { type ActivityFilter, type Selection, searchActivity } from "./search-activity.ts";
 import { getSignaturePage, type Mention } from "./signatures.ts";
 import type { TokenWords } from "./token-words.ts";
 
@@ -22,6 +23,7 @@ export interface ActivityRow
 export interface Activity {
   transactions: ActivityRow[];
   nextBefore?: string;
+  searchedTo?: string;
   note?: string;
 }
 
@@ -57,25 +59,34 @@ function rowOf(
   };
 }
 
-/** One page of an address's history, newest first. A transaction that cannot be read keeps its row. */
-export async function getActivity(
-  chain: Chain,
-  address: string,
-  { limit, before }: { limit: number; before?: string },
-  wait: Wait,
-): Promise<Activity> {
+type Search = ActivityFilter & { limit: number; before?: string };
+
+async function select(chain: Chain, address: string, search: Search, wait: Wait): Promise<Selection> {
+  const { limit, before, start, end, counterparty, token } = search;
+  const briefly = <T>(work: (brief: Wait) => Promise<T>): Promise<T> =>
+    withWait(timeLeft(wait) * SHARE_FOR_READING, wait.signal, work);
+  if ([start, end, counterparty, token].some((value) => value !== undefined))
+    return briefly((brief) => searchActivity(chain.during(brief), address, search, brief));
   const { mentions, hasMore, gap } = await getSignaturePage(chain, address, limit, before);
-  const read = await withWait(timeLeft(wait) * SHARE_FOR_READING, wait.signal, (brief) =>
-    getAllLanded(chain.during(brief), mentions),
-  );
-  const landed = read.filter((one) => one !== undefined);
-  const [words, { network }] = await Promise.all([wordsFor(chain, landed), chain.cluster()]);
-  const page = { words, network, familiar: familiarAddresses(landed, address, words) };
+  const read = await briefly((brief) => getAllLanded(chain.during(brief), mentions));
   return {
-    transactions: mentions.map((mention, index) =>
-      read[index] ? rowOf(read[index], address, page) : unreadRow(chain, mention),
-    ),
+    rows: mentions.map((mention, index) => ({ mention, landed: read[index] })),
     nextBefore: hasMore ? mentions.at(-1)?.signature : undefined,
-    note: gap,
+    notes: gap ? [gap] : [],
+  };
+}
+
+/** One page of an address's history, newest first. A transaction that cannot be read keeps its row. */
+export async function getActivity(chain: Chain, address: string, search: Search, wait: Wait): Promise<Activity> {
+  const { rows, notes, ...reach } = await select(chain, address, search, wait);
+  const read = rows.flatMap(({ landed }) => landed ?? []);
+  const [words, { network }] = await Promise.all([wordsFor(chain, read), chain.cluster()]);
+  const page = { words, network, familiar: familiarAddresses(read, address, words) };
+  return {
+    transactions: rows.map(({ mention, landed }) =>
+      landed ? rowOf(landed, address, page) : unreadRow(chain, mention),
+    ),
+    ...reach,
+    note: notes.join(" ") || undefined,
   };
 }

@@ -7,7 +7,7 @@ import type { Change, PaymentRow } from "../../spend/outcome.ts";
 
 /** An operation, with those of its payments that the search asked about. */
 export interface Line extends LogLine {
-  payments: Omit<PaymentRow, "key">[];
+  payments: (Omit<PaymentRow, "key"> & { contact?: string })[];
 }
 
 /** Written piece by piece, so that a long journal is never held whole. */
@@ -57,6 +57,7 @@ const PAYMENT_COLUMNS: Columns<[LogLine, Line["payments"][number]]> = {
   amount: ([, { amount }]) => amount,
   signature: ([, { signature }]) => signature,
   caller: ([{ caller }]) => caller,
+  contact: ([, { contact }]) => contact,
 };
 
 /** A negative amount stays a number. Where the separator is a semicolon, a cell can also begin after one. */
@@ -100,9 +101,11 @@ const tableRow = (time: string, id: string, status: string, network: string, tex
 
 export const TABLE: Format = {
   head: tableRow("TIME (UTC)", "OPERATION", "STATUS", "NETWORK", "SUMMARY"),
-  line({ time, operationId, status, network, summary, reason, payout }) {
+  line({ time, operationId, status, network, summary, reason, payout, payments }) {
     const asides = status === "confirmed" ? [] : [payout && wordPayout({ network }, payout), reason];
-    const text = [summary, ...asides.flatMap((aside) => (aside ? `[${aside}]` : []))].join(" ");
+    const [only] = payments.length === 1 ? payments : [];
+    const named = only?.contact ? summary.replace(only.to, (to) => `${to} (contact "${only.contact}")`) : summary;
+    const text = [named, ...asides.flatMap((aside) => (aside ? `[${aside}]` : []))].join(" ");
     return tableRow(time.slice(0, 19).replace("T", " "), operationId, status, network, text);
   },
   tail: "",

@@ -76,7 +76,7 @@ export function limitsForm(form: PolicyForm, errors: FieldErrors, effect: Html):
     <section class="card stack">
       <h2>Who may be paid, and what may be bought</h2>
       <label><input type="checkbox" name="onlyListed" ${form.onlyListed && "checked"}>Paying anyone but these is outside the rules</label>
-      <textarea id="recipients" name="recipients" rows="3" aria-label="Addresses" placeholder="One address a line" spellcheck="false" ${invalid("recipients", errors.get("recipients"))}>${form.recipients}</textarea>
+      <textarea id="recipients" name="recipients" rows="3" aria-label="Addresses" placeholder="One address or contact a line" spellcheck="false" ${invalid("recipients", errors.get("recipients"))}>${form.recipients}</textarea>
       ${message("recipients", errors.get("recipients"))}
       ${field({ id: "buy", name: "buy", label: "Tokens that a swap may buy", value: form.buy, placeholder: "SOL, USDC, a mint, any or none", error: errors.get("buy") })}
       <small>Left empty, a swap may buy any token; with a list of recipients, only built-in tokens and those with a limit.</small>

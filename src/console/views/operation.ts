@@ -10,6 +10,7 @@ import type { Found } from "../../spend/journal/journal.ts";
 import type { PaymentRow } from "../../spend/outcome.ts";
 import {
   address,
+  contactName,
   explorerLink,
   fact,
   type Html,
@@ -38,7 +39,7 @@ export function signatureLink(network: Network, signature: string): Html | undef
 export function paymentRows(naming: Naming, rows: PaymentRow[]): Html {
   const items = rows.map(
     (row) => html`<li>
-      ${address(row.to)}${statusBadge(STANDINGS[row.status])}
+      ${contactName(naming.contacts?.nameOf(row.to))}${address(row.to)}${statusBadge(STANDINGS[row.status])}
       ${row.signature && html`<small>${signatureLink(naming.network, row.signature)}</small>`}
       <span class="gets">${money(moneyOf(naming, row))}</span>
     </li>`,

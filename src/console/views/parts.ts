@@ -14,6 +14,8 @@ export type Html = ReturnType<typeof html>;
 
 export const address = (text: string): Html => html`<code class="address">${text}</code>`;
 
+export const contactName = (name: string | undefined): Html => (name ? html`<b><bdi>${name}</bdi></b>` : html``);
+
 /** One of our sentences. A stranger's words are set apart, so that they cannot pass for ours. */
 export function sentence(text: string): Html {
   const pieces = visibleLine(text).split(MARKED_OR_ADDRESS);

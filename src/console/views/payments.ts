@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { type OwnerRequest, type RequestedPayment, wordHistory, wordPayments } from "../../owner/request.ts";
-import { address, type Html, linkTo, money } from "./parts.ts";
+import { address, contactName, type Html, linkTo, money } from "./parts.ts";
 
 const PER_PAGE = 100;
 /** Up to this many are simply listed. */
@@ -20,7 +20,7 @@ export const historyBadge = (payment: RequestedPayment): Html =>
 function rows(payments: RequestedPayment[]): Html {
   const items = payments.map(
     (payment) =>
-      html`<li>${address(payment.to)}${historyBadge(payment)}<span class="gets">${money(payment)}</span></li>`,
+      html`<li>${contactName(payment.contact)}${address(payment.to)}${historyBadge(payment)}<span class="gets">${money(payment)}</span></li>`,
   );
   return html`<ul class="payments">${items}</ul>`;
 }
@@ -32,7 +32,9 @@ export function paymentList(request: OwnerRequest, { find, page: asked }: Paymen
   const heading = html`<div><h2>${words.count}</h2><small>${words.history}</small></div>`;
   if (payments.length <= FEW) return html`<section id="payments">${heading}${rows(payments)}</section>`;
 
-  const found = payments.filter(({ to }) => to.toLowerCase().includes(find.toLowerCase()));
+  const found = payments.filter(({ to, contact = "" }) =>
+    `${to} ${contact}`.toLowerCase().includes(find.toLowerCase()),
+  );
   const page = Math.max(1, Math.min(Math.trunc(asked) || 1, Math.ceil(found.length / PER_PAGE)));
   const [start, end] = [(page - 1) * PER_PAGE, Math.min(page * PER_PAGE, found.length)];
   const link = (to: number, label: string): Html =>

@@ -1,6 +1,17 @@
 import { html } from "hono/html";
 import { type Movement, type OwnerRequest, type RentDeposit, wordShare } from "../../owner/request.ts";
-import { address, fact, figure, type Html, money, networkBadge, notes, sentence, timeLeft } from "./parts.ts";
+import {
+  address,
+  contactName,
+  fact,
+  figure,
+  type Html,
+  money,
+  networkBadge,
+  notes,
+  sentence,
+  timeLeft,
+} from "./parts.ts";
 import { historyBadge, type PaymentsView, paymentList } from "./payments.ts";
 import { requestPage } from "./waiting.ts";
 
@@ -22,7 +33,7 @@ const depositFact = (deposit: RentDeposit): Html =>
 
 function recipientFacts({ payments: [only, ...more] }: OwnerRequest): Html | undefined {
   if (!only || more.length > 0) return undefined;
-  return html`${fact("To", html`${address(only.to)}<small>${historyBadge(only)}</small>`)}${fact("They get", money(only))}`;
+  return html`${fact("To", html`${contactName(only.contact)} ${address(only.to)}<small>${historyBadge(only)}</small>`)}${fact("They get", money(only))}`;
 }
 
 /** What the owner decides on. Every figure is from the simulation. */

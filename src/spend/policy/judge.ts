@@ -1,5 +1,8 @@
+import type { ContactChange } from "../../core/address-book.ts";
 import { formatSol } from "../../core/amounts.ts";
+import { nameKey } from "../../core/contact-name.ts";
 import { holdsRealMoney } from "../../core/networks.ts";
+import { CONTACTS } from "../journal/contacts.ts";
 import type { History } from "../journal/history.ts";
 import { exchangeReasons } from "./exchange-reasons.ts";
 import type { Facts } from "./facts.ts";
@@ -9,7 +12,7 @@ import { toQuantity } from "./quantity.ts";
 import type { Reason } from "./reasons.ts";
 
 /** Put to the owner even under `refuse`, since nothing but their answer can settle them. */
-const ALWAYS_ASKED: Reason["kind"][] = ["earlier-shortfall", "owners-choice"];
+const ALWAYS_ASKED: Reason["kind"][] = ["earlier-shortfall", "owners-choice", "contact-in-policy"];
 
 function* historyReasons({ purchases }: Facts, { unheard, open, declined, shortfalls }: History): Generator<Reason> {
   for (const operationId of unheard) yield { kind: "possible-retry", operationId };
@@ -31,6 +34,14 @@ function* recipientReasons({ recipients }: Policy, facts: Facts): Generator<Reas
   if (named.length > 0) yield { kind: "named-recipients", addresses: named };
 }
 
+function* contactReasons({ names }: Policy, { doubts }: Facts): Generator<Reason> {
+  for (const doubt of doubts) {
+    if (doubt.kind !== "owners-choice" || doubt.record.collection !== CONTACTS) continue;
+    const { name, address, replaces } = doubt.record.value as ContactChange;
+    if (address !== replaces && names.includes(nameKey(name))) yield { kind: "contact-in-policy", name };
+  }
+}
+
 function* feeReasons({ maxFee }: Policy, { highestFee: fee }: Facts): Generator<Reason> {
   const limit = formatSol(maxFee);
   if (toQuantity(fee) > toQuantity(limit)) yield { kind: "over-fee", figures: { fee, limit } };
@@ -44,6 +55,7 @@ export function judge(policy: Policy, facts: Facts, history: History): Reason[] 
     ...evenUnlimited,
     ...spendingReasons(policy, facts, history),
     ...recipientReasons(policy, facts),
+    ...contactReasons(policy, facts),
     ...exchangeReasons(policy, facts),
     ...facts.risks.filter((risk) => risk.kind !== "unknown-program" || !policy.trustedPrograms.includes(risk.program)),
     ...feeReasons(policy, facts),

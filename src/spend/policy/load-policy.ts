@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
+import { AddressBook, quoteName } from "../../core/address-book.ts";
 import { SOL_DECIMALS } from "../../core/amounts.ts";
+import { mayBeName, nameKey } from "../../core/contact-name.ts";
 import { PurserError } from "../../core/errors.ts";
 import { asSpent, builtInTokens, findToken } from "../../core/known-tokens.ts";
 import { holdsRealMoney, type Network } from "../../core/networks.ts";
@@ -27,6 +29,8 @@ export interface Policy extends Omit<PolicyFile, "limits" | "callers" | "maxFee"
   buy: "any" | string[];
   /** In lamports. */
   maxFee: bigint;
+  /** The keys of the contacts that it names. */
+  names: string[];
   notices: PolicyNotice[];
 }
 
@@ -66,19 +70,53 @@ export function parsePolicyFile(text: string): PolicyFile {
   broken(cleanText(issue?.path.join(".") || "top level", 100), cleanText(issue?.message ?? "not a policy", 300));
 }
 
+/** The keys of the names in a policy that only contacts can explain. */
+function contactKeys({ recipients = [], limits, callers = {}, buy }: PolicyFile): string[] {
+  const limited = [limits, ...Object.values(callers).map((own) => own.limits)].flatMap((rows) => Object.keys(rows));
+  const tokens = [...limited, ...(Array.isArray(buy) ? buy : [])].map((name) => name.trim());
+  const unknown = tokens.filter((name) => name.toUpperCase() !== USD && !findToken("mainnet", name));
+  return [...recipients.filter(mayBeName), ...unknown].map(nameKey);
+}
+
+let lastNamed: { text: string; names: string[] } | undefined;
+
+/** The same for a policy's text. One that does not parse names nobody, and is refused where it is used. */
+export function namesIn(text: string): string[] {
+  try {
+    if (lastNamed?.text !== text) lastNamed = { text, names: contactKeys(parsePolicyFile(text)) };
+    return lastNamed.names;
+  } catch {
+    return [];
+  }
+}
+
+/** What a policy's names are read against. */
+interface Naming {
+  network: Network;
+  book: AddressBook;
+}
+
+/** A name that means nothing is never passed over: without its entry, a token could fall under a looser limit. */
+function contactIn(book: AddressBook, name: string, place: string, problem: string): string {
+  const found = book.find(name);
+  if (found) return found.address;
+  const [near] = book.near(name);
+  broken(place, `${problem}, or a contact's name${near ? `, such as ${quoteName(near.name)}` : ""}`);
+}
+
 /** A file applies on every network, so a symbol that only another network has is passed over. */
-function tokenOn(network: Network, name: string, place: string): string | undefined {
+function tokenOn({ network, book }: Naming, name: string, place: string): string | undefined {
   const found = findToken(network, name.trim());
   if (!found && !findToken("mainnet", name.trim()))
-    broken(place, "not a built-in symbol; use the token's mint address");
+    return asSpent(contactIn(book, name, place, "not a built-in symbol; use the token's mint address"));
   return found && asSpent(found);
 }
 
-function limitsOn(network: Network, written: PolicyFile["limits"], section: string): Limits {
+function limitsOn(naming: Naming, written: PolicyFile["limits"], section: string): Limits {
   const limits = new Map<string, Limit>();
   for (const [name, limit] of Object.entries(written)) {
     const place = `${section}.${cleanText(name)}`;
-    const found = name.trim().toUpperCase() === USD ? USD : tokenOn(network, name, place);
+    const found = name.trim().toUpperCase() === USD ? USD : tokenOn(naming, name, place);
     if (!found) continue;
     if (limits.has(found)) broken(place, "another entry is for the same token (wrapped SOL counts as SOL)");
     limits.set(found, limit);
@@ -87,10 +125,10 @@ function limitsOn(network: Network, written: PolicyFile["limits"], section: stri
 }
 
 /** Buying a stranger's token pays that stranger, so a list of recipients also narrows what may be bought. */
-function buyOn(network: Network, { buy, recipients }: PolicyFile, limited: string[]): Policy["buy"] {
+function buyOn(naming: Naming, { buy, recipients }: PolicyFile, limited: string[]): Policy["buy"] {
   if (buy === "any" || (!buy && !recipients)) return "any";
-  const listed = buy?.flatMap((name) => tokenOn(network, name, `buy.${cleanText(name)}`) ?? []);
-  return [...new Set(listed ?? [...builtInTokens(network).map(asSpent), ...limited])];
+  const listed = buy?.flatMap((name) => tokenOn(naming, name, `buy.${cleanText(name)}`) ?? []);
+  return [...new Set(listed ?? [...builtInTokens(naming.network).map(asSpent), ...limited])];
 }
 
 /** The file's text, or undefined if there is none. */
@@ -103,14 +141,15 @@ export function readPolicyText(home: string): string | undefined {
   }
 }
 
-export function policyOf(text: string | undefined, network: Network): Policy {
+export function policyOf(text: string | undefined, network: Network, book: AddressBook = new AddressBook()): Policy {
+  const naming = { network, book };
   const file = parsePolicyFile(text ?? "{}");
   const withoutFile = holdsRealMoney(network) ? "ask-always" : "unlimited";
   const maxFee = toQuantity(file.maxFee) / (toQuantity("1") / 10n ** BigInt(SOL_DECIMALS));
-  const limits = limitsOn(network, file.limits, "limits");
+  const limits = limitsOn(naming, file.limits, "limits");
   const limited = [...limits.keys()].filter((token) => token !== USD);
   const callers = Object.entries(file.callers ?? {}).map(
-    ([id, own]) => [id, limitsOn(network, own.limits, `callers.${cleanText(id)}.limits`)] as const,
+    ([id, own]) => [id, limitsOn(naming, own.limits, `callers.${cleanText(id)}.limits`)] as const,
   );
   return {
     ...file,
@@ -118,7 +157,11 @@ export function policyOf(text: string | undefined, network: Network): Policy {
     limits,
     covered: limits.has(USD) ? "any" : limited,
     callers: new Map(callers),
-    buy: buyOn(network, file, limited),
+    recipients: file.recipients?.map((written, index) =>
+      mayBeName(written) ? contactIn(book, written, `recipients.${index}`, "Not a Solana address") : written,
+    ),
+    names: contactKeys(file),
+    buy: buyOn(naming, file, limited),
     maxFee,
     notices: [],
   };

@@ -41,6 +41,7 @@ export type Reason =
   | { kind: "concern"; topic: string; figures: { text: string } }
   | { kind: "doubt"; text: string }
   | { kind: "owners-choice"; record: OwnerRecord }
+  | { kind: "contact-in-policy"; name: string }
   /** Not reasons to ask, but what the owner is told of a request that has been judged before. */
   | { kind: "now-allowed" }
   | { kind: "changed-since-approval" };

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isAddress } from "../../core/address.ts";
 import { parseAmount } from "../../core/amounts.ts";
+import { mayBeName } from "../../core/contact-name.ts";
 import { PurserError } from "../../core/errors.ts";
 
 const amount = (description: string): z.ZodType<string, string | number> =>
@@ -20,6 +21,11 @@ const amount = (description: string): z.ZodType<string, string | number> =>
     .describe(description);
 
 const address = z.string().trim().refine(isAddress, "Not a Solana address");
+
+const recipient = z
+  .string()
+  .trim()
+  .refine((text) => isAddress(text) || mayBeName(text), "Not a Solana address");
 
 /** A misspelt key is an error that lists the right ones. */
 function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
@@ -71,11 +77,11 @@ export const policySchema = section({
   version: asTyped(z.literal(1, "This release knows only format version 1")).optional().describe("The format version."),
   limits: limits
     .default({})
-    .describe("By symbol or mint. Fees and rent count as SOL. USD bounds all outflows together, in dollars."),
+    .describe("By symbol, mint or contact. Fees and rent count as SOL. USD bounds all outflows together, in dollars."),
   callers: callers
     .optional()
     .describe('Limits that bind one caller on top of the wallet\'s, by "oauth:<sub>" or "token".'),
-  recipients: z.array(address).optional().describe("When given, the only addresses that may be paid."),
+  recipients: z.array(recipient).optional().describe("When given, the only addresses and contacts that may be paid."),
   buy: asTyped(z.union([z.literal("any"), z.array(z.string())], 'Expected "any" or a list of symbols and mints'))
     .optional()
     .describe(

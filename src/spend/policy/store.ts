@@ -1,13 +1,15 @@
 import { hostname } from "node:os";
 import { isDeepStrictEqual } from "node:util";
+import type { AddressBook } from "../../core/address-book.ts";
 import { PurserError } from "../../core/errors.ts";
 import { NETWORKS, type Network } from "../../core/networks.ts";
 import { saveFile } from "../../core/save-file.ts";
+import { readContacts } from "../journal/contacts.ts";
 import type { Query } from "../journal/database.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { JournalPlace } from "../journal/open-database.ts";
 import { getRecord, POLICY_KEY, putRecord, SWITCHES } from "../journal/owner-records.ts";
-import { type Policy, parsePolicyFile, policyOf, policyPath, readPolicyText } from "./load-policy.ts";
+import { namesIn, type Policy, parsePolicyFile, policyOf, policyPath, readPolicyText } from "./load-policy.ts";
 import type { PolicyNotice } from "./notices.ts";
 import { digestOf, isReplaced, NOTHING_SHARED, type SharedPolicy, withFile, withSaved } from "./shared-policy.ts";
 import { strictest } from "./strictest.ts";
@@ -27,6 +29,8 @@ export interface StoredPolicy {
   /** Names what was read, for `savePolicy`. Empty where there is no policy. */
   basis: string;
   notices: PolicyNotice[];
+  /** The contacts, read only where the policy names one. */
+  book?: AddressBook;
 }
 
 const serverOf = (home: string): string => `${hostname()}:${policyPath(home)}`;
@@ -75,7 +79,8 @@ async function timeOf(query: Query): Promise<number> {
 /** A file that does not parse throws, and so stops its own server and no other. */
 async function withOwnFile(query: Query, shared: SharedPolicy, home: string): Promise<SharedPolicy> {
   const text = readPolicyText(home);
-  if (text !== undefined && !shared.files.some((file) => file.text === text)) policyOf(text, "unknown");
+  if (text !== undefined && !shared.files.some((file) => file.text === text))
+    policyOf(text, "unknown", await readContacts(query));
   return withFile(shared, serverOf(home), text, await timeOf(query));
 }
 
@@ -85,10 +90,15 @@ async function sharedOrOwn(query: Query, home: string): Promise<SharedPolicy> {
   return shared.saved === undefined && shared.files.length === 0 ? withOwnFile(query, shared, home) : shared;
 }
 
+async function withBook(journal: Journal, policy: StoredPolicy): Promise<StoredPolicy> {
+  const hasNames = [policy.text ?? [], policy.others].flat().some((text) => namesIn(text).length > 0);
+  return hasNames ? { ...policy, book: await journal.read(readContacts) } : policy;
+}
+
 /** The policy in force, for the owner. It stores nothing, so that a file on the owner's own machine binds no server. */
 export async function readPolicy({ journal, settings }: PolicyStore): Promise<StoredPolicy> {
-  if (!settings.databaseUrl) return fromFile(settings.home);
-  return fromDatabase(await journal.read((query) => sharedOrOwn(query, settings.home)));
+  if (!settings.databaseUrl) return withBook(journal, fromFile(settings.home));
+  return withBook(journal, fromDatabase(await journal.read((query) => sharedOrOwn(query, settings.home))));
 }
 
 /** The policy in force, for a server that signs: its own file is first brought up to date in the database. */
@@ -111,7 +121,8 @@ export async function syncPolicy({ journal, settings: { home, databaseUrl } }: P
 export async function savePolicy(store: PolicyStore, text: string, basis: string): Promise<"saved" | "stale"> {
   const { home, databaseUrl } = store.settings;
   const isStale = (found: StoredPolicy): boolean => found.basis !== basis && found.basis !== digestOf(text);
-  for (const network of NETWORKS) policyOf(text, network);
+  const { book } = await withBook(store.journal, stored("file", [text]));
+  for (const network of NETWORKS) policyOf(text, network, book);
   if (!databaseUrl) {
     if (isStale(fromFile(home))) return "stale";
     saveFile(policyPath(home), text);
@@ -125,14 +136,14 @@ export async function savePolicy(store: PolicyStore, text: string, basis: string
   });
 }
 
-export function policyOn({ text, others, notices }: StoredPolicy, network: Network): Policy {
+export function policyOn({ text, others, notices, book }: StoredPolicy, network: Network): Policy {
   const policy = others
-    .map((other) => policyOf(other, network))
-    .reduce((a, b) => strictest(a, b), policyOf(text, network));
+    .map((other) => policyOf(other, network, book))
+    .reduce((a, b) => strictest(a, b), policyOf(text, network, book));
   return { ...policy, notices };
 }
 
 /** Read for every operation, so that a change applies at once. */
 export async function loadPolicy(store: PolicyStore, network: Network): Promise<Policy> {
-  return policyOn(await syncPolicy(store), network);
+  return policyOn(await withBook(store.journal, await syncPolicy(store)), network);
 }

@@ -42,6 +42,7 @@ export function strictest(a: Policy, b: Policy): Policy {
     maxPriceImpactPercent: Math.min(a.maxPriceImpactPercent, b.maxPriceImpactPercent),
     trustedPrograms: inBoth(a.trustedPrograms, b.trustedPrograms),
     overLimit: a.overLimit === "refuse" ? "refuse" : b.overLimit,
+    names: [...a.names, ...b.names],
     notices: [],
   };
 }

@@ -117,6 +117,8 @@ export function wordReason(reason: Reason, network: Network): string {
       return reason.text;
     case "owners-choice":
       return "This is always the owner's choice.";
+    case "contact-in-policy":
+      return `The policy names "${reason.name}", so this changes the policy too: what it allows or limits under that name would apply to this address, and to no other.`;
     case "now-allowed":
       return "The policy now allows it. It goes ahead when it is approved, or when the call is repeated.";
     case "changed-since-approval":

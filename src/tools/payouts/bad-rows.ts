@@ -32,7 +32,7 @@ export class BadRows {
     this.faults.push({ line, error });
   }
 
-  assertNone(): void {
+  assertNone(remedy?: string): void {
     const faults = this.faults.toSorted((a, b) => a.line - b.line);
     const [first] = faults;
     if (!first) return;
@@ -53,7 +53,7 @@ export class BadRows {
     throw new PurserError(
       code,
       `${problem.join("\n")}\n`,
-      `Correct ${faults.length === 1 ? "it" : "them"}, or ${leaveOut(faults)}.`,
+      remedy ?? `Correct ${faults.length === 1 ? "it" : "them"}, or ${leaveOut(faults)}.`,
     );
   }
 }

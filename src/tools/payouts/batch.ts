@@ -1,8 +1,10 @@
 import type { Chain } from "../../chain/rpc/connection.ts";
+import type { AddressBook } from "../../core/address-book.ts";
 import { PurserError } from "../../core/errors.ts";
 import { resolveToken } from "../../core/known-tokens.ts";
 import type { Settings } from "../../core/settings.ts";
 import { getTokenMetadata } from "../metaplex/token-metadata.ts";
+import { isFaultOfRow } from "./bad-rows.ts";
 import type { ListChoices } from "./choices.ts";
 import { readListFile } from "./list-file.ts";
 import { checkListToken } from "./list-token.ts";
@@ -41,7 +43,7 @@ export function sampleOf(rows: Payout[]): { line: number; to: string; amount: st
 
 export async function readBatch(
   input: ListChoices & { csv?: string; file?: string; token: string },
-  context: { chain: Chain; settings: Settings },
+  context: { chain: Chain; settings: Settings; contacts: { book(): Promise<AddressBook> } },
 ): Promise<Batch> {
   const { csv, file } = input;
   if ((csv === undefined) === (file === undefined)) {
@@ -50,9 +52,20 @@ export async function readBatch(
   }
   const { network } = await context.chain.cluster();
   const token = resolveToken(network, input.token);
-  const list = await readPayoutList(csv ?? readListFile(context.settings.filesDir, file ?? ""), input);
+  const source = csv ?? readListFile(context.settings.filesDir, file ?? "");
   const ownSymbol = async (): Promise<string | undefined> =>
     (await getTokenMetadata(context.chain, [token])).get(token)?.symbol;
-  const warnings = [...list.warnings, ...(await checkListToken(list, token, network, ownSymbol))];
-  return { token, warnings, rows: named(list.payouts, token) };
+
+  async function read(book?: AddressBook): Promise<Batch> {
+    const list = await readPayoutList(source, input, book);
+    const warnings = [...list.warnings, ...(await checkListToken(list, token, network, ownSymbol))];
+    return { token, warnings, rows: named(list.payouts, token) };
+  }
+
+  // A list that reads without contacts means the same whatever they are, even if it has a column of their names.
+  return read().catch(async (error: unknown) => {
+    const book = isFaultOfRow(error) ? await context.contacts.book() : undefined;
+    if (!book?.contacts.length) throw error;
+    return read(book);
+  });
 }

@@ -1,6 +1,8 @@
+import type { AddressBook } from "../../core/address-book.ts";
 import { invalid } from "./bad-rows.ts";
 import { withPlainDigits } from "./cells.ts";
 import { type ListChoices, skippedRows } from "./choices.ts";
+import { replaceNames } from "./contact-cells.ts";
 import { readTable } from "./formats/index.ts";
 import { findHeader } from "./header.ts";
 import { means, symbolsIn, unitOfAmounts } from "./headings.ts";
@@ -48,12 +50,17 @@ function headerMentions({ header, amount, recipient }: Layout): Mention[] {
 }
 
 /** Reads a list as people save it. Every line and column is understood, harmless, or named in one refusal. */
-export async function readPayoutList(source: string | Buffer, choices: ListChoices = {}): Promise<PayoutList> {
-  const table = await readTable(source, choices.sheet);
+export async function readPayoutList(
+  source: string | Buffer,
+  choices: ListChoices = {},
+  book?: AddressBook,
+): Promise<PayoutList> {
+  const table = await readTable(source, choices.sheet, book);
   for (const row of table.rows) row.cells = row.cells.map(withPlainDigits);
   const skipped = skippedRows([table.titles ?? [], table.header ?? [], table.rows].flat(), choices.skipLines);
   const isKept = (row: Row): boolean => !skipped.has(row);
   const kept = table.rows.filter(isKept);
+  if (book) replaceNames(kept, table.header, book, choices);
   const uncommented = kept.filter((row) => !isCommentedOut(row, undefined));
   const header = table.header && isKept(table.header) ? table.header : findHeader(uncommented, choices);
   const comments = new Set(kept.filter((row) => isCommentedOut(row, header)));

@@ -1,4 +1,5 @@
 import type { CsvError, Options } from "csv-parse/sync";
+import type { AddressBook } from "../../../core/address-book.ts";
 import { invalid } from "../bad-rows.ts";
 import { isRecipient } from "../cells.ts";
 import { hasContent, MOST_COLUMNS, MOST_RECORDS, type Row, type Table, tooManyRows } from "../table.ts";
@@ -29,22 +30,24 @@ async function split(text: string, separator: string, options: Options): Promise
 }
 
 /** The separator under which most rows have a recipient in a cell of its own. */
-async function findSeparator(text: string): Promise<string> {
+async function findSeparator(text: string, book?: AddressBook): Promise<string> {
   const sample = text.slice(0, SAMPLE.characters);
   let best = { separator: ",", fits: 0 };
   for (const separator of SEPARATORS.filter((each) => sample.includes(each))) {
     const rows = await split(sample, separator, { to: SAMPLE.records, skip_records_with_error: true });
-    const fits = rows.filter(({ cells }) => cells.length > 1 && cells.some(isRecipient)).length;
+    const fits = rows.filter(
+      ({ cells }) => cells.length > 1 && cells.some((cell) => isRecipient(cell) || book?.find(cell)),
+    ).length;
     if (fits > best.fits) best = { separator, fits };
   }
   return best.separator;
 }
 
 /** CSV and its relatives. */
-export async function readDelimited(written: string): Promise<Table> {
+export async function readDelimited(written: string, book?: AddressBook): Promise<Table> {
   // Lines of separators alone are emptied here: a spreadsheet can save a million, and each costs the parser dearly.
   const text = written.replace(/^[,;|\t ]+$/gm, "");
-  const separator = await findSeparator(text);
+  const separator = await findSeparator(text, book);
   const rows = await split(text, separator, { to: MOST_RECORDS }).catch((error: CsvError) =>
     // The parser's own message quotes the file.
     invalid(

@@ -1,3 +1,4 @@
+import type { AddressBook } from "../../../core/address-book.ts";
 import { decodeText } from "../../../core/text-file.ts";
 import { invalid } from "../bad-rows.ts";
 import type { Table } from "../table.ts";
@@ -8,7 +9,11 @@ const ZIP = "PK\x03\x04";
 const JSON_START = /^(?:\s|\/\/.*\n)*(?:\{\s*["}]|\[\s*[[{"\]])/;
 
 /** Reads text, or a file's bytes, in whichever format its content shows. */
-export async function readTable(source: string | Buffer, sheet: string | undefined): Promise<Table> {
+export async function readTable(
+  source: string | Buffer,
+  sheet: string | undefined,
+  book?: AddressBook,
+): Promise<Table> {
   if (typeof source !== "string" && source.toString("latin1", 0, ZIP.length) === ZIP)
     return (await import("./workbook.ts")).readWorkbook(source, sheet);
   const written = typeof source === "string" ? source : decodeText(source);
@@ -22,5 +27,5 @@ export async function readTable(source: string | Buffer, sheet: string | undefin
     .replace(/[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060]/g, "")
     .replace(/^```\w*$/gm, "");
   if (JSON_START.test(text.slice(0, 10_000))) return (await import("./json.ts")).readJson(text);
-  return readPairs(text) ?? readDelimited(text);
+  return readPairs(text) ?? readDelimited(text, book);
 }
