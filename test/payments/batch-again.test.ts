@@ -60,7 +60,7 @@ describe("limits", () => {
     await expect(pay(rows)).rejects.toThrow(/^POLICY_REFUSED: It takes 0.10002995 SOL/);
     setPolicy({ limits });
     expect(await pay(rows)).toMatchObject({ status: "confirmed", paid: 100 });
-    expect(questions).toEqual([expect.stringMatching(/Pay 100 rows: 0.10000495 SOL.*And 80 more payments/s)]);
+    expect(questions).toEqual([expect.stringMatching(/Pay 100 rows: 0.10000495 SOL.*And 80 more;/s)]);
     expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
   });
 
@@ -84,7 +84,10 @@ describe("the same list again", () => {
   ])("pays only the rest, %i days later (key: %s)", async (days, idempotencyKey) => {
     const [{ pay, payFirstTwenty }, rows] = [await start(), newRows(50)];
     const first = await payFirstTwenty(rows, { idempotencyKey });
-    expect(first).toMatchObject({ unpaidLines: "21-50", message: expect.stringMatching(/stopped early: unplugged/) });
+    expect(first).toMatchObject({
+      unpaidLines: "21-50",
+      message: expect.stringMatching(/stopped early: The signer failed \(unplugged\)/),
+    });
     skipAhead(days * DAY);
     expect(await pay(rows, { idempotencyKey })).toMatchObject({
       status: "confirmed",
@@ -182,7 +185,7 @@ describe("the same list again", () => {
 
   test("under a new key asks until a caller has had its outcome", async () => {
     const [relay, list, cancel] = [await startRelay(node), { csv: csvOf(newRows(5)) }, new AbortController()];
-    const purser = await node.start({ RPC_URL: relay.url });
+    const purser = await node.start({ RPC_URL: relay.url, PURSER_HOME: undefined, ...(await journalSettings()) });
     relay.fault = ({ method }) => void (method === "sendTransaction" && cancel.abort());
     await expect(purser.call("batch_transfer", list, { signal: cancel.signal })).rejects.toThrow(/abort/i);
     const state = () => withJournal(purser, async (journal) => (await journal.entries(1))[0].operation.state);
@@ -266,8 +269,12 @@ describe("an edited list", () => {
   test("is asked about again if its rows were paid after it was approved", async () => {
     const [purser, rows] = [await start(), newRows(3)];
     purser.setPolicy({ limits: { SOL: { perOperation: "0.002" } } });
-    await decideAsOwner(purser, (await purser.pay(rows)).operationId);
-    await purser.pay(rows.slice(2));
+    const { operationId } = await purser.pay(rows);
+    await decideAsOwner(purser, operationId);
+    const row = await purser.pay(rows.slice(2));
+    expect(row.message).toContain(`Operation ${operationId} has already asked for the same`);
+    await decideAsOwner(purser, row.operationId);
+    expect(await purser.pay(rows.slice(2))).toMatchObject({ status: "confirmed" });
     expect(await purser.pay(rows)).toMatchObject({
       status: "needs_approval",
       message: expect.stringMatching(/already paid 1 row/),

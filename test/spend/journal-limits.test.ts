@@ -64,7 +64,10 @@ describe.each(NODES)("limits on %s", async (name) => {
   test("a pending payment counts", async () => {
     const relay = await startRelay(node);
     relay.fault = ({ method }) => (method === "sendTransaction" ? { status: 502 } : undefined);
-    const purser = await start({ limits: { SOL: { perDay: "2" } } }, { RPC_URL: relay.url, PURSER_WAIT_SECONDS: "3" });
+    const purser = await start(
+      { limits: { SOL: { perDay: "2" } } },
+      { RPC_URL: relay.url, PURSER_WAIT_SECONDS: "3", PURSER_HOME: undefined },
+    );
     expect(await pay(purser, "1.5")).toMatchObject({ status: "pending" });
     expect(await pay(purser, "1")).toMatchObject({ status: "needs_approval" });
   });

@@ -264,6 +264,18 @@ describe("a request that waits", () => {
     expect((await purser.operation(operationId)).approval.call).toEqual({ to: purser.to, amount: "25" });
   });
 
+  test("holds back no payment, but is asked about again once that payment has been made", async () => {
+    const purser = await start();
+    const first = await purser.pay({ idempotencyKey: "one" });
+    purser.setPolicy({ limits: { SOL: { perOperation: "30" } } });
+    const second = await purser.pay({ idempotencyKey: "two" });
+    expect(second.status).toBe("confirmed");
+    await purser.approve(first.operationId);
+    await purser.reaches(first.operationId, "awaiting");
+    expect((await purser.pay({ idempotencyKey: "one" })).message).toContain(`${second.operationId} has already done`);
+    expect(await node.lamports(purser.to)).toBe(25n * SOL);
+  });
+
   test("is told to the webhook once, with no power to approve it", async () => {
     const bodies = [];
     const url = await serveLoopback((_request, response, body) => {

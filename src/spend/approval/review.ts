@@ -1,24 +1,13 @@
 import type { ServiceCall } from "../../core/services.ts";
 import { attemptOf, newId, policyRefusal } from "../admission.ts";
 import type { Journal } from "../journal/journal.ts";
-import { hasActed, isOpenRequest, type Operation } from "../journal/records.ts";
+import { isOpenRequest, type Operation } from "../journal/records.ts";
 import { isRefused, judge } from "../policy/judge.ts";
 import type { Policy } from "../policy/load-policy.ts";
 import { withPrices } from "../policy/pricing.ts";
 import { areAmong, type Reason } from "../policy/reasons.ts";
 import { wordReasons } from "../policy/word-reason.ts";
 import { refused } from "./close-request.ts";
-
-/** What the owner was told and should go on seeing: that the terms changed, or that an equal request has been paid. */
-async function lasting(journal: Journal, shown: Reason[], fresh: Reason[]): Promise<Reason[]> {
-  const kept = shown.map(async (reason): Promise<Reason[]> => {
-    if (reason.kind === "changed-since-approval") return [reason];
-    if (reason.kind !== "possible-retry" || areAmong([reason], fresh)) return [];
-    const other = (await journal.entry(reason.operationId))?.operation;
-    return other && hasActed(other) ? [{ ...reason, figures: { stands: "done" } }] : [];
-  });
-  return (await Promise.all(kept)).flat();
-}
 
 /**
  * Judges a waiting request again, against the policy and the totals as they are now, and gives it as it then stands.
@@ -38,7 +27,7 @@ export async function review(
   const facts = call ? await withPrices({ call, journal, policy, payer: operation }, approval.facts) : approval.facts;
   const fresh = judge(policy, facts, await journal.history(attemptOf(operation, facts)));
   const grounds: Reason[] = [
-    ...(await lasting(journal, shown, fresh)),
+    ...shown.filter(({ kind }) => kind === "changed-since-approval"),
     ...(fresh.length > 0 ? fresh : [{ kind: "now-allowed" } as const]),
   ];
   const isOver = isRefused(policy, fresh);

@@ -2,7 +2,7 @@ import { type Spent, spentToday } from "./budget.ts";
 import type { Query } from "./database.ts";
 import { findDeclined } from "./declines.ts";
 import { scopeKey } from "./records.ts";
-import { findEqualRequests } from "./requests.ts";
+import { type Equals, findEquals } from "./requests.ts";
 import { type Shortfall, unseenShortfalls } from "./shortfalls.ts";
 import { type Attempt, findTwins } from "./unheard.ts";
 
@@ -10,8 +10,7 @@ import { type Attempt, findTwins } from "./unheard.ts";
 export interface History extends Spent {
   /** The operations that it would repeat, whose calls ended without an outcome. */
   unheard: string[];
-  /** Earlier requests for the same, which wait for the owner or are approved. */
-  open: string[];
+  equals: Equals;
   /** Its payees that the owner has lately declined to pay. */
   declined: string[];
   /** Trades that landed worse than simulated, which the owner has not seen. */
@@ -23,7 +22,7 @@ export async function historyOf(query: Query, attempt: Attempt): Promise<History
   return {
     ...(await spentToday(query, attempt)),
     unheard: ended.map(({ id }) => id).sort(),
-    open: await findEqualRequests(query, attempt),
+    equals: await findEquals(query, attempt),
     declined: await findDeclined(query, attempt, attempt.payees),
     shortfalls: await unseenShortfalls(query, scopeKey(attempt)),
   };

@@ -1,7 +1,8 @@
 import type { Query } from "./database.ts";
 import { noteDecision } from "./declines.ts";
-import { isOpenRequest, type Operation, scopeKey } from "./records.ts";
-import { readOperation, saveOperation } from "./rows.ts";
+import { findPayments } from "./payments.ts";
+import { hasActed, isOpenRequest, type Operation, scopeKey } from "./records.ts";
+import { readOperation, records, saveOperation } from "./rows.ts";
 import { searchOperations } from "./search.ts";
 import { clearShortfallsShown } from "./shortfalls.ts";
 import { type Attempt, paymentKey } from "./unheard.ts";
@@ -14,22 +15,42 @@ export function openRequests(query: Query, state: RequestState): Promise<Operati
   return searchOperations(query, { status, limit: Number.MAX_SAFE_INTEGER });
 }
 
-/** The open requests from before the attempt that have its arguments or any of its payments. */
-export async function findEqualRequests(query: Query, attempt: Attempt): Promise<string[]> {
-  const open = [...(await openRequests(query, "awaiting")), ...(await openRequests(query, "approved"))];
-  const own = open.find(({ id }) => id === attempt.id);
+/** Other operations that have the arguments of an attempt, or any of its payments. */
+export interface Equals {
+  /** Earlier requests that the owner has not decided. */
+  waiting: string[];
+  /** Earlier requests that a server is about to carry out. */
+  approved: string[];
+  /** If the attempt is an open request: those that have been made since it was first asked for. */
+  done: string[];
+}
+
+async function findDoneSince(query: Query, attempt: Attempt, since: number, wanted: Set<string>): Promise<string[]> {
+  const to = [...new Set(attempt.payments.flat().flatMap((payment) => payment.to ?? []))];
+  const paid = (await findPayments(query, attempt, { to, since })).filter((one) => wanted.has(paymentKey(one)));
+  const sql = "SELECT record FROM operations WHERE scope = ? AND fingerprint = ? AND recency >= ?";
+  const same = await records<Operation>(query, sql, scopeKey(attempt), attempt.fingerprint, since);
+  const ids = [...paid.map(({ operationId }) => operationId), ...same.filter(hasActed).map(({ id }) => id)];
+  return [...new Set(ids)].filter((id) => id !== attempt.id).sort();
+}
+
+export async function findEquals(query: Query, attempt: Attempt): Promise<Equals> {
+  const [waiting, approved] = [await openRequests(query, "awaiting"), await openRequests(query, "approved")];
+  if (waiting.length + approved.length === 0) return { waiting: [], approved: [], done: [] };
+  const own = [...waiting, ...approved].find(({ id }) => id === attempt.id);
+  const wanted = new Set(attempt.payments.flat().map(paymentKey));
   const isEarlier = ({ createdAt, id }: Operation): boolean =>
     !own || createdAt < own.createdAt || (createdAt === own.createdAt && id < own.id);
-  const earlier = open.filter((other) => scopeKey(other) === scopeKey(attempt) && isEarlier(other));
-  if (earlier.length === 0) return [];
-  const wanted = new Set(attempt.payments.flat().map(paymentKey));
   const isEqual = ({ fingerprint, approval }: Operation): boolean =>
     fingerprint === attempt.fingerprint ||
     !!approval?.facts?.payments.flat().some((one) => wanted.has(paymentKey(one)));
-  return earlier
-    .filter(isEqual)
-    .map(({ id }) => id)
-    .sort();
+  const equalsIn = (requests: Operation[]): string[] =>
+    requests
+      .filter((other) => scopeKey(other) === scopeKey(attempt) && isEarlier(other) && isEqual(other))
+      .map(({ id }) => id)
+      .sort();
+  const done = own ? await findDoneSince(query, attempt, own.createdAt, wanted) : [];
+  return { waiting: equalsIn(waiting), approved: equalsIn(approved), done };
 }
 
 /** Changes one request. Gives undefined if it has been replaced, has lapsed or is not in one of the states `from`. */

@@ -14,9 +14,14 @@ import type { Reason } from "./reasons.ts";
 /** Put to the owner even under `refuse`, since nothing but their answer can settle them. */
 const ALWAYS_ASKED: Reason["kind"][] = ["earlier-shortfall", "owners-choice", "contact-in-policy"];
 
-function* historyReasons({ purchases }: Facts, { unheard, open, declined, shortfalls }: History): Generator<Reason> {
-  for (const operationId of unheard) yield { kind: "possible-retry", operationId };
-  for (const operationId of open) yield { kind: "possible-retry", operationId, figures: { stands: "open" } };
+const equalTo = (ids: string[], stands: "open" | "done"): Reason[] =>
+  ids.map((operationId) => ({ kind: "possible-retry", operationId, figures: { stands } }));
+
+function* historyReasons({ purchases }: Facts, { unheard, equals, declined, shortfalls }: History): Generator<Reason> {
+  for (const operationId of unheard.filter((id) => !equals.done.includes(id)))
+    yield { kind: "possible-retry", operationId };
+  yield* equalTo(equals.done, "done");
+  yield* equalTo(equals.approved, "open");
   if (declined.length > 0) yield { kind: "declined-recipients", addresses: declined };
   if (purchases) for (const shortfall of shortfalls) yield { kind: "earlier-shortfall", shortfall };
 }
@@ -47,8 +52,7 @@ function* feeReasons({ maxFee }: Policy, { highestFee: fee }: Facts): Generator<
   if (toQuantity(fee) > toQuantity(limit)) yield { kind: "over-fee", figures: { fee, limit } };
 }
 
-/** Why the operation may not go ahead unasked. None means that it may. */
-export function judge(policy: Policy, facts: Facts, history: History): Reason[] {
+function reasonsOf(policy: Policy, facts: Facts, history: History): Reason[] {
   const evenUnlimited = [...historyReasons(facts, history), ...facts.doubts];
   if (policy.mode === "unlimited") return evenUnlimited;
   return [
@@ -60,6 +64,14 @@ export function judge(policy: Policy, facts: Facts, history: History): Reason[] 
     ...facts.risks.filter((risk) => risk.kind !== "unknown-program" || !policy.trustedPrograms.includes(risk.program)),
     ...feeReasons(policy, facts),
   ];
+}
+
+/** Why the operation may not go ahead unasked. None means that it may. */
+export function judge(policy: Policy, facts: Facts, history: History): Reason[] {
+  const reasons = reasonsOf(policy, facts, history);
+  // An equal request that only waits holds nothing back, but an owner who is asked about both is told.
+  const isAsked = reasons.length > 0 && policy.overLimit === "ask";
+  return isAsked ? [...equalTo(history.equals.waiting, "open"), ...reasons] : reasons;
 }
 
 export function isRefused({ overLimit }: Policy, reasons: Reason[]): boolean {
