@@ -16,8 +16,11 @@ const FIRST_NAME = "main";
 
 /** What stands between a wallet and a server that starts with these settings. */
 function howToServe({ settings, key }: Configuration, name: string): string {
-  const plain = key.privateKey ? "SOLANA_PRIVATE_KEY" : key.keypairPath && "SOLANA_KEYPAIR_PATH";
-  if (plain) return `${plain} wins over stored wallets. Remove it from the settings to serve this one.`;
+  const rival =
+    (key.privateKey && "SOLANA_PRIVATE_KEY") ||
+    (key.keypairPath && "SOLANA_KEYPAIR_PATH") ||
+    (key.hosted && "PURSER_SIGNER");
+  if (rival) return `${rival} wins over stored wallets. Remove it from the settings to serve this one.`;
   if (key.wallet && key.wallet.name !== name && key.wallet.name !== walletInUse(settings.home))
     return `PURSER_WALLET names another wallet. Set it to ${name} to serve this one.`;
   if (!key.wallet && settings.network === "sandbox")

@@ -15,6 +15,7 @@ import { PurserError } from "../core/errors.ts";
 import { walletsFolder } from "../core/key-settings.ts";
 import { asFileText } from "../core/save-file.ts";
 import { readTextFile } from "../core/text-file.ts";
+import { parseJson } from "./parse-json.ts";
 import { type EncryptedWallet, WALLET_VERSION, walletSchema } from "./wallet-format.ts";
 
 /** Too short for a key, and the same file whether or not the disk ignores case. */
@@ -35,21 +36,13 @@ export function walletNames(home: string): string[] {
     .sort();
 }
 
-function parseJson(text: string): { version?: unknown } | null {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
-}
-
 export function readWallet(home: string, name: string): EncryptedWallet {
   const path = pathOf(home, name);
   if (!existsSync(path)) {
     const remedy = "Take a name from purser wallet list, for purser wallet use or PURSER_WALLET.";
     throw new PurserError("NOT_FOUND", `There is no wallet "${name}" in ${walletsFolder(home)}.`, remedy);
   }
-  const stored = parseJson(readTextFile(path));
+  const stored = parseJson(readTextFile(path)) as { version?: unknown } | undefined;
   if (Number(stored?.version) > WALLET_VERSION)
     throw new PurserError("UNSUPPORTED", `The wallet "${name}" was saved by a newer Purser.`, "Update Purser.");
   const { data } = walletSchema.safeParse(stored);

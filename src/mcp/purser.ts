@@ -75,8 +75,8 @@ export async function openPurser(
   const { settings, key } = configuration;
   const switches = switchesOf(settings);
   const extensions = await gather(settings, given);
-  // A bad key should stop the start, not the first payment.
-  if (!extensions.signer && hasKey(key)) await (await import("../keys/load-signer.ts")).loadSigner(key);
+  // A bad key should stop the start, not the first payment. A hosted signer's outage should not.
+  if (!extensions.signer && hasKey(key) && !key.hosted) await (await import("../keys/load-signer.ts")).loadSigner(key);
 
   const stopTracing = settings.tracing && (await import("./telemetry.ts")).exportSpans(settings.tracing);
 

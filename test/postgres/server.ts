@@ -2,10 +2,10 @@ import { execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { freePort } from "../support/free-port.ts";
 
 const DEBIAN = "/usr/lib/postgresql";
 
@@ -19,14 +19,6 @@ function program(name) {
 function unprivileged() {
   const id = (flag) => Number(execFileSync("id", [flag, "nobody"]));
   return process.getuid() === 0 ? { uid: id("-u"), gid: id("-g") } : {};
-}
-
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
 }
 
 /** A PostgreSQL of our own in a temporary folder, on a free loopback port. */

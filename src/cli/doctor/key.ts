@@ -52,6 +52,7 @@ export async function checkKey(
   else if (settings.readOnly) add(ok("None is set, and the server is read-only."));
   else if (settings.plugins.length > 0) add(ok("None is set, so only a plugin's signer can sign."));
   else add(warn("None is set, so the server only reads.", "To sign, run purser wallet new or purser wallet import."));
+  if (key.hosted) add(ok(`Its key is held by ${key.hosted.service}, which takes the credentials.`));
   checkPlain(key, add, hostEnv);
   await checkStored(key, add, hostEnv);
   return signer?.address;
