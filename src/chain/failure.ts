@@ -4,6 +4,11 @@ import type { ProgramError } from "./protocol.ts";
 import type { Protocols } from "./protocols.ts";
 
 const NO_FEE: ProgramError = { reason: "the fee payer has too little SOL for the fee", lacksFunds: true };
+const NO_PROGRAM: ProgramError = {
+  reason: "it calls a program that is not on this network",
+  remedy:
+    "Check the network. On the sandbox, the owner can set PURSER_SANDBOX_FORK=true to copy mainnet's programs, or run purser sandbox load ADDRESS FILE.so.",
+};
 
 const TRANSACTION_ERRORS: Record<string, ProgramError> = {
   AccountNotFound: NO_FEE,
@@ -12,6 +17,8 @@ const TRANSACTION_ERRORS: Record<string, ProgramError> = {
     reason: "an account would be left with less SOL than the rent minimum",
     lacksFunds: true,
   },
+  ProgramAccountNotFound: NO_PROGRAM,
+  InvalidProgramForExecution: NO_PROGRAM,
   BlockhashNotFound: { reason: "its blockhash has expired" },
 };
 

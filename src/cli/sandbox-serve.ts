@@ -1,11 +1,14 @@
 import { withWait } from "../core/deadline.ts";
+import { Connections } from "../runtime/connections.ts";
 import { LazySandbox } from "../runtime/lazy-sandbox.ts";
 import { serveSandbox } from "../sandbox/serve/server.ts";
+import { listProtocols } from "../tools/protocols.ts";
 import type { Invocation } from "./command.ts";
 
 export async function run({ configuration }: Invocation, { port }: { port: number }): Promise<void> {
   const { settings } = configuration();
-  const sandbox = new LazySandbox(settings.home);
+  const sandbox: LazySandbox = new LazySandbox(settings, (wait) => connections.chainOn("mainnet", wait));
+  const connections = new Connections({ ...settings, network: "sandbox" }, listProtocols(), sandbox);
   const answer = (body: string): Promise<string> =>
     withWait(settings.waitMs, undefined, (wait) => sandbox.answer(body, wait));
   try {
@@ -17,6 +20,7 @@ export async function run({ configuration }: Invocation, { port }: { port: numbe
     await stopped;
     stop();
   } finally {
+    connections.close();
     await sandbox.close();
   }
 }

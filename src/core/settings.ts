@@ -21,6 +21,8 @@ export interface Settings {
   /** Whether to keep to the public endpoints' request limits at the wallet's other endpoints too. */
   publicLimits: boolean;
   home: string;
+  /** Whether the sandbox copies what it lacks from mainnet. */
+  sandboxFork: boolean;
   toolsets?: string[];
   readOnly: boolean;
   /** A misspelt setting may have been a safeguard, so it makes the server read-only. */
@@ -92,6 +94,7 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
     ...readNetwork(variables),
     publicLimits: variables.flag("RPC_PUBLIC_LIMITS") ?? false,
     home: variables.path("PURSER_HOME") ?? defaultHome(),
+    sandboxFork: variables.flag("PURSER_SANDBOX_FORK") ?? false,
     toolsets: variables.list("PURSER_TOOLSETS"),
     readOnly: variables.flag("PURSER_READ_ONLY") ?? false,
     waitMs: (variables.number("PURSER_WAIT_SECONDS", 0.1, 3600) ?? 45) * 1000,

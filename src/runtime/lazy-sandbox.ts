@@ -1,15 +1,19 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Chain } from "../chain/rpc/connection.ts";
 import type { Endpoint } from "../chain/rpc/endpoint.ts";
 import type { Wait } from "../core/deadline.ts";
 import type { HttpReply } from "../core/http.ts";
+import type { Settings } from "../core/settings.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 
 /** The sandbox as one more RPC endpoint, loaded on first use. */
 export class LazySandbox implements Endpoint {
   private readonly home: string;
   private opened?: Promise<Sandbox>;
+  private readonly forkOf: ((wait: Wait) => Promise<Chain>) | undefined;
 
-  constructor(home: string) {
+  constructor({ home, sandboxFork }: Settings, mainnet: (wait: Wait) => Promise<Chain>) {
+    this.forkOf = sandboxFork ? mainnet : undefined;
     this.home = home;
   }
 
@@ -27,7 +31,8 @@ export class LazySandbox implements Endpoint {
     await nextTurn();
     const sandbox = await this.open();
     wait.signal.throwIfAborted();
-    return sandbox.handle(body);
+    const { forkOf } = this;
+    return forkOf ? sandbox.handleAsFork(body, () => forkOf(wait)) : sandbox.handle(body);
   }
 
   async close(): Promise<void> {

@@ -56,7 +56,10 @@ export class Runtime {
     const { settings, key } = configuration;
     this.settings = settings;
     this.services = new Services(settings);
-    this.sandbox = settings.network === "sandbox" ? new LazySandbox(settings.home) : undefined;
+    this.sandbox =
+      settings.network === "sandbox"
+        ? new LazySandbox(settings, (wait) => this.connections.chainOn("mainnet", wait))
+        : undefined;
     this.connections = new Connections(settings, listProtocols(options.protocols), this.sandbox);
     this.connection = this.connections.own;
     this.wallet = new Wallet(key, options.signer, this.sandbox);

@@ -1,4 +1,5 @@
-import { SYSTEM_PROGRAM } from "../core/programs.ts";
+import { PROGRAM_LAYOUT } from "../chain/loader-layouts.ts";
+import { SYSTEM_PROGRAM, UPGRADEABLE_LOADER } from "../core/programs.ts";
 
 export const RENT_PER_BYTE = 5080n;
 const ACCOUNT_OVERHEAD_BYTES = 128n;
@@ -25,4 +26,10 @@ export function isSameAccount(a: Account | null, b: Account | null): boolean {
 
 export function walletAccount(lamports: bigint): Account {
   return { lamports, owner: SYSTEM_PROGRAM, data: Buffer.alloc(0), executable: false };
+}
+
+/** An upgradeable program's code is in a second account. */
+export function codeAddressOf({ executable, owner, data }: Account): string | undefined {
+  const isUpgradeable = executable && owner === UPGRADEABLE_LOADER && data.length === PROGRAM_LAYOUT.fixedSize;
+  return isUpgradeable ? PROGRAM_LAYOUT.decode(data).programData : undefined;
 }

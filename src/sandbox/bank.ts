@@ -1,16 +1,14 @@
 import { createHash } from "node:crypto";
 import { stringifyJsonWithBigInts } from "@solana/rpc-spec-types";
-import { PROGRAM_LAYOUT } from "../chain/loader-layouts.ts";
-import { UPGRADEABLE_LOADER } from "../core/programs.ts";
-import { type Account, isSameAccount } from "./account.ts";
+import { type Account, codeAddressOf, isSameAccount } from "./account.ts";
 import { resolveKeys } from "./account-keys.ts";
 import { BUNDLED_PROGRAMS } from "./bundled-programs.ts";
 import { isBlockhashValid, type Moment } from "./clock.ts";
-import { INVALID_PARAMS, RpcFailure } from "./failure.ts";
+import { type Holder, INVALID_PARAMS, NotCopied, RpcFailure } from "./failure.ts";
 import type { Machine, UnsignedTransaction } from "./machine.ts";
 import { balancesOf, memoOf, metaOf } from "./meta.ts";
 import { refusal } from "./report.ts";
-import type { Store } from "./store.ts";
+import { holdingsKey, type Store } from "./store.ts";
 import { sysvarAccount } from "./sysvars.ts";
 import { lookupsOf, signatureOf, type Transaction } from "./wire.ts";
 
@@ -31,22 +29,40 @@ export class Bank {
   readonly store: Store;
   readonly now: Moment;
   private readonly machine: () => Machine;
+  private readonly isFork: boolean;
 
-  constructor(store: Store, machine: () => Machine) {
+  constructor(store: Store, machine: () => Machine, isFork: boolean) {
+    this.isFork = isFork;
     this.store = store;
     this.now = store.now();
     this.machine = machine;
   }
 
+  /** On the fork, ends the request unless mainnet has had its say on all of these. */
+  requireCopied(addresses: readonly string[]): void {
+    if (!this.isFork) return;
+    const isBuiltIn = (address: string): boolean =>
+      BUNDLED_PROGRAMS.includes(address) || !!sysvarAccount(address, this.now);
+    const lacking = addresses.filter((address) => !isBuiltIn(address) && !this.store.isSettled(address));
+    if (lacking.length > 0) throw new NotCopied(lacking);
+  }
+
+  requireHoldingsCopied(holder: Holder): void {
+    if (this.isFork && !this.store.isSettled(holdingsKey(holder))) throw new NotCopied([], holder);
+  }
+
   account(address: string): Account | null {
+    this.requireCopied([address]);
     const account = sysvarAccount(address, this.now) ?? this.store.account(address);
     return account ?? (BUNDLED_PROGRAMS.includes(address) ? this.machine().bundledAccount(address) : null);
   }
 
   attempt(transaction: Transaction, { verifySignatures, checkAge, payer }: TrialOptions): UnsignedTransaction {
+    const tables = lookupsOf(transaction.message).map((lookup) => lookup.lookupTableAddress);
+    this.requireCopied([...transaction.message.staticAccounts, ...tables]);
     const keys = resolveKeys(transaction.message, (address) => this.store.account(address));
     if (typeof keys === "string") throw new RpcFailure(INVALID_PARAMS, `invalid transaction: ${keys}`);
-    const tables = lookupsOf(transaction.message).map((lookup) => lookup.lookupTableAddress);
+    this.requireCopied(keys.all);
     const accounts = this.load([...keys.all, ...tables]);
     if (payer) accounts.set(keys.all[0] as string, payer);
     const job = { transaction, keys, accounts, now: this.now, verifySignatures };
@@ -91,16 +107,10 @@ export class Bank {
     for (const address of addresses) {
       const account = this.store.account(address);
       if (!account) continue;
-      // An upgradeable program's code is in a second account, which must be loaded first.
-      if (
-        account.executable &&
-        account.owner === UPGRADEABLE_LOADER &&
-        account.data.length === PROGRAM_LAYOUT.fixedSize
-      ) {
-        const codeAddress = PROGRAM_LAYOUT.decode(account.data).programData;
-        const code = this.store.account(codeAddress);
-        if (code) accounts.set(codeAddress, code);
-      }
+      // A program's code must be loaded before the program.
+      const codeAddress = codeAddressOf(account);
+      const code = codeAddress && this.store.account(codeAddress);
+      if (code) accounts.set(codeAddress, code);
       accounts.set(address, account);
     }
     return accounts;

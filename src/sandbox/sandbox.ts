@@ -6,6 +6,8 @@ import { rentExemptAccount, walletAccount } from "./account.ts";
 import { Bank } from "./bank.ts";
 import { BUNDLED_PROGRAMS } from "./bundled-programs.ts";
 import { SLOTS_PER_EPOCH } from "./clock.ts";
+import { NotCopied } from "./failure.ts";
+import type { Source } from "./fork.ts";
 import { Machine } from "./machine.ts";
 import { dispatch } from "./rpc/dispatch.ts";
 import { Store } from "./store.ts";
@@ -27,12 +29,19 @@ export class Sandbox {
 
   /** Answers one JSON-RPC request. Throws only if the file cannot be opened. */
   handle(body: string): string {
-    const machine = (): Machine => (this.machine ??= new Machine());
-    return dispatch(body, (writes, work) => {
-      const { store } = this;
-      const run = (): unknown => work(new Bank(store, machine));
-      return writes ? store.writing(run) : store.reading(run);
-    });
+    return this.run(body, false);
+  }
+
+  /** Answers one request, after copying from mainnet what it needs. Throws if mainnet cannot be read. */
+  async handleAsFork(body: string, source: Source): Promise<string> {
+    for (;;) {
+      try {
+        return this.run(body, true);
+      } catch (error) {
+        if (!(error instanceof NotCopied)) throw error;
+        await (await import("./fork.ts")).copyFromMainnet(this.store, error, source);
+      }
+    }
   }
 
   /** The sandbox's own wallet key, which outlives a reset. */
@@ -109,6 +118,15 @@ export class Sandbox {
     this.openStore?.close();
     this.openStore = undefined;
     this.machine = undefined;
+  }
+
+  private run(body: string, isFork: boolean): string {
+    const machine = (): Machine => (this.machine ??= new Machine());
+    return dispatch(body, (writes, work) => {
+      const { store } = this;
+      const run = (): unknown => work(new Bank(store, machine, isFork));
+      return writes ? store.writing(run) : store.reading(run);
+    });
   }
 
   private get store(): Store {

@@ -5,6 +5,7 @@ import { USDC } from "../core/known-tokens.ts";
 import { Sqlite } from "../core/sqlite.ts";
 import type { Account } from "./account.ts";
 import { FIRST_SLOT, type Genesis, type Moment, momentAt } from "./clock.ts";
+import type { Holder } from "./failure.ts";
 import { usdcMint } from "./faucet.ts";
 import { genesisAccounts } from "./genesis.ts";
 import { History } from "./history.ts";
@@ -28,8 +29,11 @@ const MIGRATIONS = [
      wire TEXT NOT NULL, meta TEXT NOT NULL);
    CREATE TABLE mentions (
      address TEXT NOT NULL, position INTEGER NOT NULL, PRIMARY KEY (address, position)) WITHOUT ROWID;`,
+  // Format 1 kept no list of closed accounts, but a transaction has named each of them.
+  `CREATE TABLE settled (key TEXT PRIMARY KEY) WITHOUT ROWID;
+   INSERT INTO settled SELECT DISTINCT address FROM mentions;`,
 ];
-const CHAIN_TABLES = ["genesis", "jumps", "funded", "accounts", "transactions", "mentions"];
+const CHAIN_TABLES = ["genesis", "jumps", "funded", "accounts", "transactions", "mentions", "settled"];
 const SELECT_ACCOUNTS = "SELECT address, lamports, owner, executable, data FROM accounts";
 
 interface AccountRow {
@@ -43,6 +47,8 @@ interface AccountRow {
 function toAccount({ lamports, owner, executable, data }: AccountRow): Account {
   return { lamports: BigInt(lamports), owner, executable: executable === 1, data: Buffer.from(data, "base64") };
 }
+
+export const holdingsKey = ({ owner, program }: Holder): string => `${owner} ${program}`;
 
 /** All of the sandbox's state. Nothing is cached, so every process sees the others' work at once. */
 export class Store {
@@ -105,6 +111,16 @@ export class Store {
     this.database.run("INSERT INTO funded VALUES (?)", address);
   }
 
+  /** Whether the fork is done with an address or a list of holdings: it is here, was closed here, or was asked for. */
+  isSettled(key: string): boolean {
+    const sql = "SELECT 1 FROM accounts WHERE address = ? UNION ALL SELECT 1 FROM settled WHERE key = ?";
+    return this.database.all(sql, key, key).length > 0;
+  }
+
+  settle(key: string): void {
+    this.database.run("INSERT OR IGNORE INTO settled VALUES (?)", key);
+  }
+
   account(address: string): Account | null {
     const [row] = this.database.all<AccountRow>(`${SELECT_ACCOUNTS} WHERE address = ?`, address);
     return row ? toAccount(row) : null;
@@ -118,6 +134,7 @@ export class Store {
   setAccount(address: string, account: Account | null): void {
     if (!account || account.lamports === 0n) {
       this.database.run("DELETE FROM accounts WHERE address = ?", address);
+      this.settle(address);
       return;
     }
     const holding = readHolding(account);

@@ -12,7 +12,7 @@ import {
 import { type Account, RENT_PER_BYTE, rentExemptAccount } from "./account.ts";
 import { type Moment, SLOT_MS, SLOTS_PER_EPOCH } from "./clock.ts";
 
-const SYSVAR_OWNER = "Sysvar1111111111111111111111111111111111111";
+export const SYSVAR_OWNER = "Sysvar1111111111111111111111111111111111111";
 export const RENT_BURN_PERCENT = 50;
 
 export function clockAt({ slot, epoch, unixSeconds }: Moment): SysvarClock {

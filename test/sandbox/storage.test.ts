@@ -4,6 +4,7 @@ import { copyFileSync, existsSync, readFileSync, statSync, symlinkSync, writeFil
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { USDC } from "../../src/core/known-tokens.ts";
 import { Sqlite } from "../../src/core/sqlite.ts";
 import { Sandbox } from "../../src/sandbox/sandbox.ts";
 import { holdTime, newAddress, newHome, openSandbox, SOL, toBase64 } from "./support.ts";
@@ -91,6 +92,17 @@ test("a sandbox in format 1 opens whole, and goes on working", () => {
   const to = newAddress();
   chain.send([chain.pay(to, SOL)]);
   expect(chain.balance(to)).toBe(SOL);
+});
+
+test("a sandbox in format 2 opens whole", () => {
+  const home = newHome();
+  copyFileSync("test/sandbox/fixtures/format-2.db", join(home, "sandbox.db"));
+  const chain = openSandbox(home);
+  const me = chain.wallet.publicKey;
+  const held = chain.call("getTokenAccountsByOwner", me, { mint: USDC }, { encoding: "jsonParsed" }).value;
+  expect(held[0].account.data.parsed.info.tokenAmount.uiAmountString).toBe("5");
+  expect([chain.balance(me), chain.call("getSignaturesForAddress", me).length]).toEqual([100n * SOL, 1]);
+  expect(chain.call("getSlot")).toBeGreaterThan(460_000_000n);
 });
 
 test("a file from a later release, or a damaged one, is refused and left as it is", () => {

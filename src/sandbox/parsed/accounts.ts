@@ -3,6 +3,7 @@ import { AccountState, type Extension, getMintDecoder, getTokenDecoder } from "@
 import { asLookupTable } from "../../chain/lookup-tables.ts";
 import { SYSTEM_PROGRAM as NOBODY, TOKEN_PROGRAM } from "../../core/programs.ts";
 import type { Account } from "../account.ts";
+import { NotCopied } from "../failure.ts";
 import { readHolding, readMint, uiTokenAmount } from "../tokens.ts";
 
 type ReadAccount = (address: string) => Account | null;
@@ -94,7 +95,8 @@ export function parseAccountData(account: Account, read: ReadAccount): object | 
   try {
     const [program, type, info] = parse(account, read) ?? [];
     return info && { program, parsed: { type, info }, space: account.data.length };
-  } catch {
+  } catch (error) {
+    if (error instanceof NotCopied) throw error;
     return undefined;
   }
 }

@@ -62,13 +62,14 @@ function mintAt(bank: Bank, mintAddress: string): Mint {
 }
 
 function tokenAccountsOf(bank: Bank, owner: string, by: { mint: string } | { programId: string }): [string, Account][] {
-  const accounts = bank.store.accountsBy("token_owner", owner);
-  if ("mint" in by) {
-    mintAt(bank, by.mint);
-    return accounts.filter(([, account]) => readHolding(account)?.mint === by.mint);
-  }
-  if (TOKEN_PROGRAMS.includes(by.programId)) return accounts.filter(([, account]) => account.owner === by.programId);
-  throw new RpcFailure(INVALID_PARAMS, "Invalid param: unrecognized Token program id");
+  if ("mint" in by) mintAt(bank, by.mint);
+  const program = "mint" in by ? String(bank.account(by.mint)?.owner) : by.programId;
+  if (!TOKEN_PROGRAMS.includes(program))
+    throw new RpcFailure(INVALID_PARAMS, "Invalid param: unrecognized Token program id");
+  bank.requireHoldingsCopied({ owner, program });
+  return bank.store
+    .accountsBy("token_owner", owner)
+    .filter(([, account]) => ("mint" in by ? readHolding(account)?.mint === by.mint : account.owner === program));
 }
 
 function largestAccounts(bank: Bank, mint: string): object[] {
@@ -94,6 +95,7 @@ export const accountMethods = (): Record<string, Method> => ({
     withContext(bank, encodeAccount(bank, bank.account(key), options)),
   ),
   getMultipleAccounts: method([z.array(address).max(100), config(view)], (bank, keys, options) => {
+    bank.requireCopied(keys);
     const accounts = keys.map((key) => encodeAccount(bank, bank.account(key), options));
     return withContext(bank, accounts);
   }),

@@ -1,7 +1,7 @@
 import { parseJsonWithBigInts, stringifyJsonWithBigInts } from "@solana/rpc-spec-types";
 import { messageOf, PurserError } from "../../core/errors.ts";
 import type { Bank } from "../bank.ts";
-import { failureReply, INVALID_PARAMS, RpcFailure } from "../failure.ts";
+import { failureReply, INVALID_PARAMS, NotCopied, RpcFailure } from "../failure.ts";
 import { accountMethods } from "./accounts.ts";
 import { clusterMethods } from "./cluster.ts";
 import { executionMethods } from "./execution.ts";
@@ -52,6 +52,7 @@ export function dispatch(body: string, withBank: WithBank): string {
     });
     return stringifyJsonWithBigInts({ jsonrpc: "2.0", result, id });
   } catch (error) {
+    if (error instanceof NotCopied) throw error;
     // Already worded for the user, with a remedy that an RPC error would lose.
     if (error instanceof PurserError) throw error;
     return failureReply(id, error instanceof RpcFailure ? error : new RpcFailure(-32603, messageOf(error)));
