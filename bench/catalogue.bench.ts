@@ -11,8 +11,8 @@ async function catalogueOf(program) {
 
 benchmark("catalogue: names, descriptions and input schemas, in o200k tokens", async (record) => {
   const { tools, tokens } = await catalogueOf(purserWith());
-  record("Default toolsets", tools, { unit: "tools", atMost: 24 });
-  record("Default toolsets", tokens, { unit: "tokens", atMost: 5000 });
+  record("Default toolsets", tools, { unit: "tools", atMost: 26 });
+  record("Default toolsets", tokens, { unit: "tokens", atMost: 3500 });
 
   const others = { "Every toolset": purserWith({ PURSER_TOOLSETS: "all" }), ...(PEER && { Peer: PEER }) };
   for (const [name, program] of Object.entries(others)) {

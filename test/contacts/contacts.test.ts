@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { describeRequest } from "../../src/owner/request.ts";
 import { requestText } from "../../src/owner/request-text.ts";
+import { backUp, restore } from "../../src/spend/journal/backup.ts";
+import { readContacts } from "../../src/spend/journal/contacts.ts";
 import { HAS_TERMINAL, runInTerminal, runPiped, startConsole } from "../support/desktop.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
 import { withJournal } from "../support/owner.ts";
@@ -123,8 +125,8 @@ test("a token that the wallet made is known by its symbol, unless that is ambigu
   await setContacts(purser, { Hrb: null });
   const second = await create("Herb", "hrb");
   expect(await purser.refusal("transfer", { to, token: "HRB", amount: "1" })).toContain(second.mint);
-  await create("Dollar", "USDC");
-  expect(await purser.refusal("get_balance", { token: "USDC" })).toContain("not a known token");
+  await create("Dollar", "USDT");
+  expect(await purser.refusal("get_balance", { token: "USDT" })).toContain("not a known token");
 });
 
 test("get_activity finds by counterparty, token and date, and says how far it got", async () => {
@@ -145,6 +147,17 @@ test("get_activity finds by counterparty, token and date, and says how far it go
   expect(page).toMatchObject({ searchedTo: page.transactions[0].time, note: expect.stringContaining("went back to") });
   const rest = await find({ ...search, before: page.nextBefore });
   expect([rest.transactions.length, rest.searchedTo, rest.nextBefore]).toEqual([1, undefined, undefined]);
+});
+
+test("restoring a backup does not give a name its old address", async () => {
+  const [env, old, fresh] = [testEnv(), newAddress(), newAddress()];
+  const [place, file] = [{ home: env.PURSER_HOME }, join(env.PURSER_HOME, "backup.db")];
+  await setContacts({ env }, { Ann: old, Gone: old });
+  await backUp(place, file);
+  await setContacts({ env }, { Ann: fresh, Gone: null });
+  await restore(place, file);
+  const book = await withJournal({ env }, (journal) => journal.read(readContacts));
+  expect(book.contacts).toMatchObject([{ name: "Ann", address: fresh }]);
 });
 
 test.runIf(HAS_TERMINAL)("the commands change contacts only in a terminal, and ask before a name changes", async () => {

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path";
 import { PurserError } from "../../core/errors.ts";
 import { copySqlite, isDamaged } from "../../core/sqlite.ts";
+import { contactRecords, keepContacts } from "./contacts.ts";
 import { copyIntoPostgres, copyTables, tablesOf } from "./copy.ts";
 import type { Database, Query } from "./database.ts";
 import { JournalLost } from "./errors.ts";
@@ -116,7 +117,13 @@ async function replaceSqlite(home: string, newPath: () => string, source?: strin
   const keptAt = moveAside(home);
   let staged = source ?? newPath();
   if (!source && keptAt && !copyJournal(keptAt, staged)) staged = newPath();
-  const remember = await use(new SqliteDatabase(staged), "write", (query) => accept(query, sqliteMark(home)));
+  const former = newPath();
+  const isReadable = source && keptAt && copyJournal(keptAt, former);
+  const contacts = isReadable ? await readFile(former, contactRecords).catch(() => []) : [];
+  const remember = await use(new SqliteDatabase(staged), "write", async (query) => {
+    await keepContacts(query, contacts);
+    return accept(query, sqliteMark(home));
+  });
   const whole = newPath();
   copySqlite(staged, whole, "operations");
   renameSync(whole, journalPath(home));
@@ -140,7 +147,9 @@ async function replacePostgres(
     }
     // The policy in force is no part of the history that goes back, as `policy.json` is not.
     const policy = await getRecord(query, SWITCHES, POLICY_KEY);
+    const contacts = source ? await contactRecords(query) : [];
     if (source) await readFile(source, (copy) => copyIntoPostgres(copy, query));
+    await keepContacts(query, contacts);
     if (policy) await putRecord(query, { collection: SWITCHES, key: POLICY_KEY, value: policy });
     return accept(query, postgresMark(home, url));
   });

@@ -21,6 +21,9 @@ const EMPTY = new AddressBook();
 /** Every change stores a new random revision, so an unchanged book costs one row to read. */
 let latest: { revision: string; book: AddressBook } | undefined;
 
+const noteRevision = (query: Query): Promise<void> =>
+  putRecord(query, { collection: SWITCHES, key: CONTACTS, value: randomUUID() });
+
 export async function readContacts(query: Query): Promise<AddressBook> {
   const revision = await getRecord<string>(query, SWITCHES, CONTACTS);
   if (revision === undefined) return EMPTY;
@@ -62,7 +65,7 @@ export async function changeContacts(query: Query, changes: ContactChange[]): Pr
     const value: StoredContact = { version: 1, name, address, former };
     await putRecord(query, { collection: CONTACTS, key, value });
   }
-  await putRecord(query, { collection: SWITCHES, key: CONTACTS, value: randomUUID() });
+  await noteRevision(query);
 }
 
 /** A change as a plan's `record`. What it replaces is part of it, so an approval does not outlive that. */
@@ -75,3 +78,14 @@ export const contactRecord = (change: ContactChange): OwnerRecord<ContactChange>
 /** Stores a choice that the owner has approved. */
 export const storeChoice = (query: Query, record: OwnerRecord): Promise<void> =>
   record.collection === CONTACTS ? changeContacts(query, [record.value as ContactChange]) : putRecord(query, record);
+
+/** The contacts as they are stored, removed ones included. */
+export const contactRecords = (query: Query): Promise<OwnerRecord[]> => listRecords(query, CONTACTS);
+
+/** Puts these in place of a restored journal's own, so that no name goes back to an old address. None change nothing. */
+export async function keepContacts(query: Query, kept: OwnerRecord[]): Promise<void> {
+  if (kept.length === 0) return;
+  await query("DELETE FROM owner_records WHERE collection = ?", CONTACTS);
+  for (const record of kept) await putRecord(query, record);
+  await noteRevision(query);
+}
