@@ -1,28 +1,20 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync, Zip, ZipDeflate } from "fflate";
 import { expect } from "vitest";
 import writeExcelFile from "write-excel-file/node";
 import { newRows } from "../test/payments/batch-support.ts";
-import { spawnPurser, tempFolder } from "../test/support/purser.ts";
+import { tempFolder } from "../test/support/purser.ts";
 import { benchmark, millisecondsOf } from "./support/figures.ts";
+import { meteredServer } from "./support/metered-server.ts";
 
 const ROWS = 10_000;
 const WAIT = { timeout: 600_000 };
 
-/** A server that reads `folder`. Closing it gives its peak memory, which only it can tell on every platform. */
 async function serverOn(folder) {
-  const meter = `import { writeFileSync } from "node:fs";
-    setInterval(() => writeFileSync(${JSON.stringify(join(folder, "peak"))}, String(process.resourceUsage().maxRSS)), 50).unref();`;
-  const nodeArgs = ["--import", `data:text/javascript,${encodeURIComponent(meter)}`];
-  const purser = await spawnPurser({ PURSER_FILES_DIR: folder, PURSER_WAIT_SECONDS: "600" }, { nodeArgs });
+  const purser = await meteredServer(folder);
   await purser.call("get_balance");
-  async function close() {
-    await new Promise((resolve) => setTimeout(resolve, 300));
-    await purser.close();
-    return (Number(readFileSync(join(folder, "peak"), "utf8")) * 1024) / 1e6;
-  }
-  return { ...purser, close };
+  return purser;
 }
 
 /** The workbook with a gigabyte of spaces after its sheet's XML. */

@@ -25,8 +25,8 @@ const FORM = {
   ),
   PURSER_FILES_DIR: {
     type: "directory",
-    title: "Folder of payout lists",
-    description: "The one folder from which a tool may read a file.",
+    title: "Folder of payout lists and statements",
+    description: "The one folder from which a tool may read a file, and in which it may write a new one.",
   },
   PURSER_READ_ONLY: { type: "boolean", title: "Read only", description: "Removes every tool that writes." },
 };

@@ -1,3 +1,4 @@
+import { booksActions } from "./books/index.ts";
 import type { Action } from "./define.ts";
 import { discoveryActions } from "./discovery/index.ts";
 import { marketActions } from "./market/index.ts";
@@ -24,4 +25,5 @@ export const catalogue: Action[] = [
   ...nftActions,
   ...solanaPayActions,
   ...transactionActions,
+  ...booksActions,
 ];

@@ -3,6 +3,7 @@ import { hasTerms, isAddress, parseAddress, parseAddressOrName, parseSignature }
 import { type Amount, parseAmount } from "../core/amounts.ts";
 import { SOL } from "../core/known-tokens.ts";
 import { PUBLIC_NETWORKS } from "../core/networks.ts";
+import { parseSince, parseUntil } from "../core/period.ts";
 import { STATUSES } from "../spend/outcome.ts";
 
 /** An address, an explorer link or a name. Pass it through `resolveAddress`. */
@@ -22,6 +23,12 @@ export const plainAddress = (description: string): z.ZodType<string> =>
 
 export const signature = (description: string): z.ZodType<string> =>
   z.string().transform(parseSignature).describe(description);
+
+/** Epoch milliseconds: the first moment of a period. */
+export const since = (description: string): z.ZodType<number> => z.string().transform(parseSince).describe(description);
+
+/** Epoch milliseconds: the first moment after a period. */
+export const until = (description: string): z.ZodType<number> => z.string().transform(parseUntil).describe(description);
 
 function parseToken(written: string): string {
   const text = written.trim();

@@ -61,6 +61,15 @@ function addCommands(program: Command): void {
     .option("--json", "print JSON")
     .addOption(new Option("--csv", "print CSV for a spreadsheet").conflicts("json"))
     .addOption(new Option("--payments", "with --csv: a row for each payment, not each operation").conflicts("json"));
+  add("statement", "give balances and every entry for a period, from the chain", () => import("./statement.ts"))
+    .requiredOption("--since <date>", "the first day, like 2026-11-01, or an ISO time")
+    .requiredOption("--until <date>", "the last day, or an ISO time")
+    .option("--owner <address>", "whose (default: this wallet's)")
+    .option("--token <token>", "only this mint or symbol")
+    .addOption(new Option("--json", "print JSON").conflicts(["csv", "koinly", "xlsx"]))
+    .addOption(new Option("--csv", "print CSV for a spreadsheet").conflicts(["koinly", "xlsx"]))
+    .addOption(new Option("--koinly", "print CSV in Koinly's universal format").conflicts("xlsx"))
+    .option("--xlsx <file>", "write a new Excel workbook");
   add("console", "open the owner's view: balances, approvals, journal, limits, tools", () => import("./console.ts"));
 
   const wallet = program.command("wallet").description("make and choose wallets, whose keys are kept encrypted");

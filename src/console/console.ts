@@ -6,13 +6,14 @@ import { journalRoutes } from "./journal.ts";
 import { limitRoutes } from "./limits.ts";
 import type { ConsoleServices } from "./services.ts";
 import { openSite, type Site } from "./site.ts";
+import { statementRoutes } from "./statement.ts";
 import { TokenNamer } from "./token-names.ts";
 import { type Catalogue, toolRoutes } from "./tools.ts";
 import { walletRoutes } from "./wallet.ts";
 
 export const FIRST_PAGE = "wallet";
 
-const TABS = ["Wallet", "Journal", "Contacts", "Limits", "Tools"].map((title) => ({
+const TABS = ["Wallet", "Journal", "Statement", "Contacts", "Limits", "Tools"].map((title) => ({
   title,
   page: title.toLowerCase(),
 }));
@@ -30,6 +31,7 @@ export async function openConsole(services: ConsoleServices, catalogue: Catalogu
   const pages = new Hono()
     .route("/", walletRoutes(services, namer))
     .route("/", journalRoutes(journal, namer))
+    .route("/", statementRoutes(services))
     .route("/", approvalRoutes(services))
     .route("/", controlRoutes(journal))
     .route("/", contactRoutes(services))

@@ -1,6 +1,7 @@
 import type { Action } from "../define.ts";
 import { getBoostedTokens } from "./get-boosted-tokens.ts";
 import { getMarketOverview } from "./get-market-overview.ts";
+import { getNews } from "./get-news.ts";
 import { getTopMovers } from "./get-top-movers.ts";
 import { getTrendingTokens } from "./get-trending-tokens.ts";
 import { searchTokens } from "./search-tokens.ts";
@@ -11,4 +12,5 @@ export const discoveryActions: Action[] = [
   getTopMovers,
   getMarketOverview,
   getBoostedTokens,
+  getNews,
 ];

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { changesOfLanded } from "../balance-changes.ts";
+import { type Balances, changesOfLanded } from "../balance-changes.ts";
 import type { Holding } from "../decoded-instruction.ts";
 import { describeFailure, type Trace } from "../failure.ts";
 import type { Chain } from "../rpc/connection.ts";
@@ -20,6 +20,8 @@ export interface Landed extends Happening {
   slot: number;
   time: string | null;
   trace: Trace;
+  /** Before and after, account by account. */
+  balances: Balances;
   /** Why it failed, if it did. */
   failure?: string;
   /** Cleaned, but still a stranger's text. */
@@ -51,6 +53,7 @@ export async function getLanded(chain: Chain, listed: string | Listed): Promise<
   return {
     signature,
     trace,
+    balances: meta,
     slot: Number(reply.slot),
     time: timeOf(reply.blockTime),
     transaction,

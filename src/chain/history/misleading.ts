@@ -6,9 +6,15 @@ import type { Landed } from "./landed.ts";
 import type { TokenWords } from "./token-words.ts";
 
 /** In base units: 0.0001 SOL, or a cent. Other tokens have no known worth, so only nothing at all is dust. */
-const DUST: Record<string, bigint> = { [SOL]: 100_000n, WSOL: 100_000n, USDC: 10_000n, USDT: 10_000n, PYUSD: 10_000n };
+export const DUST: Record<string, bigint> = {
+  [SOL]: 100_000n,
+  WSOL: 100_000n,
+  USDC: 10_000n,
+  USDT: 10_000n,
+  PYUSD: 10_000n,
+};
 /** Wallets show an address's two ends. Two honest addresses share this many end characters once in two million. */
-const SHARED_ENDS = 4;
+export const SHARED_ENDS = 4;
 
 export interface Bait {
   warning: string;

@@ -1,4 +1,4 @@
-import { stringify } from "csv-stringify/sync";
+import { toCsv } from "../../core/csv.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { visibleLine } from "../../core/untrusted.ts";
 import type { LogLine } from "../../owner/log-line.ts";
@@ -60,18 +60,12 @@ const PAYMENT_COLUMNS: Columns<[LogLine, Line["payments"][number]]> = {
   contact: ([, { contact }]) => contact,
 };
 
-/** A negative amount stays a number. Where the separator is a semicolon, a cell can also begin after one. */
-function cell(text: string): { value: string; escape_formulas: boolean } {
-  const value = visibleLine(text).replace(/;(?=[ "]*[=+\-@])/g, ";'");
-  return { value: value.trim(), escape_formulas: !/^-\d+(\.\d+)?$/.test(value) };
-}
-
 function csv<Row>(columns: Columns<Row>, rowsOf: (line: Line) => Row[]): Format {
-  const head = stringify([Object.keys(columns)], { bom: true });
+  const head = toCsv([Object.keys(columns)]);
   const cells = (row: Row): (string | undefined)[] => Object.values(columns).map((read) => read(row));
   return {
     head,
-    line: (line) => stringify(rowsOf(line).map(cells), { cast: { string: cell } }),
+    line: (line) => toCsv(rowsOf(line).map(cells), { bom: false }),
     tail: "",
     empty: head,
   };

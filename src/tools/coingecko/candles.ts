@@ -61,15 +61,15 @@ const candleList: z.ZodType<Candles> = z
     return { candles, tokens: [meta?.base ?? null, meta?.quote ?? null] };
   });
 
-/** Dollar candles of `token` in a pool, or else of its base token. */
+/** Dollar candles of `token` in a pool, or else of its base token. `before` is in epoch seconds. */
 export function getCandles(
   call: ServiceCall,
   pool: string,
-  { interval, limit, token }: { interval: Interval; limit: number; token?: string },
+  { interval, limit, token, before }: { interval: Interval; limit: number; token?: string; before?: number },
 ): Promise<Fetched<Candles>> {
   return getOnchain(call, {
     path: `/networks/solana/pools/${pool}/ohlcv/${unitOf(interval).timeframe}`,
-    query: { aggregate: Number.parseInt(interval, 10), limit, token },
+    query: { aggregate: Number.parseInt(interval, 10), limit, token, before_timestamp: before },
     reply: candleList,
     freshMs: 10_000,
     refusal: unknownPool(pool, "Nor does it know a token there that has a pool. Check the address."),

@@ -4,12 +4,12 @@ import { PurserError } from "../../core/errors.ts";
 
 const MOST_MEGABYTES = 8;
 
-function isInside(folder: string, path: string): boolean {
+export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
-function withoutLinks(path: string): string | undefined {
+export function withoutLinks(path: string): string | undefined {
   try {
     return realpathSync.native(path);
   } catch {

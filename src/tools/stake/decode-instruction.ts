@@ -8,7 +8,7 @@ import { fieldsOf, toKitInstruction } from "../../chain/layouts.ts";
 import { SOL } from "../../core/known-tokens.ts";
 
 /** Older clients list these among an instruction's accounts. The program's own client no longer does. */
-const OPTIONAL_ACCOUNTS: string[] = [
+export const OPTIONAL_ACCOUNTS: string[] = [
   SYSVAR_CLOCK_ADDRESS,
   SYSVAR_RENT_ADDRESS,
   SYSVAR_STAKE_HISTORY_ADDRESS,
