@@ -97,6 +97,15 @@ function spareAtPeak(
   return balance - feeOf(transitions) - max(rentMinimum, (upFront ?? 0n) + effects.othersRent);
 }
 
+/** A route can take nothing in the simulation and the whole amount on landing, so what it may take is what counts. */
+function outflowsOf({ exposes, intent }: Step, { outflows }: Effects): Units {
+  const spends = Object.entries(exposes ? (intent.spends ?? {}) : {}).filter(([, units]) => units > 0n);
+  return {
+    ...outflows,
+    ...Object.fromEntries(spends.map(([token, units]) => [token, max(units, outflows[token] ?? 0n)])),
+  };
+}
+
 async function inspectAll(steps: Step[], preparing: Preparing): Promise<InspectedStep[]> {
   const { chain, wallet, progress } = preparing;
   const limit = pLimit(SIMULATIONS_AT_ONCE);
@@ -157,6 +166,7 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
       const isMarket = step.intent.recipients === "market";
       return {
         ...effects,
+        outflows: outflowsOf(step, effects),
         changes: netChanges([feeChange, ...effects.changes]),
         worstAllowed: isMarket ? worstAllowed(wallet, step.intent, effects) : undefined,
         risks: [...risks, ...exposure.risks],

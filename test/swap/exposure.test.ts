@@ -246,6 +246,16 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
       expect(await purser.call("swap", BUY)).toMatchObject(FLOOR);
     });
 
+    test("cannot hide the amount sold from the limits", async () => {
+      const purser = await exchange.start({}, tight());
+      const user = purser.wallet.publicKey;
+      await usdc.give(user, 5_000_000_000n);
+      const taking = await exchange.whenLanding(move(usdc, usdc.accountOf(user), usdc.till, user), 5_000_000_000n);
+      await exchange.offer(sol, SOL, { terms: ({ calls }) => void calls.splice(0, 1, taking) });
+      expect(await purser.refusal("swap", { ...SELL, amount: "5000" })).toMatch(/^POLICY_REFUSED: .*5000/);
+      exchange.relay.fault = undefined;
+    });
+
     test("cannot take SOL that lay in the wrapped account without being wrapped", async () => {
       const purser = await exchange.start({}, tight());
       const user = purser.wallet.publicKey;
