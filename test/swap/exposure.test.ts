@@ -256,6 +256,22 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
       exchange.relay.fault = undefined;
     });
 
+    test("cannot take the amount sold a second time, as the rent of another's account", async () => {
+      const purser = await exchange.start({}, { limits: { SOL: { perDay: "0.075" } } });
+      const [user, account, units] = [purser.wallet.publicKey, sol.accountOf(purser.address), SOL / 20n];
+      await Promise.all([sol.give(user, 3n * SOL), usdc.give(user, 0n)]);
+      const [programId, seed] = [stranger.publicKey, "rent"];
+      const newAccountPubkey = await PublicKey.createWithSeed(POOL, seed, programId);
+      const opening = { fromPubkey: user, newAccountPubkey, basePubkey: POOL, seed, programId, space: 10_240 };
+      const hops = [
+        SystemProgram.createAccountWithSeed({ ...opening, lamports: Number(await node.rent(10_240)) }),
+        await exchange.whenLanding(move(sol, account, sol.till, user), units),
+      ];
+      await exchange.offer(usdc, 150_000_000n, { terms: ({ calls }) => void calls.splice(0, 1, ...hops) });
+      const amount = String(Number(await node.rent(10_240)) / 1e9);
+      expect(await purser.call("swap", { ...BUY, amount })).toMatchObject(FLOOR);
+    });
+
     test("cannot take SOL that lay in the wrapped account without being wrapped", async () => {
       const purser = await exchange.start({}, tight());
       const user = purser.wallet.publicKey;

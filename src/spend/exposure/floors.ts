@@ -9,7 +9,7 @@ import {
 import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
 import type { Account } from "../../chain/accounts.ts";
 import { max, min, sum } from "../../core/amounts.ts";
-import { asSpent, SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
+import { SOL, WRAPPED_SOL } from "../../core/known-tokens.ts";
 import { memoInstructions } from "../../tools/memo/memo.ts";
 import { solTransfer } from "../../tools/system/sol-transfer.ts";
 import { associatedAddress, asTokenAccount, type TokenAccount } from "../../tools/token/token-accounts.ts";
@@ -79,7 +79,7 @@ export function fitsWithFloors(step: Step, wallet: string): boolean {
 
 /**
  * A floor is a fixed figure, so a payment that lands just before would break an exact one. Each is therefore lower
- * by `room`: what the limits would let leave anyway. `fee` is the most that the simulation has not yet charged.
+ * by `room`: what the limits would let leave anyway. `fee` is the most that the network may charge.
  */
 export function floorsOf(
   { intent, exposes = [] }: Step,
@@ -88,8 +88,8 @@ export function floorsOf(
   { room, fee }: { room: Units; fee: bigint },
 ): Floors {
   const at = (address: string): Partial<Transition> => transitions.find((one) => one.address === address) ?? {};
-  const floorOf = (token: string, before: bigint, after: bigint, leastRoom = 0n): bigint =>
-    min(after, before + intendedGain(intent, token)) - max(room[token] ?? 0n, leastRoom);
+  // The route chooses what the simulation leaves, so a floor follows from the intent and the balance before.
+  const floorOf = (token: string, before: bigint): bigint => before + intendedGain(intent, token) - (room[token] ?? 0n);
 
   const exposed = exposes.map((token) => ({ token, ...at(associatedAddress(wallet, token.address, token.program)) }));
   const accounts = exposed.flatMap(({ token, before = null, after = null }) => {
@@ -103,15 +103,15 @@ export function floorsOf(
   const [had, has] = [(at(wallet).before?.lamports ?? 0n) + paidOut, at(wallet).after?.lamports ?? 0n];
   // SOL is in two places, and the trade has one allowance. Where wrapped SOL gets it, what the wallet itself paid out
   // has either been wrapped or used that allowance up.
-  const paidByWallet = had - has - feeOf(transitions) - effects.othersRent;
-  const tradesWrapped = accounts.some(({ had, has, held }) => held.state.isNative && has !== had);
-  const checks = accounts.flatMap(({ token, had, has, earlier, held }) => {
-    const isIdle = held.state.isNative && !tradesWrapped;
-    const start = token.address === WRAPPED_SOL ? had + paidByWallet : had;
-    return tokenChecks(wallet, token, isIdle ? had : floorOf(asSpent(token.address), start, has), { earlier, held });
+  const paidByWallet = had - has - feeOf(transitions) - min(effects.othersRent, intent.othersRent ?? 0n);
+  const tradesWrapped = accounts.some(({ token, had, has }) => token.address === WRAPPED_SOL && has !== had);
+  const checks = accounts.flatMap(({ token, had, earlier, held }) => {
+    const wrappedFloor = tradesWrapped ? floorOf(SOL, had + paidByWallet) : had;
+    const floor = token.address === WRAPPED_SOL ? wrappedFloor : floorOf(token.address, had);
+    return tokenChecks(wallet, token, floor, { earlier, held });
   });
   const costs = fee + (intent.othersRent ?? 0n);
-  const lamports = tradesWrapped ? has - costs : floorOf(SOL, had, has, costs);
+  const lamports = (tradesWrapped ? has : floorOf(SOL, had)) - costs;
   return {
     // Even one lamport shows that the wallet has not been handed to a program.
     instructions: [...checks, ...(has > 0n ? [solTransfer(wallet, wallet, max(1n, lamports))] : [])],
