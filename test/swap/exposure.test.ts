@@ -354,6 +354,15 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
     });
   });
 
+  test("a route that wraps all the wallet's SOL, so that no check of the wallet could follow, is refused", async () => {
+    const purser = await exchange.start();
+    const [user, account] = [purser.wallet.publicKey, sol.accountOf(purser.address)];
+    await Promise.all([sol.give(user, 0n), usdc.give(user, 0n)]);
+    const hops = [paySol(user, account, 99n * SOL - 5000n), spl.createSyncNativeInstruction(account)];
+    await exchange.offer(usdc, 150_000_000n, { terms: ({ calls }) => void calls.push(...hops) });
+    expect(await purser.refusal("swap", BUY)).toMatch(/^INSUFFICIENT_FUNDS: .*with no SOL/);
+  });
+
   test("a route of so many calls that the checks could not run after it is refused before it costs a fee", async () => {
     const purser = await exchange.start();
     const offer = (count) =>

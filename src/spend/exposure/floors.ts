@@ -114,7 +114,7 @@ export function floorsOf(
   const lamports = (tradesWrapped ? has : floorOf(SOL, had)) - costs;
   return {
     // Even one lamport shows that the wallet has not been handed to a program.
-    instructions: [...checks, ...(has > 0n ? [solTransfer(wallet, wallet, max(1n, lamports))] : [])],
+    instructions: [...checks, solTransfer(wallet, wallet, max(1n, lamports))],
     computeUnits: UNITS_FOR_WALLET + UNITS_AN_ACCOUNT * BigInt(accounts.length),
   };
 }

@@ -55,6 +55,11 @@ function refuse(exposed: string, alternative = ""): never {
   );
 }
 
+/** The check that the wallet has not been handed to a program needs a lamport in it. */
+function refuseEmptyWallet(): never {
+  throw new PurserError("INSUFFICIENT_FUNDS", "The swap would leave the wallet with no SOL.", "Sell less, or add SOL.");
+}
+
 /** The floors are never simulated, so a transaction that has no room for them would fail only once it is sent. */
 function assertRoomFor({ instructions }: Floors, step: Step, wallet: string, examined: Examination): void {
   const { message } = unsignedOf({ ...step, instructions: [...step.instructions, ...instructions] }, wallet);
@@ -100,6 +105,7 @@ export async function limitExposure(step: Step, examined: Examination, rules: Ex
   // A route that closes or freezes an account only in the simulation would have it unchecked when it lands.
   const closed = toPlain(message).instructions.map((outer) => chain.protocols.decodeInstruction(outer)?.sweep?.from);
   for (const { address, after } of examined.transitions) {
+    if (address === wallet && !after?.lamports) refuseEmptyWallet();
     if (address === wallet || !declared.includes(address) || !reached.has(address)) continue;
     if (!asCheckable(after) && !closed.includes(address)) refuse(`${address}, which they leave closed or frozen`);
   }
