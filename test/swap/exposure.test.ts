@@ -363,6 +363,23 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
     expect(await purser.refusal("swap", BUY)).toMatch(/^INSUFFICIENT_FUNDS: .*with no SOL/);
   });
 
+  test("the owner is asked before a trade from an account that has another's delegate", async () => {
+    const purser = await exchange.start();
+    const [user, account] = [purser.wallet.publicKey, usdc.accountOf(purser.address)];
+    await usdc.give(user, 9_000_000n);
+    await node.send([spl.createApproveInstruction(account, stranger.publicKey, user, 1n)], [purser.wallet]);
+    await exchange.offer(sol, SOL);
+    const sell = { from: "USDC", to: "SOL", amount: "1" };
+    const asked = await purser.call("swap", sell);
+    expect(asked).toMatchObject({
+      status: "needs_approval",
+      message: expect.stringContaining(`${account} has another's`),
+    });
+    await decideAsOwner(purser, asked.operationId);
+    expect((await purser.call("swap", sell)).status).toBe("confirmed");
+    expect(spl.AccountLayout.decode((await node.account(account)).data).delegate).toEqual(stranger.publicKey);
+  });
+
   test("a route of so many calls that the checks could not run after it is refused before it costs a fee", async () => {
     const purser = await exchange.start();
     const offer = (count) =>

@@ -41,6 +41,16 @@ export function asCheckable(account: Account | null): TokenAccount | undefined {
   return held?.state.isFrozen ? undefined : held;
 }
 
+/** Whether another had this power before the simulation, and still has. The route must not choose which checks follow it. */
+export function staysWithAnother(
+  power: "delegate" | "closeAuthority",
+  earlier?: TokenAccount,
+  held?: TokenAccount,
+): boolean {
+  const holder = earlier?.state[power];
+  return !!holder && !holder.equals(earlier.state.owner) && !!held?.state[power]?.equals(holder);
+}
+
 /** `earlier` and `held` are the account before and after the simulation. */
 function tokenChecks(
   wallet: string,
@@ -56,17 +66,12 @@ function tokenChecks(
   // This fails if another has become the close authority.
   const noCloser = createSetAuthorityInstruction(account, owner, AuthorityType.CloseAccount, null, [], program);
   const needsSync = held ? syncedAmount(held.lamports, held) > held.amount : token.address === WRAPPED_SOL;
-  // Only a power that another already had is left alone: the route must not choose which checks follow it.
-  const stays = (power: "delegate" | "closeAuthority"): boolean => {
-    const holder = earlier?.state[power];
-    return !!holder && !holder.equals(owner) && !!held?.state[power]?.equals(holder);
-  };
   return [
     ...(needsSync ? [createSyncNativeInstruction(account, program)] : []),
     // Before the transfer, which a delegate could make too.
-    ...(stays("delegate") ? [] : [createRevokeInstruction(account, owner, [], program)]),
+    ...(staysWithAnother("delegate", earlier, held) ? [] : [createRevokeInstruction(account, owner, [], program)]),
     ...(floor > 0n ? [...memoInstructions(needsMemo ? "swap" : undefined), toItself()] : []),
-    ...(stays("closeAuthority") ? [] : [noCloser]),
+    ...(staysWithAnother("closeAuthority", earlier, held) ? [] : [noCloser]),
   ];
 }
 

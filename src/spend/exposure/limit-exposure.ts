@@ -4,7 +4,7 @@ import { max } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { ASSOCIATED_TOKEN_PROGRAM, SYSTEM_PROGRAM, TOKEN_PROGRAMS } from "../../core/programs.ts";
-import { associatedAddress } from "../../tools/token/token-accounts.ts";
+import { associatedAddress, asTokenAccount } from "../../tools/token/token-accounts.ts";
 import { unsignedOf } from "../compile.ts";
 import { type Display, showUnits } from "../effects/display.ts";
 import type { Examination } from "../effects/examine.ts";
@@ -14,7 +14,7 @@ import type { Policy } from "../policy/load-policy.ts";
 import { tally, toQuantity } from "../policy/quantity.ts";
 import type { Reason } from "../policy/reasons.ts";
 import { type Exposure, findExposures } from "./exposed-accounts.ts";
-import { asCheckable, type Floors, floorsOf } from "./floors.ts";
+import { asCheckable, type Floors, floorsOf, staysWithAnother } from "./floors.ts";
 import { usesSeededAccount } from "./seeded-calls.ts";
 
 export interface ExposureRules {
@@ -113,6 +113,12 @@ export async function limitExposure(step: Step, examined: Examination, rules: Ex
   const [exposures, standing] = await Promise.all([findExposures(chain, wallet, others, keys), rules.standing()]);
 
   const risks = new Map<string, Reason>();
+  for (const { address, before, after } of examined.transitions.filter((one) => declared.includes(one.address))) {
+    const [earlier, held] = [asTokenAccount(before), asTokenAccount(after)];
+    // Checking such an account would end that other's power, and unchecked the route can take it over.
+    if (staysWithAnother("delegate", earlier, held) || staysWithAnother("closeAuthority", earlier, held))
+      risks.set(address, { kind: "shared-account-exposed", account: address });
+  }
   for (const exposure of exposures) {
     // No route can trade a token without writing to a pool's account of it, so the owner decides.
     if (exposure.kind === "issuer" && exposes.some(({ address }) => address === exposure.mint))

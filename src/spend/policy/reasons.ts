@@ -27,6 +27,7 @@ export type Reason =
   | { kind: "no-market-price"; token: string; figures: { why: NoPrice } }
   | { kind: "unlisted-purchase"; token: string }
   | { kind: "issuer-exposed"; token: string; power: string }
+  | { kind: "shared-account-exposed"; account: string }
   | { kind: "earlier-shortfall"; shortfall: Shortfall }
   | { kind: "unknown-program"; program: string; name?: string }
   | { kind: "authority-change"; change: AuthorityChange }

@@ -87,6 +87,8 @@ export function wordReason(reason: Reason, network: Network): string {
       return `It buys ${name(reason.token)}, not among the tokens that the policy lets it buy.`;
     case "issuer-exposed":
       return `The wallet is the ${reason.power} of ${name(reason.token)}, and the route could use that power on others' accounts.`;
+    case "shared-account-exposed":
+      return `Token account ${reason.account} has another's delegate or close authority, so nothing can stop the route from taking all that it holds.`;
     case "earlier-shortfall":
       return `An earlier swap, operation ${reason.shortfall.operationId}, needs the owner's attention. ${wordShortfall(reason.shortfall.missing, network)}`;
     case "unknown-program":
