@@ -6,7 +6,7 @@ import {
   createTransferInstruction,
   getAssociatedTokenAddressSync,
 } from "@solana/spl-token";
-import { Keypair, PublicKey, TransactionInstruction } from "@solana/web3.js";
+import { Keypair, PublicKey, StakeProgram, SystemProgram, TransactionInstruction } from "@solana/web3.js";
 import { describe, expect, test } from "vitest";
 import { defineWrite } from "../../src/actions/define.ts";
 import { createMint } from "../support/mints.ts";
@@ -101,6 +101,17 @@ describe("a plugin's plan on mainnet, within the limits", () => {
       createSetAuthorityInstruction(account, me, AuthorityType.AccountOwner, new PublicKey(stranger)),
     ];
     expect(await asked({ steps: [{ instructions, intent }] })).toContain(`the ownership of ${account} to ${stranger}`);
+  });
+
+  test("that makes a stranger's stake of SOL lying at an address from the wallet's seed is asked about", async () => {
+    const [{ programId, space }, seed, heir] = [StakeProgram, "savings", new PublicKey(stranger)];
+    const accountPubkey = await PublicKey.createWithSeed(me, seed, programId);
+    node.fund(String(accountPubkey));
+    const instructions = [
+      SystemProgram.allocate({ accountPubkey, basePubkey: me, seed, space, programId }),
+      StakeProgram.initialize({ stakePubkey: accountPubkey, authorized: { staker: heir, withdrawer: heir } }),
+    ];
+    expect(await asked({ steps: [{ instructions, intent }] })).toContain(`control of ${accountPubkey}`);
   });
 
   test("may use an authority only where it says so", async () => {

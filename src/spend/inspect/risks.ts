@@ -29,13 +29,13 @@ function isWalletsAssociated(address: string, { wallet, scene }: Examined): bool
   return !!mint && TOKEN_PROGRAMS.some((program) => address === associatedAddress(wallet, mint, program));
 }
 
-/** Whether the transaction makes an account that was blank into one that a protocol knows. */
+/** Whether the transaction makes an account that a protocol knows, at an address that held nothing. */
 function isOpenedHere(address: string, examined: Examined): boolean {
   // Others pay the wallet at such an address, so it was the wallet's while it was still blank.
   if (isWalletsAssociated(address, examined)) return false;
   const { before, after } = transitionOf(address, examined);
   const { protocols } = examined.scene;
-  return !protocols.decodeAccount(before) && (!after || !!protocols.decodeAccount(after));
+  return !before && (!after || !!protocols.decodeAccount(after));
 }
 
 /** Whether nobody else can change what an account holds, or who gets it, before the transaction lands. */
