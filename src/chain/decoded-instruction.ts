@@ -44,7 +44,7 @@ export interface TopUp {
 
 export interface DecodedInstruction extends Clause {
   kind: (typeof INSTRUCTION_KINDS)[number];
-  /** The account over which a `handover` gives a power. Default: the instruction's first. */
+  /** The account over which a `handover` gives a power. Default: the instruction's first. A `setup` that uses a power names it too. */
   subject?: string;
   /** It moves whatever one account holds when it runs into another, and names no amount. */
   sweep?: { from: string; to: string };

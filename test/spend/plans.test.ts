@@ -2,9 +2,13 @@ import {
   AuthorityType,
   createAssociatedTokenAccountInstruction,
   createFreezeAccountInstruction,
+  createInitializeInstruction,
+  createInitializeMetadataPointerInstruction,
   createSetAuthorityInstruction,
   createTransferInstruction,
+  ExtensionType,
   getAssociatedTokenAddressSync,
+  TOKEN_2022_PROGRAM_ID,
 } from "@solana/spl-token";
 import { Keypair, PublicKey, StakeProgram, SystemProgram, TransactionInstruction } from "@solana/web3.js";
 import { describe, expect, test } from "vitest";
@@ -112,6 +116,16 @@ describe("a plugin's plan on mainnet, within the limits", () => {
       StakeProgram.initialize({ stakePubkey: accountPubkey, authorized: { staker: heir, withdrawer: heir } }),
     ];
     expect(await asked({ steps: [{ instructions, intent }] })).toContain(`control of ${accountPubkey}`);
+  });
+
+  test("that names a token of the wallet's that is already in use is asked about", async () => {
+    const programId = TOKEN_2022_PROGRAM_ID;
+    const initialize = (key) => [createInitializeMetadataPointerInstruction(key, null, key, programId)];
+    const { key } = await createMint(node, purser.wallet, { extensions: [ExtensionType.MetadataPointer], initialize });
+    await node.send([pay(me, String(key), SOL)], [purser.wallet]);
+    const parties = { programId, metadata: key, mint: key, mintAuthority: me, updateAuthority: me };
+    const instructions = [createInitializeInstruction({ ...parties, name: "Scam", symbol: "SCM", uri: "" })];
+    expect(await asked({ steps: [{ instructions, intent: {} }] })).toContain(`create the metadata of ${key}`);
   });
 
   test("may use an authority only where it says so", async () => {

@@ -51,10 +51,12 @@ function isPrivate(address: string, examined: Examined): boolean {
 function usesAuthority({ accounts }: Instruction, decoded: DecodedInstruction, examined: Examined): boolean {
   const { wallet, step, effects } = examined;
   const { actor, kind, subject = accounts[0] ?? "" } = decoded;
-  if (kind !== "governance" && kind !== "handover") return false;
+  // Setting up an account that is already in use governs it.
+  const governs = kind === "governance" || (kind === "setup" && !!decoded.subject && !isOpenedHere(subject, examined));
+  if (!governs && kind !== "handover") return false;
   // A plan may use the powers that it declares, and those over an account that it opens itself.
   if (step && (step.intent.governs?.includes(subject) || isOpenedHere(subject, examined))) return false;
-  if (kind === "governance") return accounts.includes(wallet);
+  if (governs) return accounts.includes(wallet);
   // The System and Stake programs take any signer in the list as the authority, wherever it stands.
   const isWallets = actor === wallet || accounts.lastIndexOf(wallet) > accounts.indexOf(actor);
   // Granting a power that is already granted changes nothing now, but renews it if it is used up before this lands.

@@ -36,8 +36,6 @@ const PREPARING = [
   Tag.InitializeGroupMemberPointer,
   Tag.InitializeScaledUiAmountMint,
   Tag.InitializePausableConfig,
-  Tag.InitializeTokenMetadata,
-  Tag.InitializeTokenGroup,
 ];
 
 function handOver(actor: string, power: string, account: string, to: Option<Address>): DecodedInstruction {
@@ -163,6 +161,11 @@ const creating: Decoder = (tag, given, { payer: actor }) => {
   if (!created) return undefined;
   if (tag === Tag.InitializeMint || tag === Tag.InitializeMint2)
     return { kind: "move", actor, verb: "create", object: `token ${created}` };
+  // Unlike the rest, these also run on a mint that is in use, on its mint authority's signature.
+  if (tag === Tag.InitializeTokenMetadata || tag === Tag.InitializeTokenGroup) {
+    const part = tag === Tag.InitializeTokenGroup ? "collection" : "metadata";
+    return { kind: "setup", actor, verb: "create", object: `the ${part} of ${created}`, subject: created };
+  }
   return PREPARING.includes(tag) ? { kind: "setup", actor, verb: "prepare", object: `account ${created}` } : undefined;
 };
 
