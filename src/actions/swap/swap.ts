@@ -26,7 +26,7 @@ export const swap = defineWrite({
   name: "swap",
   title: "Swap tokens",
   description:
-    "Buys or sells: swaps an exact amount of one token for another through Jupiter, on mainnet only. For just a price, use get_swap_quote.",
+    "Buys or sells: swaps an exact amount of one token for another through Jupiter, on mainnet or a fork. For just a price, use get_swap_quote.",
   toolset: "swap",
   input: {
     ...PAIR_INPUT,
