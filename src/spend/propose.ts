@@ -125,7 +125,8 @@ async function planAndSimulate(
   const planned = { ...operation, summary: call.summary, details: plan.details, warnings, approval };
   const facts = await withPrices(pricing, factsOf(proposal, transactions), prices);
   // The request that it answers may have lapsed while the host's dialog was open.
-  if (context.caller.host?.answered?.answer === "decline") facts.doubts.push({ kind: "doubt", text: SAID_NO });
+  if ((call.hostSaid ?? context.caller.host?.answered?.answer) === "decline")
+    facts.doubts.push({ kind: "doubt", text: SAID_NO });
   facts.doubts.push(...(await renamedDoubts(call, facts.payments.flat())));
   call.isPriced = true;
   return { operation: planned, transactions, proposal, facts, policy, surveys, given: request.given };

@@ -1,7 +1,7 @@
 import type { Chain, Cluster } from "../chain/rpc/connection.ts";
 import type { ServiceCall } from "../core/services.ts";
 import type { OwnerChannel } from "./approval/owner-channel.ts";
-import type { Caller } from "./caller.ts";
+import type { Caller, HostAnswer } from "./caller.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Operation } from "./journal/records.ts";
 import type { CallIdentity } from "./journal/repeats.ts";
@@ -47,4 +47,6 @@ export interface SpendCall {
   hasAsked?: boolean;
   /** The request for approval that this call put to the host. */
   askedAbout?: string;
+  /** The host's latest answer within this call. */
+  hostSaid?: HostAnswer;
 }

@@ -176,6 +176,20 @@ describe("approving is enough", () => {
     expect(await node.lamports(purser.to)).toBe(25n * SOL);
   });
 
+  test("a host's no stands although its request lapsed and the limit was raised", async () => {
+    let isFirst = true;
+    const prepare = (client) =>
+      client.setRequestHandler(ElicitRequestSchema, () => {
+        if (isFirst) skipAhead(11 * 60_000);
+        isFirst = false;
+        purser.setPolicy({ limits: { SOL: { perOperation: "30" } } });
+        return { action: "decline" };
+      });
+    const purser = await start({}, { capabilities: { elicitation: {} }, prepare });
+    expect(await purser.pay()).toMatchObject({ status: "declined" });
+    expect(await node.lamports(purser.to)).toBe(0n);
+  });
+
   test("a host's answer is recorded as the host's", async () => {
     const prepare = (client) =>
       client.setRequestHandler(ElicitRequestSchema, () => ({ action: "accept", content: { approve: true } }));

@@ -19,7 +19,7 @@ export async function askHost(
   approval: Approval,
   host: ApprovalHost,
   wait: Wait & { caller: Caller },
-): Promise<void> {
+): Promise<HostAnswer | undefined> {
   const amend = (change: (now: Approval) => Partial<Approval>): Promise<Operation | undefined> =>
     journal.amendRequest(operation.id, approval.id, (now) => ({
       ...now,
@@ -43,4 +43,5 @@ export async function askHost(
       by: "host",
       caller: wait.caller.id,
     });
+  return answer;
 }

@@ -28,7 +28,9 @@ export async function seekApproval(call: SpendCall, operation: Operation): Promi
   call.hasAsked = true;
   if (approval && host && settings.approval === "auto" && !approval.hostFailed && call.askedAbout !== approval.id) {
     call.askedAbout = approval.id;
-    await traced("spend.approval", () => askHost(call.services, operation, approval, host, call.context));
+    call.hostSaid = await traced("spend.approval", () =>
+      askHost(call.services, operation, approval, host, call.context),
+    );
     return undefined;
   }
   await owner.show(operation);
