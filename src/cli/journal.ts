@@ -14,7 +14,7 @@ function holding({ operations, newestAt }: recovery.Contents): string {
 function losses({ newestAt, keptAt, forgotten = [] }: recovery.Recovery): string[] {
   const lines = [
     `Whatever was paid ${newestAt === undefined ? "before now" : "after that"} is forgotten: it does not count against the daily limits, and a repeat of its call or key pays again. get_activity shows what the wallet has paid.`,
-    "So are later decisions, such as a pause or a no. Unused approvals have lapsed.",
+    "So are later decisions, such as a no. Unused approvals have lapsed.",
   ];
   if (forgotten.length > 0) {
     lines.push(`Transactions that the former journal had and this one lacks: ${forgotten.length}.`);

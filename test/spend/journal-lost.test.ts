@@ -6,11 +6,12 @@ import { describe, expect, inject, test } from "vitest";
 import { Sqlite } from "../../src/core/sqlite.ts";
 import { backUp, restore } from "../../src/spend/journal/backup.ts";
 import { migrations } from "../../src/spend/journal/database.ts";
+import { pauseSigning } from "../../src/spend/journal/pause.ts";
 import { signerFromSeed } from "../../src/spend/signer.ts";
 import { connectClient, runCommand, spawnHttp } from "../support/clients.ts";
 import { journalSettings, runSql } from "../support/journal.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
-import { decideAsOwner } from "../support/owner.ts";
+import { decideAsOwner, withJournal } from "../support/owner.ts";
 import { tempFolder, testEnv } from "../support/purser.ts";
 import { startRelay } from "../support/relay.ts";
 
@@ -140,6 +141,14 @@ test("a restore names what it forgets, and keeps the former journal, which can b
   await journalCommand(purser, "restore", told.match(/kept as (.*)\.\n/)[1]);
   expect(await purser.call("transfer", second.payment)).toMatchObject({ duplicate: true });
   expect(await journalCommand(purser, "init")).toMatch(/in order, and holds 2 operations/);
+});
+
+test("a pause outlasts a restore", async () => {
+  const [purser, file] = [await start(), join(tempFolder(), "backup.db")];
+  await backUp(placeOf(purser), file);
+  await withJournal(purser, (journal) => journal.write((query) => pauseSigning(query, "test")));
+  await restore(placeOf(purser), file);
+  expect(await purser.refusal("transfer", newPayment())).toContain("paused all signing");
 });
 
 test("an approval in a backup is not used a second time", async () => {

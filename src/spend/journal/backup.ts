@@ -9,6 +9,7 @@ import { JournalLost } from "./errors.ts";
 import type { HomeMark } from "./mark.ts";
 import { type JournalPlace, openDatabase, postgresMark } from "./open-database.ts";
 import { getRecord, POLICY_KEY, putRecord, SWITCHES } from "./owner-records.ts";
+import { type Pause, putPause, readPause } from "./pause.ts";
 import { closedApproval, type Operation } from "./records.ts";
 import { records, saveOperation } from "./rows.ts";
 import { journalPath, SqliteDatabase, sqliteMark } from "./sqlite-database.ts";
@@ -91,7 +92,8 @@ export async function backUp(place: JournalPlace, file: string): Promise<Content
 }
 
 /** A request in an older copy may have been declined or paid since, and so may one that was still being signed. */
-async function accept(query: Query, mark: HomeMark): Promise<() => void> {
+async function accept(query: Query, mark: HomeMark, pause: Pause | undefined): Promise<() => void> {
+  if (pause) await putPause(query, pause);
   const sql = "SELECT record FROM operations WHERE state IN ('awaiting', 'approved', 'active')";
   for (const operation of await records<Operation>(query, sql)) {
     const approval = operation.approval?.terms && closedApproval(operation.approval);
@@ -120,9 +122,10 @@ async function replaceSqlite(home: string, newPath: () => string, source?: strin
   const former = newPath();
   const isReadable = source && keptAt && copyJournal(keptAt, former);
   const contacts = isReadable ? await readFile(former, contactRecords).catch(() => []) : [];
+  const pause = isReadable ? await readFile(former, readPause).catch(() => undefined) : undefined;
   const remember = await use(new SqliteDatabase(staged), "write", async (query) => {
     await keepContacts(query, contacts);
-    return accept(query, sqliteMark(home));
+    return accept(query, sqliteMark(home), pause);
   });
   const whole = newPath();
   copySqlite(staged, whole, "operations");
@@ -148,10 +151,11 @@ async function replacePostgres(
     // The policy in force is no part of the history that goes back, as `policy.json` is not.
     const policy = await getRecord(query, SWITCHES, POLICY_KEY);
     const contacts = source ? await contactRecords(query) : [];
+    const pause = await readPause(query);
     if (source) await readFile(source, (copy) => copyIntoPostgres(copy, query));
     await keepContacts(query, contacts);
     if (policy) await putRecord(query, { collection: SWITCHES, key: POLICY_KEY, value: policy });
-    return accept(query, postgresMark(home, url));
+    return accept(query, postgresMark(home, url), pause);
   });
   remember();
   return keptAt;

@@ -17,13 +17,14 @@ export class Paused extends PurserError {
 
 export const readPause = (query: Query): Promise<Pause | undefined> => getRecord(query, SWITCHES, "pause");
 
+export const putPause = (query: Query, value: Pause | null): Promise<void> =>
+  putRecord(query, { collection: SWITCHES, key: "pause", value });
+
 export async function pauseSigning(query: Query, by: string): Promise<void> {
-  const pause: Pause = (await readPause(query)) ?? { since: now(), by };
-  await putRecord(query, { collection: SWITCHES, key: "pause", value: pause });
+  await putPause(query, (await readPause(query)) ?? { since: now(), by });
 }
 
-export const resumeSigning = (query: Query): Promise<void> =>
-  putRecord(query, { collection: SWITCHES, key: "pause", value: null });
+export const resumeSigning = (query: Query): Promise<void> => putPause(query, null);
 
 export async function assertNotPaused(query: Query): Promise<void> {
   const pause = await readPause(query);
