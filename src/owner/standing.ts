@@ -1,6 +1,6 @@
 import { visibleLine } from "../core/untrusted.ts";
 import type { Entry } from "../spend/journal/journal.ts";
-import { type Operation, statusOf } from "../spend/journal/records.ts";
+import { mayHavePaid, type Operation, statusOf } from "../spend/journal/records.ts";
 import type { JournalStatus } from "../spend/outcome.ts";
 
 /** Where an operation stands, in the owner's words. A result's `message` is for the model, and is never shown. */
@@ -38,11 +38,18 @@ const AWAITS_CALL: Standing = {
   meaning: "Nothing has been sent yet. Purser sends it when the assistant asks again.",
 };
 
+const FORGOTTEN: Standing = {
+  label: "Unknown",
+  tone: "warn",
+  meaning: "The journal was restored from before this ended, so it may have been paid.",
+};
+
 const SAVED: Standing = { label: "Saved", tone: "good", meaning: "Your choice is stored. Nothing was signed." };
 
 export function standingOf(operation: Operation): Standing {
   const status = statusOf(operation);
   if (operation.isChoice && status === "confirmed") return SAVED;
+  if (mayHavePaid(operation)) return FORGOTTEN;
   if (status === "approved" && !operation.approval?.call) return AWAITS_CALL;
   const isOpen = status === "needs_approval" || status === "approved" || status === "pending";
   return operation.partlyDone && !isOpen ? PARTLY_DONE : STANDINGS[status];

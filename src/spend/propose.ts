@@ -122,7 +122,14 @@ async function planAndSimulate(
   for (const notice of policy.notices)
     if (notice.kind === "files-differ") warnings.push(wordPolicyNotice(notice, false));
   const approval = operation.approval && { ...operation.approval, isCarriedOut: !!identity.carriesOut || undefined };
-  const planned = { ...operation, summary: call.summary, details: plan.details, warnings, approval };
+  const planned = {
+    ...operation,
+    summary: call.summary,
+    details: plan.details,
+    warnings,
+    approval,
+    isRestored: undefined,
+  };
   const facts = await withPrices(pricing, factsOf(proposal, transactions), prices);
   // The request that it answers may have lapsed while the host's dialog was open.
   if ((call.hostSaid ?? context.caller.host?.answered?.answer) === "decline")

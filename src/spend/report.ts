@@ -1,6 +1,13 @@
 import { explorerUrl } from "../core/networks.ts";
 import type { Entry } from "./journal/journal.ts";
-import { chainSignature, isHandedOver, type Operation, statusOf, type TransactionRecord } from "./journal/records.ts";
+import {
+  chainSignature,
+  isHandedOver,
+  mayHavePaid,
+  type Operation,
+  statusOf,
+  type TransactionRecord,
+} from "./journal/records.ts";
 import type { Change, OperationReport, Outcome } from "./outcome.ts";
 import { formatQuantity, tally } from "./policy/quantity.ts";
 import { wordShortfall } from "./policy/word-reason.ts";
@@ -39,6 +46,8 @@ function messageFor(
   operation: Operation,
   run: TransactionRecord[],
 ): string | undefined {
+  if (mayHavePaid(operation))
+    return "The journal was restored from before this ended, so it may have been paid. Check get_activity before trying again.";
   const retry = operation.partlyDone
     ? "Part of it is done; repeat the same call to do only the rest."
     : "It is safe to try again.";

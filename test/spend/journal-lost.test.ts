@@ -182,6 +182,8 @@ test.each(["waiting", "being signed"])("a request that was %s at the backup is n
   await expect.poll(status, { timeout: 60_000, interval: 200 }).not.toMatch(/pending|approved/);
   expect(await node.lamports(payment.to)).toBe(30n * SOL);
   expect(await status()).toBe(state === "waiting" ? "lapsed" : "not_sent");
+  const [{ message }] = (await purser.call("get_operations", { operationId })).operations;
+  expect(message).toContain("may have been paid");
 });
 
 test("a payment that is under way during a restore is not reported as unsent", async () => {

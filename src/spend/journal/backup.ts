@@ -10,7 +10,7 @@ import type { HomeMark } from "./mark.ts";
 import { type JournalPlace, openDatabase, postgresMark } from "./open-database.ts";
 import { getRecord, POLICY_KEY, putRecord, SWITCHES } from "./owner-records.ts";
 import { type Pause, putPause, readPause } from "./pause.ts";
-import { closedApproval, type Operation } from "./records.ts";
+import { closedApproval, lapsesAt, type Operation } from "./records.ts";
 import { records, saveOperation } from "./rows.ts";
 import { journalPath, SqliteDatabase, sqliteMark } from "./sqlite-database.ts";
 import { indexOldOperations } from "./upgrade.ts";
@@ -95,9 +95,13 @@ export async function backUp(place: JournalPlace, file: string): Promise<Content
 async function accept(query: Query, mark: HomeMark, pause: Pause | undefined): Promise<() => void> {
   if (pause) await putPause(query, pause);
   const sql = "SELECT record FROM operations WHERE state IN ('awaiting', 'approved', 'active')";
+  const { newestAt = 0 } = await contentsOf(query);
   for (const operation of await records<Operation>(query, sql)) {
-    const approval = operation.approval?.terms && closedApproval(operation.approval);
-    if (approval) await saveOperation(query, { ...operation, approval: { ...approval, expiresAt: 0 } });
+    const closed = operation.approval?.terms && closedApproval(operation.approval);
+    if (!closed && operation.state !== "active") continue;
+    const approval = closed ? { ...closed, expiresAt: 0 } : operation.approval;
+    const wasOpen = (lapsesAt(operation) ?? newestAt) >= newestAt;
+    await saveOperation(query, { ...operation, approval, isRestored: wasOpen || undefined });
   }
   return mark.accept(query);
 }

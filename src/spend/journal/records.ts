@@ -130,6 +130,8 @@ export interface Operation extends Scope {
   continues?: boolean;
   /** It stores a choice of the owner's, and has no transactions. */
   isChoice?: boolean;
+  /** It was open in a copy that became the journal, which lacks whatever was signed for it later. */
+  isRestored?: boolean;
   /** Why it was refused, or why the last try at carrying it out failed. */
   error?: string;
 }
@@ -200,6 +202,10 @@ export function statusOf(operation: Operation): JournalStatus {
   if (state === "awaiting") return "needs_approval";
   return state === "active" ? "pending" : state;
 }
+
+/** It reads as unsent only because a restore has forgotten what followed. */
+export const mayHavePaid = (operation: Operation): boolean =>
+  !!operation.isRestored && ["lapsed", "not_sent", "expired"].includes(statusOf(operation));
 
 /** Whether it waits for the owner, or is approved and not yet used. */
 export const isOpenRequest = (operation: Operation): boolean =>
