@@ -3,11 +3,13 @@ import type { WriteAction } from "../actions/define.ts";
 import { readArguments } from "../actions/names.ts";
 import { runWrite } from "../actions/run-write.ts";
 import { withWait } from "../core/deadline.ts";
+import { PurserError } from "../core/errors.ts";
 import { log } from "../core/log.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { hasOrphans } from "../spend/journal/orphans.ts";
 import { readPause } from "../spend/journal/pause.ts";
 import type { Operation } from "../spend/journal/records.ts";
+import { noteObstacle } from "../spend/refusal.ts";
 import { wordError } from "./word-error.ts";
 
 const POLL_MS = 500;
@@ -87,9 +89,17 @@ export class Carrier {
       const context = runtime.context(wait, caller, () => {});
       if ((await context.findWallet()) !== operation.wallet) return;
       if ((await context.chain.cluster()).genesisHash !== operation.cluster) return;
-      await runWrite(action, await readArguments(action, given, context.contacts), context, (request) =>
-        runtime.spend({ ...request, given, carriesOut: operation.id }, context, caller),
-      );
+      let isSpending = false;
+      try {
+        await runWrite(action, await readArguments(action, given, context.contacts), context, (request) => {
+          isSpending = true;
+          return runtime.spend({ ...request, given, carriesOut: operation.id }, context, caller);
+        });
+      } catch (error) {
+        if (!isSpending && error instanceof PurserError && !caller.signal.aborted)
+          await noteObstacle(runtime.journal.during(wait), operation, error);
+        throw error;
+      }
     });
   }
 

@@ -1,11 +1,21 @@
 import { messageOf, PurserError } from "../core/errors.ts";
 import { cleanText } from "../core/untrusted.ts";
 import { mayPass, refused } from "./approval/close-request.ts";
+import type { Journal } from "./journal/journal.ts";
 import type { Operation } from "./journal/records.ts";
 import { newOperation } from "./propose.ts";
 import type { SpendCall } from "./spend-call.ts";
 
 const STILL_APPROVED = "The owner's approval stands, and a server may still carry it out: do not pay another way.";
+
+/** Stores why a server could not read an approved call. It stays approved: another server may have its file. */
+export async function noteObstacle(journal: Journal, operation: Operation, error: PurserError): Promise<void> {
+  const cause = `${error.code}: ${error.message}`;
+  if (!operation.approval || operation.error === cause) return;
+  await journal.amendRequest(operation.id, operation.approval.id, (latest) => ({ ...latest, error: cause }), [
+    "approved",
+  ]);
+}
 
 /** Stores why a call sent nothing, on the request that it took up or else as a line of its own. Gives the error to tell. */
 export async function noteRefusal(call: SpendCall, thrown: unknown): Promise<unknown> {

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
@@ -15,6 +15,7 @@ import { journalSettings } from "../support/journal.ts";
 import { serveLoopback } from "../support/loopback.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
 import { decideAsOwner, withJournal } from "../support/owner.ts";
+import { tempFolder } from "../support/purser.ts";
 import { startRelay } from "../support/relay.ts";
 import stagedPlugin from "../support/staged-plugin.js";
 
@@ -149,6 +150,20 @@ describe("approving is enough", () => {
     await decideAsOwner(purser, operationId);
     expect(await purser.refusal("pay_in_stages", input)).toContain("Nothing was sent");
     expect((await purser.operation(operationId)).state).toBe("refused");
+  });
+
+  test("a payout whose file is gone shows why it waits, and is paid once the file is back", async () => {
+    const folder = tempFolder();
+    const purser = await start({ PURSER_FILES_DIR: folder });
+    const write = () => writeFileSync(join(folder, "list.csv"), `address,amount\n${purser.to},25`);
+    write();
+    const { operationId } = await purser.call("batch_transfer", { file: "list.csv" });
+    rmSync(join(folder, "list.csv"));
+    await purser.approve(operationId);
+    await expect.poll(async () => (await purser.operation(operationId)).error, SOON).toMatch(/file/);
+    write();
+    await purser.reaches(operationId, "confirmed");
+    expect(await node.lamports(purser.to)).toBe(25n * SOL);
   });
 
   test("a node that is down for a while only delays it", async () => {
