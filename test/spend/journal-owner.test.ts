@@ -205,6 +205,14 @@ describe("approving is enough", () => {
     expect(await node.lamports(purser.to)).toBe(0n);
   });
 
+  test("a no keeps what the owner saw, and not the call", async () => {
+    const purser = await start();
+    const { operationId } = await purser.pay();
+    const { sheet } = await decideAsOwner(purser, operationId, false);
+    const { approval } = await purser.operation(operationId);
+    expect([approval.sheet, approval.call, approval.facts]).toEqual([sheet, undefined, undefined]);
+  });
+
   test("a host's answer is recorded as the host's", async () => {
     const prepare = (client) =>
       client.setRequestHandler(ElicitRequestSchema, () => ({ action: "accept", content: { approve: true } }));

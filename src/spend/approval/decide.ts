@@ -33,6 +33,7 @@ export function decide(journal: Journal, decision: Decision): Promise<Operation 
     state: approve ? "approved" : "declined",
     approval: operation.approval && {
       ...operation.approval,
+      ...(!approve && { call: undefined, facts: undefined }),
       tickets: undefined,
       decidedBy: by,
       decider: by === "host" ? caller : localUser(),
