@@ -20,7 +20,11 @@ function howToServe({ settings, key }: Configuration, name: string): string {
     (key.privateKey && "SOLANA_PRIVATE_KEY") ||
     (key.keypairPath && "SOLANA_KEYPAIR_PATH") ||
     (key.hosted && "PURSER_SIGNER");
-  if (rival) return `${rival} wins over stored wallets. Remove it from the settings to serve this one.`;
+  if (rival) {
+    const first = walletInUse(settings.home) === name ? "" : `run purser wallet use ${name}, and `;
+    const instead = settings.network === "sandbox" ? `set PURSER_WALLET=${name} in its place` : "remove that setting";
+    return `${rival} wins over stored wallets. To serve this one, ${first}${instead}.`;
+  }
   if (key.wallet && key.wallet.name !== name && key.wallet.name !== walletInUse(settings.home))
     return `PURSER_WALLET names another wallet. Set it to ${name} to serve this one.`;
   if (!key.wallet && settings.network === "sandbox")

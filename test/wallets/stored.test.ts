@@ -118,6 +118,11 @@ test("doctor offers to move a plain key in, and its command does", async () => {
   expect((await unlock(owner.home, "main")).secret).toEqual({ key: base58.encode(secretKey) });
 });
 
+test("a key that is moved in beside the wallet in use is not said to take over", async () => {
+  const { wallet } = ownerOfFixture({ SOLANA_PRIVATE_KEY: base58.encode(Keypair.generate().secretKey) });
+  expect((await wallet(["import", "shop", "--from-settings"])).stdout).toContain("purser wallet use shop");
+});
+
 test.each([
   [["import", PHRASE], "", {}, /not a wallet's name/],
   [["import", ...PHRASE.split(" ")], "", {}, /too many arguments/],
