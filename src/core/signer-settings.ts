@@ -42,6 +42,12 @@ const NAMES = [
 export function readHostedSigner(variables: Variables): HostedSigner | undefined {
   for (const name of NAMES) variables.names.add(name);
   const service = variables.choice("PURSER_SIGNER", ["vault", "turnkey", "privy", "aws-kms"]);
+  if (!service && variables.text("PURSER_SIGNER_KEY"))
+    badSetting(
+      "PURSER_SIGNER_KEY",
+      "is set without PURSER_SIGNER",
+      "Set both or neither, so that the wallet is certain.",
+    );
   if (!service) return undefined;
 
   const missing = (name: string): never => badSetting(name, "is not set", `PURSER_SIGNER=${service} needs it.`);

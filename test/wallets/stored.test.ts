@@ -82,6 +82,7 @@ test("a setting wins over the wallet in use, which the sandbox ignores", async (
   ]);
   expect([chosen({ PURSER_WALLET: "b" }), chosen({ ...devnet, PURSER_WALLET: "b" })]).toEqual(["b", "b"]);
   expect(() => chosen({ PURSER_WALLET: "b", SOLANA_KEYPAIR_PATH: "c" })).toThrow(/PURSER_WALLET are both set/);
+  expect(() => chosen({ ...devnet, PURSER_SIGNER_KEY: "b" })).toThrow(/PURSER_SIGNER_KEY is set without/);
   await expect(startPurser({ ...env, PURSER_WALLET: "b" })).rejects.toThrow(/no wallet "b"/);
 });
 
