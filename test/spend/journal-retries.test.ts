@@ -128,6 +128,20 @@ describe("a payment whose call ended without its outcome", () => {
   });
 });
 
+test("a waiting request that pays nobody is told when the same is done another way", async () => {
+  const { call, setPolicy } = await start();
+  const { mint: token } = await call("create_token", { name: "Twice", symbol: "TWICE", initialSupply: "9" });
+  const limit = (perOperation) => setPolicy({ limits: { SOL: { perOperation: "1" }, [token]: { perOperation } } });
+  limit("1");
+  expect(await call("burn_tokens", { token, amount: "all" })).toMatchObject({ status: "needs_approval" });
+  limit("9");
+  const { operationId } = await call("burn_tokens", { token, amount: "9" });
+  expect(await call("burn_tokens", { token, amount: "all" })).toMatchObject({
+    status: "needs_approval",
+    message: expect.stringContaining(`${operationId} has already done the same`),
+  });
+});
+
 test.each(["one server", "two servers"])("equal payments in flight together on %s both go ahead", async (where) => {
   const first = await start();
   const second = where === "one server" ? first : await node.start(first.env, { wallet: first.wallet });

@@ -26,7 +26,9 @@ export interface Equals {
 }
 
 async function findDoneSince(query: Query, attempt: Attempt, since: number, wanted: Set<string>): Promise<string[]> {
-  const to = [...new Set(attempt.payments.flat().flatMap((payment) => payment.to ?? []))];
+  const payments = attempt.payments.flat();
+  // A swap, a stake or a burn has no recipient to search by.
+  const to = payments.every((one) => one.to) ? [...new Set(payments.flatMap((one) => one.to ?? []))] : undefined;
   const paid = (await findPayments(query, attempt, { to, since })).filter((one) => wanted.has(paymentKey(one)));
   const sql = "SELECT record FROM operations WHERE scope = ? AND fingerprint = ? AND recency >= ?";
   const same = await records<Operation>(query, sql, scopeKey(attempt), attempt.fingerprint, since);
