@@ -2,6 +2,7 @@ import { booksActions } from "./books/index.ts";
 import type { Action } from "./define.ts";
 import { discoveryActions } from "./discovery/index.ts";
 import { marketActions } from "./market/index.ts";
+import { multisigActions } from "./multisig/index.ts";
 import { nftActions } from "./nfts/index.ts";
 import { paymentActions } from "./payments/index.ts";
 import { solanaPayActions } from "./solana-pay/index.ts";
@@ -26,4 +27,5 @@ export const catalogue: Action[] = [
   ...solanaPayActions,
   ...transactionActions,
   ...booksActions,
+  ...multisigActions,
 ];

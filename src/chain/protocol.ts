@@ -27,6 +27,23 @@ export interface Position {
   notCounted?: string;
 }
 
+/** A right to pay from funds that are kept elsewhere, which the chain itself enforces. */
+export interface Allowance {
+  address: string;
+  /** The multisig that gave it. */
+  grantor: string;
+  vault: string;
+  token: string;
+  /** Base units each `period`. */
+  amount: bigint;
+  period: string;
+  left: bigint;
+  /** ISO 8601. Absent if it never does. */
+  renewsAt?: string;
+  /** Empty where anyone may be paid. */
+  recipients: string[];
+}
+
 /** All that Purser knows of some programs. Whatever a protocol leaves out or answers with undefined is unknown. */
 export interface Protocol {
   name: string;
@@ -44,4 +61,6 @@ export interface Protocol {
   /** By program, then by code. */
   errors?: Record<string, Record<number, ProgramError>>;
   positions?(chain: Chain, owner: string): Promise<Position[]>;
+  /** For `get_wallet`. Only a built-in protocol has it. */
+  allowances?(chain: Chain, spender: string): Promise<Allowance[]>;
 }

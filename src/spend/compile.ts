@@ -60,7 +60,10 @@ export function fitsInTransaction(step: Compilable, wallet: string): boolean {
 }
 
 /** The step with the largest compute budget and no priority fee, for simulation. */
-export function unsignedOf(step: Step, wallet: string): UnsignedTransaction {
+export function unsignedOf(
+  step: Compilable & { signers?: { publicKey: PublicKey }[] },
+  wallet: string,
+): UnsignedTransaction {
   const compiled = compileIfFits(step, wallet);
   if (!compiled) {
     throw new PurserError(

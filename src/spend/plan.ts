@@ -1,6 +1,7 @@
 import type { AddressLookupTableAccount, Keypair, TransactionInstruction } from "@solana/web3.js";
 import type { Units } from "../core/known-tokens.ts";
 import type { PastPayment, Payment, PaymentSearch } from "../core/payments.ts";
+import type { Commitment } from "./commitment.ts";
 import type { OwnerRecord } from "./journal/owner-records.ts";
 import type { Valuation } from "./policy/valuation.ts";
 
@@ -47,6 +48,8 @@ export interface Step {
    * associated accounts of these tokens, and to nothing else that it has power over.
    */
   exposes?: ExposedToken[];
+  /** Set where the step uses the wallet's say over funds that are kept elsewhere. Only a built-in action can. */
+  commitment?: Commitment;
   /** A compute price that its author expects to land, in micro-lamports a unit. It is capped like any other. */
   suggestedPrice?: bigint;
   /** In a plan of several steps: stable names for the parts that this one settles, such as row numbers. */
@@ -140,9 +143,9 @@ export interface Planning {
   payments(search: PaymentSearch): Promise<PastPayment[]>;
   /**
    * This tool's other operations that have done something or still may, and have changed since then. Oldest first.
-   * If another begins before this plan is admitted, the plan is made again.
+   * If another begins before this plan is admitted, the plan is made again. `tool` names another tool to read.
    */
-  siblings(since: number): Promise<Sibling[]>;
+  siblings(since: number, tool?: string): Promise<Sibling[]>;
   /** The least that the owner agreed to receive, once approved. */
   approvedReceives?: Units;
 }

@@ -65,8 +65,8 @@ export function planningOf(
     createdAt: operation.createdAt,
     isKeyed: call.idempotencyKey !== undefined,
     payments: (search) => journal.findPayments(operation, search),
-    async siblings(since) {
-      const survey = await journal.survey(operation, operation.tool, since);
+    async siblings(since, tool = operation.tool) {
+      const survey = await journal.survey(operation, tool, since);
       surveys.push(survey);
       return siblingsOf(journal, operation, survey);
     },

@@ -113,11 +113,17 @@ async function inspectAll(steps: Step[], preparing: Preparing): Promise<Inspecte
   try {
     return await limit.map(steps, async (step) => {
       const examined = await inspect(chain, unsignedOf(step, wallet), { wallet, step }, preparing);
-      checkIntent(examined.effects, step.intent, examined.display);
+      const { commitment } = step;
+      const own = commitment?.withoutRecords(examined.effects) ?? examined.effects;
+      checkIntent(own, step.intent, examined.display);
       const exposure = await limitExposure(step, examined, preparing);
       progress("Simulated", ++done, steps.length);
       // Nothing below reads the instructions, and in a long plan they are most of the memory.
-      const { effects, transitions, unitsConsumed, display, isUnderstood, risks } = examined;
+      const { transitions, unitsConsumed, isUnderstood, risks } = examined;
+      const [effects, display] = [
+        commitment?.addedTo(own) ?? own,
+        { ...commitment?.terms.display, ...examined.display },
+      ];
       return { effects, transitions, unitsConsumed, display, isUnderstood, risks, exposure };
     });
   } catch (error) {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { PurserError } from "../core/errors.ts";
 import type { Payment } from "../core/payments.ts";
 import { cleanText } from "../core/untrusted.ts";
+import { Commitment } from "./commitment.ts";
 import type { Intent, Plan, Step } from "./plan.ts";
 import { NO_PRICE_CAUSES } from "./policy/dollar-prices.ts";
 
@@ -39,6 +40,7 @@ const step = z.strictObject({
   lookupTables: z.array(having("key", "state")).optional(),
   upFront: amount.optional(),
   exposes: z.array(having("address", "program", "decimals")).optional(),
+  commitment: z.instanceof(Commitment).optional(),
   suggestedPrice: amount.optional(),
   items: texts,
   payments: z.array(payment).optional(),

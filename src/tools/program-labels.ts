@@ -19,7 +19,6 @@ export const PROGRAM_LABELS: Record<string, ProgramLabel> = {
   BGUMAp9Gq7iTEuizy4pqaxsTyUCBK68MDfK752saRPUY: { name: "Metaplex Bubblegum" },
   SPoo1Ku8WFXoNDMHPsrGSTSG1Y47rzgn41SLUNakuHy: { name: "Stake Pool" },
   MarBmsSgKXdrN1egZf5sqe1TMai9K1rChYNDJgjq7aD: { name: "Marinade" },
-  SQDS4ep65T869zMMBKyuUq6aD6EgTu8psMjkvj52pCf: { name: "Squads" },
   KLend2g3cP87fffoy8q1mQqGKjrxjC8boSyAYavgmjD: { name: "Kamino Lend" },
   M2mx93ekt1fmXSVkTrUL9xVFHkmME8HTUi5Cyc5aF7K: { name: "Magic Eden" },
   L2TExMFKdjpN9kozasaurPirfHy9P8sbXoAN1qA3S95: { name: "Lighthouse" },

@@ -6,13 +6,24 @@ import { metaplex } from "./metaplex/protocol.ts";
 import { names } from "./names/protocol.ts";
 import { native } from "./native/protocol.ts";
 import { PROGRAM_LABELS } from "./program-labels.ts";
+import { squads } from "./squads/protocol.ts";
 import { stake } from "./stake/protocol.ts";
 import { system } from "./system/protocol.ts";
 import { token } from "./token/protocol.ts";
 import { getAllTokenAccounts } from "./token/token-accounts.ts";
 import { getTokenWords } from "./token/token-words.ts";
 
-export const BUILT_IN_PROTOCOLS: readonly Protocol[] = [system, native, memo, token, stake, names, metaplex, jupiter];
+export const BUILT_IN_PROTOCOLS: readonly Protocol[] = [
+  system,
+  native,
+  memo,
+  token,
+  stake,
+  names,
+  metaplex,
+  jupiter,
+  squads,
+];
 
 /** The built-in protocols, and any that plugins add. */
 export function listProtocols(added: readonly Protocol[] = []): Protocols {

@@ -24,12 +24,15 @@ const ISSUER_POWERS = ["permanent delegate", "freeze authority", "fee withdrawal
 
 const mentions = ({ data }: Account, wallet: string): boolean => data.includes(new PublicKey(wallet).toBuffer());
 
-/** The wallet, and the token multisigs that it is in. One that is not in the transaction cannot act in it. */
+/** The wallet, and the multisigs that it is in. One that is not in the transaction cannot act in it. */
 async function walletAndMultisigs(chain: Chain, wallet: string, holders: string[], keys: string[]): Promise<string[]> {
   const present = keys.filter((key) => key !== wallet && holders.includes(key));
-  const multisigs = (await getAccounts(chain, present)).flatMap((account) =>
-    account && TOKEN_PROGRAMS.includes(account.owner) && account.data.length === MULTISIG_SIZE ? account : [],
-  );
+  // Outside the token programs, a holder that its own protocol gives no single controller may be a multisig.
+  const mayBeMultisig = (account: Account): boolean =>
+    TOKEN_PROGRAMS.includes(account.owner)
+      ? account.data.length === MULTISIG_SIZE
+      : !!chain.protocols.of(account.owner)?.decodeAccount && !chain.protocols.decodeAccount(account);
+  const multisigs = (await getAccounts(chain, present)).flatMap((one) => (one && mayBeMultisig(one) ? one : []));
   return [wallet, ...multisigs.filter((multisig) => mentions(multisig, wallet)).map(({ address }) => address)];
 }
 

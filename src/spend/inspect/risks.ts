@@ -84,7 +84,8 @@ function unknownPrograms(
   inner: Instruction[],
   { step, scene: { protocols } }: Examined,
 ): string[] {
-  const isHeld = (program: string): boolean => !!step?.exposes && !!protocols.of(program)?.isExchange;
+  const isHeld = (program: string): boolean =>
+    step?.commitment?.terms.program === program || (!!step?.exposes && !!protocols.of(program)?.isExchange);
   const outer = readings.flatMap(({ instruction: { program }, decoded }) =>
     decoded || isHeld(program) ? [] : program,
   );
