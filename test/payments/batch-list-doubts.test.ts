@@ -226,6 +226,18 @@ describe("a line", () => {
   });
 });
 
+test.each([
+  ["1.250,75", "1.500"],
+  ["0,5", "1.500"],
+  ["1.250.000", "1.500"],
+  ["1,250.75", "2,000", "0,5"],
+  ["0,5", "2,000", "1,250.75"],
+])("leaving out the row with %s does not settle what %s means", async (left, ...kept) => {
+  const rest = kept.map((amount) => `${B}\t${amount}`).join("\n");
+  expect(await refusalOf(`${A}\t${left}\n${rest}`, { skipLines: "1" })).toMatch(/line 2: .*ambiguous/);
+  expect(await refusalOf(`# ${A}\t${left}\n${rest}`)).toMatch(/line 2: .*ambiguous/);
+});
+
 test("a decorated list pays what the clean list pays, or is refused", async () => {
   const cellsOf = (...cells) => fc.constantFrom(...cells);
   const columns = {

@@ -17,16 +17,26 @@ const showsGrouping = (mark: "." | ",", cells: string[]): boolean => cells.some(
 const showsBoth = (grouping: string, decimal: string, cells: string[]): boolean =>
   cells.some((cell) => new RegExp(`\\d[${grouping}]\\d{3}[${decimal}]\\d`).test(cell));
 
-/** Reads the amounts of one column. Its other cells settle what `1,500` means, if they all agree. */
-export function amountReader(rows: Row[], column: number, separator: string | undefined): (row: Row) => Amount {
+/**
+ * Reads the amounts of one column. Its other cells settle what `1,500` means, if they all agree. A row that is left
+ * out settles nothing, but still casts doubt.
+ */
+export function amountReader(
+  rows: Row[],
+  leftOut: Row[],
+  column: number,
+  separator: string | undefined,
+): (row: Row) => Amount {
   const isStored = ({ numbers }: Row): boolean => numbers?.includes(column) ?? false;
-  const cells = rows.flatMap((row) => (isStored(row) ? [] : (row.cells[column] ?? []))).filter(resemblesAmount);
-  const [hasCommas, hasPoints] = [showsDecimal(",", cells), showsDecimal(".", cells)];
-  const commaIsDecimal = hasCommas && !hasPoints && !showsGrouping(",", cells);
+  const cellsOf = (some: Row[]): string[] =>
+    some.flatMap((row) => (isStored(row) ? [] : (row.cells[column] ?? []))).filter(resemblesAmount);
+  const [cells, all] = [cellsOf(rows), cellsOf([...rows, ...leftOut])];
+  const [hasCommas, hasPoints] = [showsDecimal(",", all), showsDecimal(".", all)];
+  const commaIsDecimal = showsDecimal(",", cells) && !hasPoints && !showsGrouping(",", all);
   const commaGroups = (showsBoth(",", ".", cells) || showsGrouping(",", cells)) && !hasCommas;
   const pointGroups = showsBoth(".", ",", cells) && !hasPoints;
   // Spreadsheets separate with semicolons where the comma is the decimal mark.
-  const pointMayGroup = hasCommas || showsGrouping(".", cells) || (separator === ";" && !hasPoints);
+  const pointMayGroup = hasCommas || showsGrouping(".", all) || (separator === ";" && !showsDecimal(".", cells));
 
   return (row) => {
     const cell = row.cells[column] ?? "";

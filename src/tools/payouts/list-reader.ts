@@ -29,7 +29,8 @@ export class ListReader {
   constructor(body: Row[], layout: Layout, separator: string | undefined, leftOut: Row[]) {
     const payments = body.filter(({ cells }) => cells.some(resemblesRecipient));
     const isRagged = new Set([layout.header ?? [], payments].flat().map(({ cells }) => cells.length)).size > 1;
-    this.format = { ...layout, separator, isRagged, readAmount: amountReader(payments, layout.amount, separator) };
+    const readAmount = amountReader(payments, leftOut.filter(resemblesPayment), layout.amount, separator);
+    this.format = { ...layout, separator, isRagged, readAmount };
     this.body = body;
     this.firstLeftOut = Math.min(...leftOut.filter(resemblesPayment).map(({ line }) => line));
   }
