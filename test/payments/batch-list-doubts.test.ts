@@ -238,6 +238,17 @@ test.each([
   expect(await refusalOf(`# ${A}\t${left}\n${rest}`)).toMatch(/line 2: .*ambiguous/);
 });
 
+test("a value beside a JSON list is not paid once for each entry", async () => {
+  expect(await refusalOf(`{"address": "${A}", "amount": 1.5, "tags": ["a", "b"]}`)).toMatch(/recipient once/);
+  const payments = `[{"address": "${A}", "value": 1.5}, {"address": "${B}", "value": 2}]`;
+  const withSum = `{"amount": 3.5, "payments": ${payments}}`;
+  for (const list of [withSum, `{"total": 10, "recipients": ["${A}", "${B}"]}`])
+    expect(await refusalOf(list)).toMatch(/may be a total.*amountColumn/);
+  expect((await read(withSum, { amountColumn: "value" })).paid).toEqual(BOTH);
+  const each = await read(`{"amount": 2, "recipients": ["${A}", "${B}"]}`, { amountColumn: "amount" });
+  expect(each.paid).toEqual([`${A} 2`, `${B} 2`]);
+});
+
 test("a decorated list pays what the clean list pays, or is refused", async () => {
   const cellsOf = (...cells) => fc.constantFrom(...cells);
   const columns = {

@@ -12,7 +12,7 @@ import { ListReader } from "./list-reader.ts";
 import { isCommentedOut, type Mention } from "./notes.ts";
 import { nameOf } from "./other-columns.ts";
 import type { Payout } from "./payment-row.ts";
-import { MOST_ROWS, type Row, tooManyRows } from "./table.ts";
+import { MOST_ROWS, type Row, type Table, tooManyRows } from "./table.ts";
 import { addAmounts } from "./totals.ts";
 
 export type { Payout };
@@ -37,6 +37,16 @@ function assertUnderstood({ others }: Layout): void {
   const numbers = JSON.stringify(unknown.map(({ index }) => String(index + 1)));
   const remedy = `If they do not matter, add ignoreColumns ${numbers}, and leave out any rows that they rule out with skipLines.`;
   invalid(`${problem}: ${unknown.slice(0, 8).map(nameOf).join(", ")}.`, remedy);
+}
+
+/** What is written once is not paid once for each row, unless the caller says that of the amount. */
+function assertRowsAreOwn({ shared = [] }: Table, { recipient, amount }: Layout, choices: ListChoices): void {
+  if (shared.includes(recipient))
+    invalid("The JSON gives its recipient once, beside a list.", "Give each entry of the list its own address.");
+  if (shared.includes(amount) && choices.amountColumn === undefined) {
+    const remedy = `Name each entry's own amount with amountColumn, or give "${amount + 1}" to pay this one to each.`;
+    invalid("The JSON gives an amount once, beside the list, so it may be a total.", remedy);
+  }
 }
 
 function headerMentions({ header, amount, recipient }: Layout): Mention[] {
@@ -70,6 +80,7 @@ export async function readPayoutList(
   if (body.length === 0) noRows();
 
   const layout = findLayout(body, header, choices);
+  assertRowsAreOwn(table, layout, choices);
   const reader = new ListReader(body, layout, table.separator, [...skipped, ...comments]);
   reader.read(table.titles?.filter(isKept) ?? titles);
   const { payouts, unpaid, mentions } = reader;

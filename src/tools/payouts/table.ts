@@ -26,6 +26,8 @@ export interface Table {
   header?: Row;
   /** Where the format itself names the list. */
   titles?: Row[];
+  /** Columns that the file gives once, beside a list of several rows. */
+  shared?: number[];
 }
 
 /** False for an empty row or a rule. */

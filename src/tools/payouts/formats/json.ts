@@ -116,5 +116,8 @@ export function readJson(written: string): Table {
     }
     return { line: lines[index] ?? 0, cells: Array.from(cells, (cell) => cell ?? ""), numbers };
   });
-  return { rows, titles, header: headings.some(Boolean) ? { line: 0, cells: headings } : undefined };
+  const [first, second] = entries;
+  const beside = first?.fields.filter((field) => second?.fields.includes(field)) ?? [];
+  const shared = beside.flatMap(([name]) => columns.get(`name ${name}`) ?? []);
+  return { rows, titles, shared, header: headings.some(Boolean) ? { line: 0, cells: headings } : undefined };
 }
