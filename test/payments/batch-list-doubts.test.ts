@@ -249,6 +249,11 @@ test("a value beside a JSON list is not paid once for each entry", async () => {
   expect(each.paid).toEqual([`${A} 2`, `${B} 2`]);
 });
 
+test("naming the amount's column does not pass over decimals or a chain's number", async () => {
+  expect(await refusalOf(withColumn("decimals", 6, 6), { amountColumn: "Amount" })).toMatch(/base units/);
+  expect(await refusalOf(withColumn("chainId", 1, 1), { amountColumn: "Amount" })).toMatch(/does not say Solana/);
+});
+
 test("a decorated list pays what the clean list pays, or is refused", async () => {
   const cellsOf = (...cells) => fc.constantFrom(...cells);
   const columns = {

@@ -132,7 +132,7 @@ export function findLayout(body: Row[], header: Row | undefined, choices: ListCh
     ((!!givenRecipient && mostly(column, isRecipient)) ||
       (!!givenAmount &&
         mostly(column, resemblesAmount) &&
-        !means(column.heading, "done", "timing", "permit", "status")));
+        !means(column.heading, "done", "timing", "permit", "status", "decimals", "network")));
   const tokens = unused.filter((column) => namesToken(column, amount));
   const others = unused.filter((column) => column.cells.length > 0 && !tokens.includes(column) && !isRival(column));
   return {
