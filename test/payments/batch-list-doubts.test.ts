@@ -254,6 +254,15 @@ test("naming the amount's column does not pass over decimals or a chain's number
   expect(await refusalOf(withColumn("chainId", 1, 1), { amountColumn: "Amount" })).toMatch(/does not say Solana/);
 });
 
+test.each([
+  [`Wallet,HRB,Paid\n${A},1.5,\n${B},2,2024-01-05`, "1"],
+  [`[\n{"to": "${A}", "HRB": 1.5},\n{"to": "${B}", "HRB": 2, "lockup": 12}]`, "0"],
+])("a header that is left out still says which rows are not due: %#", async (list, header) => {
+  const choices = { skipLines: header, amountColumn: "2" };
+  expect(await refusalOf(list, choices)).toMatch(/line 3: Column 3/);
+  expect((await read(list, { ...choices, skipLines: `${header},3` })).paid).toEqual([BOTH[0]]);
+});
+
 test("a decorated list pays what the clean list pays, or is refused", async () => {
   const cellsOf = (...cells) => fc.constantFrom(...cells);
   const columns = {

@@ -101,7 +101,8 @@ function* cautions(amount: Column, isChosen: boolean, others: Column[]): Generat
     yield `The memos in column ${index + 1} are not sent. Use transfer where one is needed.`;
 }
 
-export function findLayout(body: Row[], header: Row | undefined, choices: ListChoices): Layout {
+/** A header that was skipped chooses no column, but still says which of the others can stop a row. */
+export function findLayout(body: Row[], header: Row | undefined, choices: ListChoices, skippedHeader?: Row): Layout {
   const addressed = body.filter(({ cells }) => cells.some(resemblesRecipient));
   // A total's label may have pushed its cells out of their columns.
   const width = addressed[0]?.cells.length;
@@ -134,7 +135,10 @@ export function findLayout(body: Row[], header: Row | undefined, choices: ListCh
         mostly(column, resemblesAmount) &&
         !means(column.heading, "done", "timing", "permit", "status", "decimals", "network")));
   const tokens = unused.filter((column) => namesToken(column, amount));
-  const others = unused.filter((column) => column.cells.length > 0 && !tokens.includes(column) && !isRival(column));
+  const others = unused
+    .filter((column) => column.cells.length > 0 && !tokens.includes(column))
+    .map((column) => ({ ...column, heading: column.heading ?? skippedHeader?.cells[column.index] }))
+    .filter((column) => !isRival(column));
   return {
     header,
     recipient: recipient.index,

@@ -79,7 +79,8 @@ export async function readPayoutList(
   const [titles, body] = [rows.slice(0, Math.max(0, start - 1)), rows.slice(start)];
   if (body.length === 0) noRows();
 
-  const layout = findLayout(body, header, choices);
+  const skippedHeader = header ? undefined : (table.header ?? findHeader(table.rows, choices));
+  const layout = findLayout(body, header, choices, skippedHeader);
   assertRowsAreOwn(table, layout, choices);
   const reader = new ListReader(body, layout, table.separator, [...skipped, ...comments]);
   reader.read(table.titles?.filter(isKept) ?? titles);
