@@ -263,6 +263,16 @@ test.each([
   expect((await read(list, { ...choices, skipLines: `${header},3` })).paid).toEqual([BOTH[0]]);
 });
 
+test.each([
+  `{"lamports": {"${A}": 5}}`,
+  `{"amounts_in_lamports": {"${A}": 5}}`,
+  `{"rawAmounts": {"${A}": 5}}`,
+  `Unit: lamports\n${A},5`,
+  `Base units\n${A},5`,
+])("a title that names a fraction of a token is heeded without an `in`: %#", async (list) => {
+  expect(await refusalOf(list)).toMatch(/amount is in (LAMPORTS|RAW|BASE UNITS)/);
+});
+
 test("a decorated list pays what the clean list pays, or is refused", async () => {
   const cellsOf = (...cells) => fc.constantFrom(...cells);
   const columns = {

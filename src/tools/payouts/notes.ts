@@ -37,7 +37,7 @@ export function unitsIn({ cells }: Row, follows: "nothing" | "payments" | "token
     .map(([, first, second]) => first ?? second ?? "");
   const tickers = words.filter((word) => isForeignUnit(word) || !isEverydayWord(word));
   const mints = means(text.replace(/\w{32,}/g, ""), "token") ? text.split(/\W+/).filter(isAddress) : [];
-  const scale = /\bin\b|\(/i.test(text) ? scaleIn(text) : undefined;
+  const scale = /\bin\b|\(|lamport|amount|units?\b/i.test(text) ? scaleIn(text) : undefined;
   return scale ? [scale] : [...symbolsIn(text), ...tickers, ...mints];
 }
 
