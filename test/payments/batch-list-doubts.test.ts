@@ -87,6 +87,9 @@ describe("a column", () => {
     ["Paid for", "logo", "hosting"],
     ["Payment due", "2099-01-01", ""],
     ["Referrer", C, C],
+    ["Network", "mainnet", "mainnet-beta"],
+    ["Division", "north", "south"],
+    ["Expense", "travel", "food"],
   ])("%s with %j and %j is harmless", async (...column) => {
     expect((await read(withColumn(...column))).paid).toEqual(BOTH);
   });

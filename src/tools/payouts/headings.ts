@@ -24,6 +24,7 @@ const WORDS = {
     location office street timezone language month week quarter period time timestamp created updated joined submitted
     link url website profile pr issue ticket order code uuid nft collection place cost center centre account ata
     contribution method skill topic subject deliverable activity milestone program cohort gender age
+    division function squad guild seniority expense
     nom prenom nombre nome naam vorname nachname mitarbeiter abteilung projekt rolle datum fecha data land ort stadt pays
     ville pais ciudad equipe equipo correo courriel имя 姓名 名前`,
   status: "status stage progress statut estado stato статус 状态",

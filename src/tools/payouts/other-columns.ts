@@ -76,7 +76,8 @@ function conditionCheck({ heading, cells }: Column, amount: Column): CellCheck |
       isPermit ? isYes(cell) || isSignedOff(cell) : isUnpaid(cell) && !(needsWord && /^pending$/i.test(cell));
     return unless((cell) => (cell ? isCleared(cell) || isDue(cell) : !needsWord), "does not say that it is to be paid");
   }
-  if (means(heading, "network")) return unless((cell) => /^(?:$|sol|spl)/i.test(cell), "does not say Solana");
+  if (means(heading, "network"))
+    return unless((cell) => /^(?:$|sol|spl|mainnet(?:-beta)?$)/i.test(cell), "does not say Solana");
   if (means(heading, "decimals")) return unless(isBlank, "gives decimals, so the amount may be in base units");
   if (means(heading, "adjustment") && !means(amount.heading, "final") && cells.some(resemblesAmount))
     return unless(isBlank, "has a figure that the amount may not include");
