@@ -19,7 +19,7 @@ async function start(options, chain = node) {
   return { ...purser, relay, path: join(purser.home, "journal.db") };
 }
 
-test.each([1, 2])("a journal of format %d opens whole: entries, totals, keys and approvals", async (format) => {
+test.each([1, 2, 3])("a journal of format %d opens whole: entries, totals, keys and approvals", async (format) => {
   const [wallet, recipient, ...listed] = [1, 2, 3, 4].map((byte) => Keypair.fromSeed(new Uint8Array(32).fill(byte)));
   const written = JSON.parse(readFileSync(`test/spend/fixtures/journal-${format}.json`, "utf8"));
   const to = recipient.publicKey.toBase58();
@@ -48,6 +48,8 @@ test.each([1, 2])("a journal of format %d opens whole: entries, totals, keys and
     const csv = `${listed[0].publicKey},0.1\n${listed[1].publicKey},0.2`;
     expect(await purser.call("batch_transfer", { csv, idempotencyKey: "december" })).toMatchObject({ duplicate: true });
   }
+  if (format >= 3)
+    expect((await purser.call("list_contacts")).contacts).toMatchObject([{ name: "Print shop", address: to }]);
   const before = await node.lamports(to);
   expect(await purser.call("transfer", { to, amount: "4" })).toMatchObject({ status: "confirmed" });
   expect(await node.lamports(to)).toBe(before + 4n * SOL);

@@ -18,9 +18,11 @@ const equalTo = (ids: string[], stands: "open" | "done"): Reason[] =>
   ids.map((operationId) => ({ kind: "possible-retry", operationId, figures: { stands } }));
 
 function* historyReasons({ purchases }: Facts, { unheard, equals, declined, shortfalls }: History): Generator<Reason> {
-  for (const operationId of unheard.filter((id) => !equals.done.includes(id)))
-    yield { kind: "possible-retry", operationId };
-  yield* equalTo(equals.done, "done");
+  for (const operationId of unheard) yield { kind: "possible-retry", operationId };
+  yield* equalTo(
+    equals.done.filter((id) => !unheard.includes(id)),
+    "done",
+  );
   yield* equalTo(equals.approved, "open");
   if (declined.length > 0) yield { kind: "declined-recipients", addresses: declined };
   if (purchases) for (const shortfall of shortfalls) yield { kind: "earlier-shortfall", shortfall };

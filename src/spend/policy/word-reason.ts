@@ -106,7 +106,8 @@ export function wordReason(reason: Reason, network: Network): string {
     case "possible-retry":
       if (reason.figures?.stands === "open")
         return `Operation ${reason.operationId} has already asked for the same, and is still open. If both are approved, it is done twice.`;
-      if (reason.figures) return `Operation ${reason.operationId} has already done the same. This would do it again.`;
+      if (reason.figures)
+        return `Operation ${reason.operationId} has already done the same, or is doing it. This would do it again.`;
       return withAdvice(
         `It would do again what operation ${reason.operationId} has done or is still doing, whose call ended without an outcome.`,
         "get_operations shows how that one stands.",
