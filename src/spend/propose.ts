@@ -5,6 +5,7 @@ import { traced } from "../core/trace.ts";
 import { approvedTerms, type Candidate, newId } from "./admission.ts";
 import { assertNoClosedAccount } from "./closed-accounts.ts";
 import { prepareForeign } from "./foreign/prepare-foreign.ts";
+import { inFlight } from "./journal/budget.ts";
 import type { Operation } from "./journal/records.ts";
 import type { Earlier } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
@@ -96,6 +97,7 @@ async function planAndSimulate(
   const standing = async (): Promise<Standing> => ({
     policy,
     network: cluster.network,
+    inFlight: await journal.read((query) => inFlight(query, operation)),
     spent: await journal.spentToday(operation),
     prices: await earlyPrices,
   });

@@ -5,7 +5,6 @@ import { runPiped } from "../support/desktop.ts";
 import { createToken, openMainnet } from "../support/mainnet.ts";
 import { newAddress, SOL } from "../support/nodes.ts";
 import { withJournal } from "../support/owner.ts";
-import { move } from "../swap/stand-in.ts";
 import { audit, button, heading, link, openConsole } from "./support.ts";
 
 const mainnet = await openMainnet();
@@ -126,13 +125,13 @@ test("a swap that landed worse than simulated is shown until the owner marks it 
   const purser = await mainnet.start({}, { limits: { SOL: { perDay: "5" }, USDC: { perDay: "10" } } });
   const user = purser.wallet.publicKey;
   await usdc.give(user, 100_000_000n);
-  const taking = await mainnet.whenLanding(move(usdc, usdc.accountOf(user), usdc.till, user), 5_000_000n);
+  const taking = await mainnet.takingSol(user, 12_000_000n);
   await mainnet.offer(mainnet.sol, SOL, { terms: ({ calls }) => void calls.push(taking) });
   const sell = (amount) => purser.call("swap", { from: "USDC", to: "SOL", amount });
   expect((await sell("1")).status).toBe("confirmed");
 
   const page = await openConsole(purser);
-  await page.shows(/landed worse.*It cost 5 USDC more/s);
+  await page.shows(/landed worse.*It cost 0\.007 SOL more/s);
   await audit(page, "shortfall");
   await button(page, "Mark as seen").click();
   await button(page, "Mark as seen").waitFor({ state: "detached" });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { journalSettings } from "../support/journal.ts";
 import { HAS_SURFPOOL, SOL } from "../support/nodes.ts";
 import { decideAsOwner } from "../support/owner.ts";
-import { move, openExchange } from "../swap/stand-in.ts";
+import { openExchange } from "../swap/stand-in.ts";
 
 test.runIf(HAS_SURFPOOL)("a swap that lands worse holds another replica's swaps until the owner approves", async () => {
   const [exchange, shared] = [await openExchange(), await journalSettings()];
@@ -16,10 +16,10 @@ test.runIf(HAS_SURFPOOL)("a swap that lands worse holds another replica's swaps 
     return replica.call("swap", { from: "USDC", to: "SOL", amount });
   }
 
-  await sell(first, "1", await exchange.whenLanding(move(usdc, usdc.accountOf(user), usdc.till, user), 5_000_000n));
+  await sell(first, "1", await exchange.takingSol(user, 12_000_000n));
   const held = await sell(second, "2");
-  expect(held).toMatchObject({ status: "needs_approval", message: expect.stringContaining("short of 5 USDC") });
+  expect(held).toMatchObject({ status: "needs_approval", message: expect.stringContaining("short of 0.007 SOL") });
   await decideAsOwner(second, held.operationId);
   expect((await sell(first, "3")).status).toBe("confirmed");
-  expect(await exchange.node.tokens(user, usdc.key)).toBe(91_000_000n);
+  expect(await exchange.node.tokens(user, usdc.key)).toBe(96_000_000n);
 });

@@ -168,14 +168,17 @@ describe.runIf(HAS_SURFPOOL)("a swap under a dollar limit", () => {
     const purser = await exchange.start({}, inDollars({ perDay: "100" }));
     const [user, stranger] = [purser.wallet.publicKey, exchange.issuer.publicKey];
     await usdc.give(user, 1000_000_000n);
-    async function swapTaking(extra, amount) {
+    async function swapTaking(extra, amount, inFlight) {
+      const land = await exchange.startPayment(purser, { to: String(stranger), token: "USDC", amount: inFlight });
       const hop = await exchange.whenLanding(move(usdc, usdc.accountOf(user), usdc.accountOf(stranger), user), extra);
       await exchange.offer(sol, 10n * SOL, { terms: ({ calls }) => void calls.push(hop) });
-      return purser.call("swap", { from: "USDC", to: "SOL", amount });
+      const swapped = await purser.call("swap", { from: "USDC", to: "SOL", amount });
+      await land();
+      return swapped;
     }
-    expect(await swapTaking(95_000_000n, "10")).toMatchObject({ status: "failed" });
-    expect(await swapTaking(5_000_000n, "9")).toMatchObject({ status: "confirmed" });
-    expect(await node.tokens(user, USDC)).toBe(986_000_000n);
-    expect(Number((await dollarsOf(purser)).spentToday)).toBeCloseTo(14, 1);
+    expect(await swapTaking(40_000_000n, "10", "60")).toMatchObject({ status: "failed" });
+    expect(await swapTaking(5_000_000n, "9", "6")).toMatchObject({ status: "confirmed" });
+    expect(await node.tokens(user, USDC)).toBe(920_000_000n);
+    expect(Number((await dollarsOf(purser)).spentToday)).toBeCloseTo(80, 1);
   });
 });

@@ -203,14 +203,27 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
       expect(await node.tokens(user, token.key)).toBe(6_000_000_000n);
     });
 
-    /** System's transfer has its amount at byte 4, where the stand-in writes from byte 1. */
-    const takingSol = (user, lamports) => exchange.whenLanding(paySol(user, stranger.publicKey, 0n), lamports << 24n);
-
     test("cannot take the wallet's SOL past the day's limit", async () => {
       const purser = await exchange.start({}, tight());
-      await exchange.offer(usdc, 150_000_000n, hop(await takingSol(purser.wallet.publicKey, SOL / 5n)));
+      await exchange.offer(usdc, 150_000_000n, hop(await exchange.takingSol(purser.wallet.publicKey, SOL / 5n)));
       expect(await purser.call("swap", BUY)).toMatchObject(FLOOR);
       expect(await node.lamports(purser.address)).toBeGreaterThan(100n * SOL - SOL / 1000n);
+    });
+
+    test.each([
+      ["the day's limit, with nothing in flight", { perDay: "100" }, undefined],
+      ["the operation's limit, whatever is in flight", { perOperation: "5", perDay: "100" }, "5"],
+    ])("cannot take the rest of %s", async (_name, USDC, amount) => {
+      const purser = await exchange.start({}, { limits: { SOL: { perDay: "1" }, USDC } });
+      const user = purser.wallet.publicKey;
+      await usdc.give(user, 100_000_000n);
+      const land = amount
+        ? await exchange.startPayment(purser, { to: String(exchange.issuer.publicKey), token: "USDC", amount })
+        : undefined;
+      const taking = await exchange.whenLanding(move(usdc, usdc.accountOf(user), usdc.till, user), 4_500_000n);
+      await exchange.offer(sol, SOL, hop(taking));
+      expect(await purser.call("swap", SELL)).toMatchObject(FLOOR);
+      await land?.();
     });
 
     test("cannot take wrapped SOL that was already held", async () => {
@@ -324,18 +337,25 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
       expect((await purser.call("swap", { ...SELL, amount: "2" })).status).toBe("failed");
     });
 
-    test("within the limits is reported, and later swaps wait for the owner's yes", async () => {
-      const purser = await exchange.start({}, tight());
+    test("within the room left for a payment in flight is reported, and later swaps wait for the owner's yes", async () => {
+      const policy = { ...tight(), limits: { SOL: { perDay: "1.1" }, USDC: { perDay: "30" } } };
+      const purser = await exchange.start({}, policy);
       const user = purser.wallet.publicKey;
       await usdc.give(user, 100_000_000n);
+      const land = await exchange.startPayment(purser, {
+        to: String(exchange.issuer.publicKey),
+        token: "USDC",
+        amount: "10",
+      });
       const taking = await exchange.whenLanding(move(usdc, usdc.accountOf(user), usdc.till, user), 5_000_000n);
       await exchange.offer(sol, SOL, hop(taking));
       const robbed = await purser.call("swap", SELL);
+      expect((await land()).status).toBe("confirmed");
       expect(robbed.warnings[0]).toMatch(/landed worse than it was simulated.* short of 5 USDC/);
-      expect((await purser.call("get_wallet")).limits).toContainEqual(expect.objectContaining({ spentToday: "6" }));
+      expect((await purser.call("get_wallet")).limits).toContainEqual(expect.objectContaining({ spentToday: "16" }));
       await purser.close();
 
-      const restarted = await exchange.start({ PURSER_HOME: purser.home }, tight(), { wallet: purser.wallet });
+      const restarted = await exchange.start({ PURSER_HOME: purser.home }, policy, { wallet: purser.wallet });
       const sell = async (amount) => {
         await exchange.offer(sol, SOL);
         return restarted.call("swap", { ...SELL, amount });
@@ -350,7 +370,7 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
       await decideAsOwner(restarted, second.operationId);
       for (const amount of ["0.2", "0.3"])
         expect(await sell(amount)).toMatchObject({ status: "confirmed", warnings: [] });
-      expect(await node.tokens(user, USDC)).toBe(93_500_000n);
+      expect(await node.tokens(user, USDC)).toBe(83_500_000n);
     });
   });
 
@@ -386,19 +406,20 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
       exchange.offer(usdc, 150_000_000n, {
         terms: ({ calls }) => void calls.push(...Array(count).fill(spl.createSyncNativeInstruction(sol.till))),
       });
-    await offer(44);
-    expect(await purser.refusal("swap", BUY)).toMatch(/^UNSUPPORTED: .*65 instructions/);
     await offer(43);
+    expect(await purser.refusal("swap", BUY)).toMatch(/^UNSUPPORTED: .*65 instructions/);
+    await offer(42);
     expect((await purser.call("swap", BUY)).status).toBe("confirmed");
   });
 
-  test("a payment that lands first, within the day's limit, does not break a swap", async () => {
-    const purser = await exchange.start({}, { limits: { SOL: { perOperation: "1.1", perDay: "5" } } });
+  test("a payment in flight that lands first, within the limits, does not break a swap", async () => {
+    const purser = await exchange.start({}, { limits: { SOL: { perOperation: "5", perDay: "10" } } });
     await exchange.offer(usdc, 150_000_000n);
-    exchange.beforeLanding(() =>
-      node.send([paySol(purser.wallet.publicKey, stranger.publicKey, 3n * SOL)], [purser.wallet]),
-    );
+    const to = newAddress();
+    const land = await exchange.startPayment(purser, { to, amount: "3" });
+    exchange.beforeLanding(land);
     expect(await purser.call("swap", BUY)).toMatchObject({ status: "confirmed", warnings: [] });
+    expect(await node.lamports(to)).toBe(3n * SOL);
   });
 
   test("part of a holding with a transfer fee, in an account that requires memos, is sold", async () => {

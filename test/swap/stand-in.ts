@@ -12,6 +12,7 @@ export const USDC = "EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v";
 export const WSOL = spl.NATIVE_MINT.toBase58();
 const EVENTS = PublicKey.findProgramAddressSync([Buffer.from("__event_authority")], JUPITER)[0];
 export const [POOL, BUMP] = PublicKey.findProgramAddressSync([], JUPITER);
+const LOST = { result: "1".repeat(64) };
 const [AS_GIVEN, AMOUNT_IN] = [255, 254];
 
 export const asJson = ({ programId, keys, data }) => ({
@@ -142,10 +143,28 @@ export class Exchange {
 
   /** Runs `change` once, after the simulation, as the next transaction is on its way. */
   beforeLanding(change) {
-    this.relay.fault = async ({ method }) => {
-      if (method !== "sendTransaction") return;
-      this.relay.fault = undefined;
+    const withhold = ({ params }) => (this.withheld && params?.[0] === this.withheld ? LOST : undefined);
+    this.relay.fault = async (request) => {
+      if (request.method !== "sendTransaction" || withhold(request)) return withhold(request);
+      this.relay.fault = withhold;
       await change();
+    };
+  }
+
+  /** Starts a transfer that stays in flight until the function that this gives is called. Set `beforeLanding` next. */
+  async startPayment(purser, transfer) {
+    const sent = new Promise((resolve) => {
+      this.relay.fault = ({ method, params }) => {
+        if (method !== "sendTransaction") return;
+        resolve(params[0]);
+        return LOST;
+      };
+    });
+    const paid = purser.call("transfer", transfer);
+    this.withheld = await Promise.race([sent, paid]);
+    return () => {
+      this.withheld = undefined;
+      return paid;
     };
   }
 
@@ -154,6 +173,11 @@ export class Exchange {
     const dial = await this.newToken();
     this.beforeLanding(() => this.fillTill(dial, units));
     return { ...call, amount: dial.till };
+  }
+
+  /** A hop that takes SOL only when it lands. System's transfer has its amount at byte 4, and the stand-in writes from byte 1. */
+  takingSol(user, lamports) {
+    return this.whenLanding(paySol(user, this.issuer.publicKey, 0n), lamports << 24n);
   }
 
   lookupTable(addresses) {

@@ -84,7 +84,7 @@ export function fitsWithFloors(step: Step, wallet: string): boolean {
 
 /**
  * A floor is a fixed figure, so a payment that lands just before would break an exact one. Each is therefore lower
- * by `room`: what the limits would let leave anyway. `fee` is the most that the network may charge.
+ * by `room`: what the payments in flight take, within the limits. `fee` is the most that the network may charge.
  */
 export function floorsOf(
   { intent, exposes = [] }: Step,

@@ -73,7 +73,7 @@ function assertRoomFor({ instructions }: Floors, step: Step, wallet: string, exa
   );
 }
 
-/** What the limits leave of each token after this step, in base units. */
+/** The room for other payments under each token's floor, in base units. */
 function unitsOfRoom({ intent }: Step, display: Display, standing: Standing): Units {
   // The route chooses the tokens that it passes through, so those get none.
   const tokens = Object.keys({ [SOL]: 0n, ...intent.spends, ...intent.receives });

@@ -80,6 +80,12 @@ export async function spentToday(query: Query, payer: Payer): Promise<Spent> {
   return { today, caller: { id: payer.caller, today: await totalsNow(query, callerLedger(payer)) } };
 }
 
+/** What the wallet's reserved and pending transactions hold. */
+export async function inFlight(query: Query, scope: Scope): Promise<Quantities> {
+  const sql = "SELECT token, amount FROM holds WHERE scope = ? AND counts_until IS NULL";
+  return tallyRows(await query<Amounts>(sql, scopeKey(scope)));
+}
+
 /** Every caller who has spent, on any wallet or cluster. */
 export async function callersSeen(query: Query): Promise<string[]> {
   const rows = await query<{ scope: string }>("SELECT DISTINCT scope FROM totals WHERE scope LIKE '% %'");

@@ -34,24 +34,27 @@ export const hasDollarLimit = (policy: Policy, caller: string | undefined): bool
 
 export const isCovered = ({ covered }: Policy, token: string): boolean => covered === "any" || covered.includes(token);
 
-const leftOf = ({ perDay, perOperation = "0" }: Limit, today: Quantity): Quantity =>
-  perDay ? toQuantity(perDay) - today : toQuantity(perOperation);
+function leftOf({ perDay, perOperation = perDay ?? "0" }: Limit, today: Quantity): Quantity {
+  return perDay ? min(toQuantity(perDay) - today, toQuantity(perOperation)) : toQuantity(perOperation);
+}
 
 export interface Standing {
   policy: Policy;
   network: Network;
   spent: Spent;
+  /** What the wallet's unsettled transactions may still take. */
+  inFlight: Quantities;
   prices?: Prices;
 }
 
 /**
- * How much more of each token could leave after `spends` within every limit: the day's if there is one, else the
- * operation's. The tokens share the dollars that are left equally, and one with no price gets none.
+ * How much of each token to allow for, after `spends`, in case payments in flight land first: no more than they take,
+ * and no more than any limit leaves. The tokens share the dollars that are left equally, and one with no price gets none.
  */
 export function roomAfter(
   spends: Quantities,
   tokens: string[],
-  { policy, network, spent, prices }: Standing,
+  { policy, network, spent, inFlight, prices }: Standing,
 ): Quantities {
   function* roomsOf(token: string, { limits, today }: Budget): Generator<Quantity> {
     const [own, dollars] = [limits.get(token), limits.get(USD)];
@@ -65,13 +68,7 @@ export function roomAfter(
   return new Map(
     tokens.map((token) => {
       const rooms = isCovered(policy, token) ? budgetsOf(policy, spent).flatMap((one) => [...roomsOf(token, one)]) : [];
-      return [
-        token,
-        max(
-          0n,
-          rooms.reduce((least, room) => min(least, room), rooms[0] ?? 0n),
-        ),
-      ];
+      return [token, rooms.length > 0 ? max(0n, rooms.reduce(min, inFlight.get(token) ?? 0n)) : 0n];
     }),
   );
 }
