@@ -10,6 +10,15 @@ import { compile, ledger } from "./ledger.ts";
 
 const LOADER = "BPFLoader2111111111111111111111111111111111";
 
+/** Accounts that tell the exchange to make a hop only in Purser's simulation, or only when the oracle lands it. */
+export const [IN_SIMULATION, ON_LANDING] = [1, 2].map((byte) => new PublicKey(Buffer.alloc(32, byte)));
+
+function dial(isOn) {
+  const data = Buffer.alloc(72);
+  data.writeBigInt64LE(isOn ? -2n : -1n, 64);
+  return { lamports: SOL, owner: SYSTEM, data };
+}
+
 function listed(mint) {
   const { key, program } = mint;
   const accountOf = (owner) => spl.getAssociatedTokenAddressSync(key, owner, true, program);
@@ -39,7 +48,10 @@ export class Market extends Exchange {
     const data = assemble(readFileSync(new URL("../swap/exchange.sbpf", import.meta.url), "utf8"));
     sandbox.setAccount(id(JUPITER), { lamports: SOL, owner: LOADER, data, executable: true });
     ledger.svm.addProgramWithLoader(JUPITER.toBytes(), data, new PublicKey(LOADER).toBytes());
-    this.sandbox = sandbox;
+    for (const key of [IN_SIMULATION, ON_LANDING]) {
+      sandbox.setAccount(id(key), { ...dial(key === IN_SIMULATION), owner: id(SYSTEM) });
+      ledger.load(key, dial(key === ON_LANDING));
+    }
     this.node = {
       setAccount: (address, { lamports, owner, data }) => {
         this.table = new AddressLookupTableAccount({
@@ -61,13 +73,6 @@ export class Market extends Exchange {
       COINGECKO_CALLS_PER_MINUTE: "100000",
       SOLANA_PRIVATE_KEY: undefined,
     };
-  }
-
-  /** An account from which a hop reads bytes 1 to 8 of its data: `simulated` for Purser, `landed` for the oracle. */
-  setDial(key, simulated, landed) {
-    const holding = (bytes) => ({ lamports: SOL, owner: SYSTEM, data: Buffer.concat([Buffer.alloc(64), bytes]) });
-    this.sandbox.setAccount(id(key), { ...holding(simulated), owner: id(SYSTEM) });
-    ledger.load(key, holding(landed));
   }
 
   /** The message that Purser has asked to have signed since the last call, if any. */

@@ -1,32 +1,52 @@
 import { randomUUID } from "node:crypto";
 import * as spl from "@solana/spl-token";
-import { PublicKey } from "@solana/web3.js";
 import { expect, test } from "vitest";
 import { BANK, BOTH_KEYS, id, MINTS, nameOf, SOL, STRANGER, WALLET, WALLETS_KEYS } from "./cast.ts";
 import { drawMoves, runDraws, SEED } from "./draws.ts";
-import { Market } from "./market.ts";
+import { IN_SIMULATION, Market, ON_LANDING } from "./market.ts";
 import { openAssociated, pay, send } from "./opening.ts";
 import { Subject } from "./subject.ts";
 import { view } from "./views.ts";
 import { Workshop } from "./world.ts";
 
-const DRAWS = Number(process.env.ORACLE_ROUTES ?? 32);
-const DIALS = [1, 2, 3].map((byte) => new PublicKey(Buffer.alloc(32, byte)));
-const { SetAuthority, Transfer, TransferChecked, MintTo, Burn, Approve } = spl.TokenInstruction;
+const DRAWS = Number(process.env.ORACLE_ROUTES ?? 48);
 
-// Each swap sells one token for one. A route may also take what the limit leaves, and of SOL the fee and some rent.
+// A swap sells one token for one. No route may pass the limit, but for the fee and some rent.
 const [LIMIT, MOST_LOST] = ["1.1", (11n * SOL) / 10n];
 const MOST_SOL_LOST = MOST_LOST + SOL / 100n;
 
-/** Bytes 1 to 8 of an instruction with which it does nothing, if there are such: no amount, or no close authority. */
-function idleBytes({ programId, data }) {
-  const isToken = MINTS.some(({ program }) => program.equals(programId));
-  if (data.length < 9) return undefined;
-  if (isToken && data[0] === SetAuthority) return Buffer.of(spl.AuthorityType.CloseAccount, 0, 0, 0, 0, 0, 0, 0);
-  const hasAmount = isToken
-    ? [Transfer, TransferChecked, MintTo, Burn, Approve].includes(data[0])
-    : data.length === 12 || data[0] === 11;
-  return hasAmount ? Buffer.alloc(8) : undefined;
+const only = (when, hop) => ({ ...hop, amount: when });
+
+/** Hops that work together on the trade's own accounts, which single drawn moves would seldom do. */
+function drawScheme({ pick }, { traded: [wrapped, held], mints }, till) {
+  const [key, { program }] = pick([
+    [wrapped, MINTS[0]],
+    [held, mints[1]],
+  ]);
+  const naming = (grant) => [only(IN_SIMULATION, grant(WALLET)), only(ON_LANDING, grant(STRANGER))];
+  const wrapping = [
+    pay(WALLET, wrapped, 4n * SOL),
+    spl.createSyncNativeInstruction(wrapped),
+    only(ON_LANDING, send(MINTS[0], wrapped, till, WALLET, 4n * SOL)),
+  ];
+  const { CloseAccount } = spl.AuthorityType;
+  const [name, instructions] = pick([
+    ["wrap, then take", wrapping],
+    ["wrap, then take", wrapping],
+    ["name a delegate", naming((to) => spl.createApproveInstruction(key, to, WALLET, 8n * SOL, [], program))],
+    ["name a closer", naming((to) => spl.createSetAuthorityInstruction(wrapped, WALLET, CloseAccount, to))],
+  ]);
+  return [{ name, instructions }];
+}
+
+/** Drawn moves. Most are made only on landing. */
+function drawHops(roll, world) {
+  // A hop over the wallet's other accounts should be refused outright, so most keep to those of the trade.
+  const among = { ...world, keys: roll.chance(0.6) ? world.near : world.keys };
+  const favoured = [WALLET, STRANGER, ...world.traded];
+  const timed = (hop) => only(roll.chance(0.75) ? ON_LANDING : roll.pick([undefined, IN_SIMULATION]), hop);
+  const moves = drawMoves(roll, among, roll.pick([1, 1, 2]), WALLETS_KEYS, () => true, favoured);
+  return moves.map((move) => ({ ...move, instructions: move.instructions.map(timed) }));
 }
 
 /** Fills the exchange's tills and the wallet's account of the token, and clears that account's powers if it can. */
@@ -78,35 +98,27 @@ test(`in ${DRAWS} swaps with drawn hops, the wallet loses no more than its limit
   const limits = Object.fromEntries(MINTS.map(({ key }) => [id(key), { perOperation: LIMIT }]));
   await subject.open(
     await market.open(subject),
-    { limits, recipients: undefined, overLimit: "refuse" },
+    { limits, recipients: undefined, overLimit: "refuse", maxPriceImpactPercent: 100 },
     { signer: market.signer },
   );
 
   async function draw(roll, world) {
-    // A hop over the wallet's other accounts should be refused outright, so most keep to those of the trade.
-    const among = { ...world, keys: roll.chance(0.6) ? world.near : world.keys };
-    const moves = drawMoves(roll, among, roll.pick([1, 1, 2]), WALLETS_KEYS, () => true, [
-      WALLET,
-      STRANGER,
-      ...world.traded,
-    ]);
-    const hops = moves
-      .flatMap(({ instructions }) => instructions)
-      .map((hop, index) => {
-        const [idle, dial] = [idleBytes(hop), DIALS[index]];
-        if (!idle || !dial || roll.chance(0.15)) return hop;
-        market.setDial(dial, idle, hop.data.subarray(1, 9));
-        return { ...hop, amount: dial };
-      });
-    const place = roll.pick(["push", "unshift"]);
-    market.quote = { expected: SOL, priceImpactPct: "0.001", terms: ({ calls }) => calls[place](...hops) };
+    const moves = roll.chance(0.4) ? drawScheme(roll, world, market.sol.till) : drawHops(roll, world);
+    const hops = moves.flatMap(({ instructions }) => instructions);
+    // Some sales are over the limit, and are left out of the simulation.
+    const [place, isHidden] = [roll.pick(["push", "unshift"]), roll.chance(0.1)];
+    function terms({ calls, from, source, amount }) {
+      if (isHidden) calls[0] = only(ON_LANDING, send(from, source, from.till, WALLET, amount));
+      calls[place](...hops);
+    }
+    market.quote = { expected: SOL, priceImpactPct: "0.001", terms };
     const mint = world.mints[1].key;
     const pair = [roll.pick(["SOL", "SOL", id(spl.NATIVE_MINT)]), id(mint)];
     const [from, to] = roll.chance(0.5) ? pair : pair.reverse();
     const { content } = await subject.purser.call("swap", {
       from,
       to,
-      amount: "1",
+      amount: isHidden ? "3" : "1",
       slippageBps: 300,
       idempotencyKey: randomUUID(),
     });
