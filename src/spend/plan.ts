@@ -146,6 +146,8 @@ export interface Planning {
    * If another begins before this plan is admitted, the plan is made again. `tool` names another tool to read.
    */
   siblings(since: number, tool?: string): Promise<Sibling[]>;
+  /** Changes whenever the policy's limits do. */
+  limitsDigest?: string;
   /** The least that the owner agreed to receive, once approved. */
   approvedReceives?: Units;
 }

@@ -6,6 +6,8 @@ import { hasActed, type Operation, type TransactionRecord } from "./journal/reco
 import type { CallIdentity } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
 import type { Plan, Planning, SettledItem, Sibling } from "./plan.ts";
+import type { Policy } from "./policy/load-policy.ts";
+import { digestOf } from "./policy/shared-policy.ts";
 
 /** The items that these transactions have settled, or still may. */
 function takenItems(transactions: TransactionRecord[]): SettledItem[] {
@@ -72,6 +74,12 @@ export function planningOf(
     },
     approvedReceives: approved && asUnits(approved.receives),
   };
+}
+
+export function limitsDigestOf({ mode, limits, callers }: Policy): string {
+  const plain = (_key: string, value: unknown): unknown =>
+    value instanceof Map ? [...value] : typeof value === "bigint" ? String(value) : value;
+  return digestOf(JSON.stringify([mode, limits, callers], plain));
 }
 
 /** A second run can skip what the first one paid only if every step says what it settles. */

@@ -12,7 +12,7 @@ import type { Survey } from "./journal/siblings.ts";
 import { countExpiries } from "./landing/count-expiries.ts";
 import { getLifetime } from "./landing/lifetime.ts";
 import type { Plan } from "./plan.ts";
-import { assertResumable, planningOf } from "./planning.ts";
+import { assertResumable, limitsDigestOf, planningOf } from "./planning.ts";
 import type { Standing } from "./policy/budgets.ts";
 import { factsOf } from "./policy/facts.ts";
 import { wordPolicyNotice } from "./policy/notices.ts";
@@ -82,7 +82,11 @@ async function planAndSimulate(
   const operation = repeated ?? newOperation(call);
   const transactions = (repeated && (await journal.entry(repeated.id))?.transactions) ?? [];
   const surveys: Survey[] = [];
-  const planning = { ...planningOf(journal, { operation, transactions }, identity, surveys), unfinishedSince };
+  const planning = {
+    ...planningOf(journal, { operation, transactions }, identity, surveys),
+    unfinishedSince,
+    limitsDigest: limitsDigestOf(policy),
+  };
   const makingPlan = traced("spend.plan", () => within(request.plan(planning), context));
   const endScan = call.services.outsideHistory.scan(call, makingPlan);
   const [plan] = await Promise.all([makingPlan, connection.assertCluster(cluster, context)]);

@@ -89,6 +89,16 @@ describe.each(program ? NODES : [])("Squads on %s", (name) => {
     expect(await node.lamports(to)).toBe(2n * SOL);
   });
 
+  test("a proposal is judged afresh once the policy has changed", async () => {
+    const purser = await start();
+    const { multisig } = await makeMultisig(node, [purser.wallet], 1);
+    const payment = await purser.call("propose_transfer", { multisig, to: newAddress(), amount: "50" });
+    const limit = await purser.call("propose_spending_limit", { multisig, amount: "50", period: "day" });
+    purser.setPolicy({ limits: { SOL: { perOperation: "1" } } });
+    const approve = ({ index }) => purser.call("vote_proposal", { multisig, index, vote: "approve" });
+    expect([await approve(payment), await approve(limit)]).toMatchObject([ASKED, ASKED]);
+  });
+
   test("what is no plain payment is put to the owner, even with no policy", async () => {
     const { purser, other, multisig, vault, proposeInstructions, proposeChanges, approve } = await startAsMember();
     const [stranger, vaultKey] = [new PublicKey(newAddress()), new PublicKey(vault)];

@@ -21,13 +21,17 @@ const TOOLS = ["propose_transfer", "propose_spending_limit", "vote_proposal", "e
 /** The item of a step that was judged on its proposal. Its others are `<token> <units>`, for what has been counted. */
 const JUDGED = "judged";
 
+/** A step vouches for later ones only under the limits that judged it. */
+const judgedItem = ({ limitsDigest }: PlanContext): string => `${JUDGED} ${limitsDigest}`;
+
 /** Read from the journal, since a vote on the chain may have been signed without being judged. */
-async function earlierItems({ siblings }: PlanContext, { multisig, index }: Place): Promise<string[]> {
-  const earlier = (await Promise.all(TOOLS.map((tool) => siblings(0, tool))))
+async function earlierItems(context: PlanContext, { multisig, index }: Place): Promise<string[]> {
+  const earlier = (await Promise.all(TOOLS.map((tool) => context.siblings(0, tool))))
     .flat()
     .filter(({ state, details }) => state === "finished" && details.multisig === multisig)
     .filter(({ details }) => details.index === Number(index));
-  return (await Promise.all(earlier.map(({ items }) => items()))).flat().map(({ item }) => item);
+  const steps = await Promise.all(earlier.map(async ({ items }) => (await items()).map(({ item }) => item)));
+  return steps.filter((items) => items.includes(judgedItem(context))).flat();
 }
 
 interface Act {
@@ -71,12 +75,12 @@ export async function planProposal(
     payees: effects?.payees.filter((payee) => payee !== member),
     display,
   });
-  const items = [JUDGED, ...taken.map(([token, units]) => `${token} ${units}`)];
+  const items = [judgedItem(context), ...taken.map(([token, units]) => `${token} ${units}`)];
   return {
     summary,
     steps: [{ ...step, intent, commitment, items, payments: runs ? undefined : [] }],
     details: { multisig, vault: message?.vault ?? vaultAddress(multisig), index: Number(index) },
-    concerns: earlier.includes(JUDGED) ? [] : concerns,
+    concerns: earlier.length > 0 ? [] : concerns,
     doubts,
   };
 }
