@@ -125,6 +125,22 @@ describe.each(program ? NODES : [])("Squads on %s", (name) => {
     expect([threshold, proposals[1].status]).toEqual([1, "stale"]);
   });
 
+  test("a proposal that cannot be simulated is still listed, and can be rejected", async () => {
+    const { purser, multisig, proposeInstructions } = await startAsMember();
+    const signer = () => ({ pubkey: new PublicKey(newAddress()), isSigner: true, isWritable: false });
+    const calls = [
+      { programId: purser.wallet.publicKey, keys: [] },
+      { programId: SystemProgram.programId, keys: Array.from({ length: 14 }, signer) },
+    ];
+    for (const call of calls) {
+      const place = { multisig, index: await proposeInstructions([{ ...call, data: Buffer.alloc(1) }]) };
+      const read = await purser.call("get_multisig", { address: multisig });
+      expect(read.proposals?.[0].would, JSON.stringify(read)).toContain("cannot be shown");
+      expect(await purser.call("vote_proposal", { ...place, vote: "approve" })).toMatchObject(ASKED);
+      expect(await purser.call("vote_proposal", { ...place, vote: "reject" })).toMatchObject(CONFIRMED);
+    }
+  });
+
   test("a proposal that names its recipient through a lookup table is read and carried out", async () => {
     const { purser, multisig, vault, proposeInstructions, approve } = await startAsMember();
     const [key, to] = [new PublicKey(newAddress()), new PublicKey(newAddress())];

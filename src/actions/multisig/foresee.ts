@@ -42,6 +42,9 @@ export async function foreseeInstructions(
   { vault, instructions, lookupTables }: Omit<VaultMessage, "used">,
 ): Promise<Forecast> {
   const { chain } = context;
+  // A node refuses to simulate this at all, which would read as the node's fault.
+  if (instructions.some(({ programId }) => `${programId}` === feePayer))
+    throw new PurserError("INVALID_INPUT", "It calls a member's wallet as a program.", "Reject it.");
   const signing = instructions.flatMap(({ keys }) =>
     keys.flatMap(({ pubkey, isSigner }) => (isSigner ? `${pubkey}` : [])),
   );
