@@ -116,11 +116,11 @@ export class SheetNeeded extends PurserError {
 
 /** An approval from an earlier release kept only its sentences, so it answers the reasons that read the same. */
 function wasShown({ approval, network }: Operation, reasons: Reason[]): boolean {
-  // Every choice reads the same, so only its record tells one from another.
-  const unseen = reasons.filter(
-    (reason) => reason.kind === "owners-choice" || !approval?.reasons.includes(wordReason(reason, network)),
+  // Sentences abbreviate, so two reasons may read the same. Every choice does.
+  if (approval?.grounds) return areAmong(reasons, approval.grounds);
+  return reasons.every(
+    (reason) => reason.kind !== "owners-choice" && approval?.reasons.includes(wordReason(reason, network)),
   );
-  return areAmong(unseen, approval?.grounds ?? []);
 }
 
 /** Runs inside the journal's lock: the operation goes ahead with its budget reserved, waits for the owner, or is refused. */

@@ -47,6 +47,17 @@ describe.each(NODES)("approval on %s", async (name) => {
     expect(await node.lamports(purser.to)).toBe(25n * SOL);
   });
 
+  test("an approval does not cover another reason that reads the same", async () => {
+    const [purser, payees] = [await start(), Array.from({ length: 5 }, newAddress)];
+    const pay = () => purser.call("batch_transfer", { csv: payees.map((to) => `${to},0.1`).join("\n") });
+    purser.setPolicy({ ...POLICY, recipients: [payees[4]] });
+    const { reasons } = await decideAsOwner(purser, (await pay()).operationId);
+    expect(reasons.join()).toContain(`${payees.slice(0, 3).join(", ")} and 1 more`);
+    purser.setPolicy({ ...POLICY, recipients: [payees[3]] });
+    expect(await pay()).toMatchObject({ status: "needs_approval" });
+    expect(await node.lamports(payees[4])).toBe(0n);
+  });
+
   test("an approval does not cover changed arguments or another key", async () => {
     const purser = await start();
     await decideAsOwner(purser, (await purser.pay()).operationId);
