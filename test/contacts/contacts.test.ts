@@ -112,6 +112,14 @@ test("a payout list takes names, except as labels beside addresses", async () =>
   ]);
 });
 
+test("names stay labels beside addresses, whatever the headings and however bad a row", async () => {
+  const [purser, ann, cy, other] = [await node.start(), newAddress(), newAddress(), newAddress()];
+  await setContacts(purser, { "Ann Lee": ann, Cyrus: cy });
+  const csv = `Payee,Account,Amount\nAnn Lee,${other},1\nCyrus,,1`;
+  expect(await purser.refusal("batch_transfer", { csv })).toContain("line 3");
+  expect(await Promise.all([ann, cy].map((one) => node.lamports(one)))).toEqual([0n, 0n]);
+});
+
 test("a token that the wallet made is known by its symbol, unless that is ambiguous", async () => {
   const [purser, to] = [await node.start(), newAddress()];
   const create = (name, symbol) => purser.call("create_token", { name, symbol, initialSupply: "9", decimals: 0 });

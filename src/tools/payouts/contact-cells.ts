@@ -21,9 +21,12 @@ function recipientColumns(body: Row[], headings: string[], book: AddressBook, ch
   );
   const holding = (test: (cell: string) => unknown): number[] =>
     open.filter((index) => body.some(({ cells }) => test(cells[index] ?? "")));
+  const headed = open.filter((index) => means(headings[index], "recipient"));
+  const addressed = holding(resemblesRecipient);
   const groups = [
-    open.filter((index) => means(headings[index], "recipient")),
-    holding(resemblesRecipient),
+    addressed.filter((index) => headed.includes(index)),
+    addressed,
+    headed,
     holding((cell) => book.find(cell)),
   ];
   return groups.find((group) => group.length > 0) ?? open.slice(0, 1);
