@@ -5,12 +5,22 @@ import { PurserError } from "./errors.ts";
 const MOST_CANDIDATES = 5;
 const ADDRESSES = /\b[1-9A-HJ-NP-Za-km-z]{32,44}\b/g;
 
+export interface FormerAddress {
+  address: string;
+  until: number;
+}
+
+/** How long a payment under a name's old meaning may be what a call repeats. */
+export const FORMER_MATTERS_MS = 24 * 60 * 60 * 1000;
+
 export interface Contact {
   name: string;
   /** A wallet, a mint or any other account. */
   address: string;
   /** What the name meant before its last change. */
-  former?: { address: string; until: number };
+  former?: FormerAddress;
+  /** What else it meant in the day before that change. */
+  earlier?: FormerAddress[];
 }
 
 /** A name with what it is to mean. Null stands for nothing: a new name replaces null, and a removal gives null. */

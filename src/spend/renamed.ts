@@ -1,10 +1,8 @@
-import { type Contact, quoteName } from "../core/address-book.ts";
+import { FORMER_MATTERS_MS, type FormerAddress, quoteName } from "../core/address-book.ts";
 import { now } from "../core/clock.ts";
 import type { Payment } from "../core/payments.ts";
 import type { Reason } from "./policy/reasons.ts";
 import type { SpendCall } from "./spend-call.ts";
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 /**
  * A name that has changed its meaning gives a repeated call another fingerprint. So a payment is doubted if the same
@@ -15,10 +13,10 @@ export async function renamedDoubts(
   payments: Payment[],
 ): Promise<Reason[]> {
   if (request.idempotencyKey !== undefined) return [];
-  const since = now() - DAY_MS;
+  const since = now() - FORMER_MATTERS_MS;
 
-  async function wasPaid({ address, former }: Contact): Promise<boolean> {
-    if (!former || former.until < since || former.address === address) return false;
+  async function wasPaid(address: string, former: FormerAddress): Promise<boolean> {
+    if (former.until < since || former.address === address) return false;
     const before = (meaning: string): string => (meaning === address ? former.address : meaning);
     for (const { to, token, amount } of payments.filter(({ to, token }) => to === address || token === address)) {
       const search = { to: to === undefined ? undefined : [before(to)], token: before(token), amount, since };
@@ -28,10 +26,13 @@ export async function renamedDoubts(
   }
 
   const doubts: Reason[] = [];
-  for (const contact of request.contacts ?? []) {
-    if (!(await wasPaid(contact))) continue;
-    const text = `${quoteName(contact.name)} used to mean ${contact.former?.address}, and the same payment was made with that in the last 24 hours. This would pay it again.`;
-    doubts.push({ kind: "doubt", text });
+  for (const { name, address, former, earlier = [] } of request.contacts ?? []) {
+    for (const meant of former ? [former, ...earlier] : []) {
+      if (!(await wasPaid(address, meant))) continue;
+      const text = `${quoteName(name)} used to mean ${meant.address}, and the same payment was made with that in the last 24 hours. This would pay it again.`;
+      doubts.push({ kind: "doubt", text });
+      break;
+    }
   }
   return doubts;
 }

@@ -71,6 +71,17 @@ test("a name that changes pays neither twice nor someone whom the owner did not 
   expect([await node.lamports(old), await node.lamports(fresh)]).toEqual([3n * SOL, 0n]);
 });
 
+test("a name that changes twice in a day does not pay again unasked", async () => {
+  const [purser, old, mistaken, fresh] = [await node.start(), newAddress(), newAddress(), newAddress()];
+  const pay = () => purser.call("transfer", { to: "Landlord", amount: "1" });
+  await setContacts(purser, { Landlord: old });
+  await pay();
+  for (const Landlord of [mistaken, fresh]) await setContacts(purser, { Landlord });
+  const repeat = await pay();
+  expect(await node.lamports(fresh)).toBe(0n);
+  expect(await sheetOf(purser, repeat)).toContain(`used to mean ${old}`);
+});
+
 test("the policy takes names, and a change of one never widens it unseen", async () => {
   const [purser, baker] = [await node.start(), newAddress()];
   const { mint } = await purser.call("create_token", {

@@ -1,6 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { parseAddress } from "../../core/address.ts";
-import { AddressBook, type Contact, type ContactChange, quoteName } from "../../core/address-book.ts";
+import {
+  AddressBook,
+  type Contact,
+  type ContactChange,
+  FORMER_MATTERS_MS,
+  quoteName,
+} from "../../core/address-book.ts";
 import { now } from "../../core/clock.ts";
 import { nameKey, parseContactName } from "../../core/contact-name.ts";
 import { PurserError } from "../../core/errors.ts";
@@ -32,7 +38,7 @@ export async function readContacts(query: Query): Promise<AddressBook> {
   if (stored.some(({ version }) => version !== 1))
     throw new PurserError("UNSUPPORTED", "A newer release stored the contacts.", "Upgrade Purser on this machine.");
   const book = new AddressBook(
-    stored.flatMap(({ name, address, former }) => (address ? { name, address, former } : [])),
+    stored.flatMap(({ name, address, former, earlier }) => (address ? { name, address, former, earlier } : [])),
   );
   latest = { revision, book };
   return book;
@@ -58,11 +64,11 @@ export async function changeContacts(query: Query, changes: ContactChange[]): Pr
   assertAllowed(await readContacts(query), changes);
   for (const { name, address, replaces } of changes) {
     const key = nameKey(name);
-    const former =
-      replaces !== null && replaces !== address
-        ? { address: replaces, until: now() }
-        : (await getRecord<StoredContact>(query, CONTACTS, key))?.former;
-    const value: StoredContact = { version: 1, name, address, former };
+    const stored = await getRecord<StoredContact>(query, CONTACTS, key);
+    const ended = replaces !== null && replaces !== address ? { address: replaces, until: now() } : [];
+    const [former, ...older] = [ended, stored?.former ?? [], stored?.earlier ?? []].flat();
+    const earlier = older.filter(({ until }) => until >= now() - FORMER_MATTERS_MS);
+    const value: StoredContact = { version: 1, name, address, former, earlier };
     await putRecord(query, { collection: CONTACTS, key, value });
   }
   await noteRevision(query);
