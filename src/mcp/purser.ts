@@ -83,6 +83,9 @@ export async function openPurser(
   let loading: Promise<Engine> | undefined;
   const engine = (): Promise<Engine> =>
     (loading ??= import("./engine.ts").then(({ Engine }) => new Engine(configuration, extensions)));
+  const canSign = hasWallet(configuration) || !!extensions.signer;
+  const choice = { ...settings, readOnly: settings.readOnly || !canSign };
+  const listings = selectTools(builtInListings, extensions.listings, choice, switches);
   // With no journal there is nothing to follow, and the engine stays unloaded. Another process may make one later.
   const resuming = setInterval(async () => {
     if (!isServer || (!settings.databaseUrl && !existsSync(join(settings.home, "journal.db")))) return;
@@ -90,14 +93,12 @@ export async function openPurser(
     const loaded = await engine();
     await loaded.resume();
     if (!choice.readOnly) loaded.carryOutApprovals((tool) => isOn(tool, purser));
-  }, RESUME_DELAY_MS);
+  }, RESUME_DELAY_MS).unref();
 
-  const canSign = hasWallet(configuration) || !!extensions.signer;
-  const choice = { ...settings, readOnly: settings.readOnly || !canSign };
   const purser: Purser = {
     settings,
     hasWallet: canSign,
-    listings: selectTools(builtInListings, extensions.listings, choice, switches),
+    listings,
     allListings: [...builtInListings, ...extensions.listings],
     async call(name, input, caller = {}) {
       const listing = purser.allListings.find(({ tool }) => tool.name === name);
@@ -121,6 +122,5 @@ export async function openPurser(
       await stopTracing?.();
     },
   };
-  resuming.unref();
   return purser;
 }
