@@ -172,6 +172,15 @@ describe.each(NODES)("accounts that a stranger can also take from, on %s", async
     expect(await refusal([enlarge], listed, [stranger])).toContain(`It pays ${other}`);
   });
 
+  test("growing an account turns its SOL into rent, which the stranger gets by closing it", async () => {
+    const { program, give } = await createMint(node, wallet, { program: spl.TOKEN_2022_PROGRAM_ID });
+    const account = await give(me, 0n);
+    const letClose = spl.createSetAuthorityInstruction(account, me, spl.AuthorityType.CloseAccount, other, [], program);
+    await node.send([letClose, pay(me, account, SOL)], [wallet]);
+    const enlarge = spl.createReallocateInstruction(account, me, [spl.ExtensionType.MemoTransfer], me);
+    expect(await refusal([enlarge], listed)).toContain(`It pays ${other}`);
+  });
+
   test("emptying an account counts the SOL that the stranger can then take by closing it", async () => {
     const account = await plant(held.key, { closer: other, owner: me });
     await node.send(

@@ -176,7 +176,7 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
   const payments = gains.filter((gain) => !setting.pools?.has(gain.address) || isInWalletsName(gain));
   const payees = [
     ...payments.flatMap((gain) => [...recipientsOf(gain, setting), ...formerParties(gain, transitions, setting)]),
-    ...offered.map(([owner]) => owner),
+    ...offered.flatMap(([takers]) => takers),
   ];
   return {
     changes: netChanges([

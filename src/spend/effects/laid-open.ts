@@ -51,10 +51,10 @@ export function formerParties(
 }
 
 /**
- * Rent that the wallet offers and the simulation did not need, with the owner who would get it. Whoever can close
+ * Rent that the wallet offers and the simulation did not need, with all who could get it. Whoever can close
  * the account before the transaction lands makes the wallet pay it. An account that grows may use its own SOL first.
  */
-export function offeredRent({ address, before, after }: Transition, setting: Setting): [string, bigint][] {
+export function offeredRent({ address, before, after }: Transition, setting: Setting): [string[], bigint][] {
   const { wallet, topUps = [], protocols } = setting;
   const own = topUps.filter(({ account }) => account === address);
   if (own.length === 0 || !before) return [];
@@ -64,5 +64,6 @@ export function offeredRent({ address, before, after }: Transition, setting: Set
   const offer = own.find(({ owner, payer }) =>
     owner === wallet ? grows || (payer === wallet && !isPrivate) : payer === wallet,
   );
-  return offer ? [[offer.owner, min(before.lamports, rentOf(after, setting))]] : [];
+  const closers = (held ?? []).flatMap((asset) => (asset.token === SOL ? payeesOf(asset, wallet) : []));
+  return offer ? [[[offer.owner, ...closers], min(before.lamports, rentOf(after, setting))]] : [];
 }
