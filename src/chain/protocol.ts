@@ -44,6 +44,17 @@ export interface Allowance {
   recipients: string[];
 }
 
+/** What an instruction shows of whose an account is. A transaction's balances do not say. */
+export interface OwnerEvent {
+  account: string;
+  /** The owner before it ran, where the instruction shows one. */
+  from?: string;
+  /** The owner afterwards. */
+  to?: string;
+  /** The other account of a split or a merge, which has the same owner. */
+  twin?: string;
+}
+
 /** All that Purser knows of some programs. Whatever a protocol leaves out or answers with undefined is unknown. */
 export interface Protocol {
   name: string;
@@ -58,6 +69,8 @@ export interface Protocol {
   decodeAccount?(account: Account): DecodedAccount | undefined;
   /** The same account in words, for `inspect_address`. */
   describeAccount?(account: Account, chain: Chain, clock: Clock): Promise<AccountDescription | undefined>;
+  /** For statements, which follow stake accounts through history. */
+  ownerEvent?(instruction: Instruction): OwnerEvent | undefined;
   /** By program, then by code. */
   errors?: Record<string, Record<number, ProgramError>>;
   positions?(chain: Chain, owner: string): Promise<Position[]>;

@@ -4,10 +4,11 @@ import type { Landed } from "../../chain/history/landed.ts";
 import { isAside } from "../../chain/history/programs.ts";
 import type { Mention } from "../../chain/history/signatures.ts";
 import { BASE_UNIT_WORDS } from "../../chain/history/token-words.ts";
+import type { OwnerEvent } from "../../chain/protocol.ts";
 import { sum } from "../../core/amounts.ts";
 import { SOL } from "../../core/known-tokens.ts";
+import { STAKE_PROGRAM } from "../../core/programs.ts";
 import { rentOf } from "./rent.ts";
-import { type StakeEvent, stakeEventsOf } from "./stake-events.ts";
 
 /** Stands for the SOL in an owner's stake accounts wherever a mint could. */
 export const STAKED_SOL = "staked SOL";
@@ -47,7 +48,7 @@ export interface Digest {
   sources: { token: string; supply: bigint; counterparty?: string }[];
   /** The first program that it calls and that Purser cannot read, or an exchange. */
   program?: string;
-  stakeEvents: StakeEvent[];
+  stakeEvents: OwnerEvent[];
 }
 
 export interface Subject {
@@ -117,6 +118,18 @@ export function digestOf(landed: Landed, mention: Mention, subject: Subject): Di
     }),
     sources: sourcesOf(landed, owner),
     program: unread?.program,
-    stakeEvents: failed ? [] : stakeEventsOf([...transaction.instructions, ...transaction.inner]),
+    stakeEvents: failed ? [] : stakeEventsOf(landed),
   };
+}
+
+function stakeEventsOf({ transaction, protocols }: Landed): OwnerEvent[] {
+  const stake = protocols.of(STAKE_PROGRAM);
+  return [...transaction.instructions, ...transaction.inner].flatMap((instruction) => {
+    try {
+      return (instruction.program === STAKE_PROGRAM && stake?.ownerEvent?.(instruction)) || [];
+    } catch {
+      // An instruction that the client does not know. Whatever it moved still shows in the balances.
+      return [];
+    }
+  });
 }

@@ -2,24 +2,14 @@ import * as client from "@solana-program/stake";
 import { StakeAuthorize, StakeInstruction } from "@solana-program/stake";
 import type { Instruction } from "../../chain/history/decode-transaction.ts";
 import { fieldsOf, toKitInstruction } from "../../chain/layouts.ts";
-import { STAKE_PROGRAM } from "../../core/programs.ts";
-import { OPTIONAL_ACCOUNTS } from "../stake/decode-instruction.ts";
+import type { OwnerEvent } from "../../chain/protocol.ts";
+import { OPTIONAL_ACCOUNTS } from "./decode-instruction.ts";
 
-/** What an instruction shows of who may withdraw from a stake account. A transaction's balances do not say. */
-export interface StakeEvent {
-  account: string;
-  /** The withdrawer before it ran, where the instruction shows one. */
-  from?: string;
-  /** The withdrawer afterwards. */
-  to?: string;
-  /** The other account of a split or a merge, which has the same withdrawer. */
-  twin?: string;
-}
-
-const handover = (role: StakeAuthorize, event: StakeEvent): StakeEvent | undefined =>
+const handover = (role: StakeAuthorize, event: OwnerEvent): OwnerEvent | undefined =>
   role === StakeAuthorize.Withdrawer ? event : undefined;
 
-function eventOf(instruction: Instruction): StakeEvent | undefined {
+/** A stake account's owner is its withdrawer. */
+export function ownerEvent(instruction: Instruction): OwnerEvent | undefined {
   const accounts = instruction.accounts.filter((account) => !OPTIONAL_ACCOUNTS.includes(account));
   const given = toKitInstruction({ ...instruction, accounts });
   const [account = "", second] = accounts;
@@ -55,15 +45,4 @@ function eventOf(instruction: Instruction): StakeEvent | undefined {
     default:
       return undefined;
   }
-}
-
-export function stakeEventsOf(instructions: readonly Instruction[]): StakeEvent[] {
-  return instructions.flatMap((instruction) => {
-    try {
-      return (instruction.program === STAKE_PROGRAM && eventOf(instruction)) || [];
-    } catch {
-      // An instruction that this client does not know. Whatever it moved still shows in the balances.
-      return [];
-    }
-  });
 }

@@ -10,6 +10,7 @@ import type { Chain } from "../../chain/rpc/connection.ts";
 import { formatSol } from "../../core/amounts.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { decodeInstruction } from "./decode-instruction.ts";
+import { ownerEvent } from "./owner-events.ts";
 import { asStakeAccount, getStakeAccounts, isLockedUp, isWithheld, stakeStateAt } from "./stake-accounts.ts";
 
 function decodeAccount(account: Account): DecodedAccount | undefined {
@@ -65,5 +66,6 @@ export const stake: Protocol = {
       },
     },
   },
+  ownerEvent,
   positions,
 };
