@@ -106,7 +106,7 @@ function depositsOf(gains: Movement[], ours: Movement[], setting: Setting): Pick
     .filter((gain) => grows(gain) && isRent(gain, setting))
     .map((gain): Deposit => {
       const [owner] = recipientsOf(gain, setting);
-      const kind = gain.asset.owner === gain.address ? "permanent" : owner ? "others" : "own";
+      const kind = owner ? "others" : gain.asset.owner === gain.address ? "permanent" : "own";
       return { kind, owner, units: gain.units };
     });
   const sol = ours.filter(({ asset }) => asset.token === SOL);
