@@ -383,6 +383,16 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
     expect(await purser.refusal("swap", BUY)).toMatch(/^INSUFFICIENT_FUNDS: .*with no SOL/);
   });
 
+  test("a route cannot wrap more of the wallet's SOL than is sold", async () => {
+    const purser = await exchange.start();
+    const [user, account] = [purser.wallet.publicKey, sol.accountOf(purser.address)];
+    await sol.give(user, 0n);
+    const hops = [paySol(user, account, 90n * SOL), spl.createSyncNativeInstruction(account)];
+    await exchange.offer(usdc, 150_000_000n, { terms: ({ calls }) => void calls.push(...hops) });
+    expect((await purser.call("swap", BUY)).status).toBe("failed");
+    expect(await node.lamports(user)).toBeGreaterThan(99n * SOL);
+  });
+
   test("the owner is asked before a trade from an account that has another's delegate", async () => {
     const purser = await exchange.start();
     const [user, account] = [purser.wallet.publicKey, usdc.accountOf(purser.address)];

@@ -87,7 +87,7 @@ export function fitsWithFloors(step: Step, wallet: string): boolean {
  * by `room`: what the payments in flight take, within the limits. `fee` is the most that the network may charge.
  */
 export function floorsOf(
-  { intent, exposes = [] }: Step,
+  { intent, exposes = [], upFront = intent.spends?.[SOL] ?? 0n }: Step,
   wallet: string,
   { transitions, effects }: Examination,
   { room, fee }: { room: Units; fee: bigint },
@@ -116,7 +116,8 @@ export function floorsOf(
     return tokenChecks(wallet, token, floor, { earlier, held });
   });
   const costs = fee + (intent.othersRent ?? 0n);
-  const lamports = (tradesWrapped ? has : floorOf(SOL, had)) - costs;
+  // The route must not lower the wallet's floor by wrapping more than the step itself pays out.
+  const lamports = (tradesWrapped ? max(has, had - upFront) : floorOf(SOL, had)) - costs;
   return {
     // Even one lamport shows that the wallet has not been handed to a program.
     instructions: [...checks, solTransfer(wallet, wallet, max(1n, lamports))],
