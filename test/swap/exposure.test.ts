@@ -285,6 +285,23 @@ describe.runIf(HAS_SURFPOOL)("what a swap's signature exposes", () => {
       expect(await purser.call("swap", { ...BUY, amount })).toMatchObject(FLOOR);
     });
 
+    test("is reported if it adds the amount sold to rent that the limits took for that amount", async () => {
+      const purser = await exchange.start({}, tight());
+      const [user, units] = [purser.wallet.publicKey, await node.rent(500)];
+      await usdc.give(user, 0n);
+      const [programId, seed] = [stranger.publicKey, "small rent"];
+      const newAccountPubkey = await PublicKey.createWithSeed(POOL, seed, programId);
+      const opening = { fromPubkey: user, newAccountPubkey, basePubkey: POOL, seed, programId, space: 500 };
+      const hops = [
+        SystemProgram.createAccountWithSeed({ ...opening, lamports: Number(units) }),
+        await exchange.whenLanding(move(sol, sol.accountOf(user), sol.till, user), units),
+      ];
+      await exchange.offer(usdc, 150_000_000n, { terms: ({ calls }) => void calls.splice(0, 1, ...hops) });
+      const amount = String(Number(units) / 1e9);
+      const { warnings } = await purser.call("swap", { ...BUY, amount });
+      expect(warnings.join()).toContain(`short of ${amount} SOL`);
+    });
+
     test("cannot take SOL that lay in the wrapped account without being wrapped", async () => {
       const purser = await exchange.start({}, tight());
       const user = purser.wallet.publicKey;

@@ -13,8 +13,10 @@ const gainsOf = (wallet: string, changes: readonly BalanceChange[]): Units =>
 /** The worst change in each token that a trade's simulation and slippage allow, the fee apart. Base units as text. */
 export function worstAllowed(wallet: string, intent: Intent, { changes, othersRent }: Effects): Record<string, string> {
   const simulated = gainsOf(wallet, changes);
+  // Only SOL that is bought can slip. Otherwise the simulation has the rent in it, and the limits counted no more.
+  const rent = intent.receives?.[SOL] ? min(othersRent, intent.othersRent ?? 0n) : 0n;
   const worst = (token: string): bigint =>
-    min(simulated[token] ?? 0n, intendedGain(intent, token) - (token === SOL ? othersRent : 0n));
+    min(simulated[token] ?? 0n, intendedGain(intent, token) - (token === SOL ? rent : 0n));
   const tokens = Object.keys({ ...simulated, ...intent.spends, ...intent.receives });
   return Object.fromEntries(tokens.map((token) => [token, String(worst(token))]));
 }
