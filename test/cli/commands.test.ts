@@ -41,7 +41,7 @@ test.each([
 test("tools shows what is on, and with --all what is off", async () => {
   const env = testEnv({ PURSER_TOOLSETS: "get_balance" });
   expect((await runCommand(["tools"], env)).stdout).toMatch(
-    /^wallet\n {2}get_balance\(owner\?, token\?\)\n.*\n\n\d+ more/,
+    /^wallet\n {2}get_balance\(owner\?, token\?, network\?\)\n.*\n\n\d+ more/,
   );
   expect((await runCommand(["tools", "--all"], env)).stdout).toMatch(/transfer\(to, amount, .*\) \(off\)/);
   expect(JSON.parse((await runCommand(["tools", "--json"], env)).stdout)).toMatchObject([{ name: "get_balance" }]);

@@ -37,7 +37,10 @@ test.each([
   ],
 ])("the example %s sets the same limits", async (_, bytes) => {
   const { limits } = await (await startWith(bytes)).call("get_wallet");
-  expect(limits).toEqual([{ token: "SOL", perOperation: "0.5", perDay: "2", spentToday: "0", leftToday: "2" }]);
+  expect(limits).toEqual([
+    { token: "SOL", perOperation: "0.5", perDay: "2", spentToday: "0", leftToday: "2" },
+    { token: "USDC", perOperation: "25", perDay: "100", spentToday: "0", leftToday: "100" },
+  ]);
 });
 
 test.each([

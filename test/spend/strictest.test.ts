@@ -32,7 +32,14 @@ const operation = fc.record({
 test("the strictest of two policies allows exactly what both allow", () => {
   const prices = { SOL: { usd: "2" }, [USDC]: { usd: "1" } };
   const today = new Map([["SOL", 10n ** 18n]]);
-  const history = { today, caller: { id: "token", today }, unheard: [], open: [], declined: [], shortfalls: [] };
+  const history = {
+    today,
+    caller: { id: "token", today },
+    unheard: [],
+    equals: { waiting: [], approved: [], done: [] },
+    declined: [],
+    shortfalls: [],
+  };
   const verdicts = new Set();
   const holds = fc.property(policy, policy, operation, (a, b, given) => {
     const facts = { network: "mainnet", earlierCosts: {}, named: [], doubts: [], prices, ...given };

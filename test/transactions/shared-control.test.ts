@@ -181,6 +181,33 @@ describe.each(NODES)("accounts that a stranger can also take from, on %s", async
     expect(await refusal([enlarge], listed)).toContain(`It pays ${other}`);
   });
 
+  test("filling another's account counts the SOL that the wallet could have had by closing it", async () => {
+    const account = await closable(held.key);
+    await node.send([pay(other, account, 2n * SOL)], [stranger]);
+    const text = await refusal([spl.createTransferInstruction(mine, account, me, 1n)], { limits });
+    expect(text).toContain(`It takes ${Number(2n * SOL + rent + 5000n) / 1e9} SOL`);
+  });
+
+  test("SOL that waits at the wallet's associated address is counted once it becomes rent", async () => {
+    const mint = await createMint(node, stranger);
+    await node.send([pay(other, mint.accountOf(me), SOL)], [stranger]);
+    const opening = spl.createAssociatedTokenAccountInstruction(me, mint.accountOf(me), me, mint.key);
+    const text = await refusal([opening], { limits: { SOL: { perOperation: "0.001" } } });
+    expect(text).toContain(`It takes ${Number(rent + 5000n) / 1e9} SOL`);
+  });
+
+  test("SOL from an address of the wallet's seed is counted, though the address is filled again", async () => {
+    const seed = { basePubkey: me, seed: "savings", programId: SystemProgram.programId };
+    const savings = await PublicKey.createWithSeed(me, seed.seed, seed.programId);
+    await node.send([pay(me, savings, 2n * SOL)], [wallet]);
+    const refill = { ...seed, fromPubkey: me, newAccountPubkey: savings, lamports: 2e9, space: 80 };
+    const instructions = [
+      SystemProgram.transfer({ ...seed, fromPubkey: savings, toPubkey: other, lamports: 2n * SOL }),
+      SystemProgram.createAccountWithSeed(refill),
+    ];
+    expect(await refusal(instructions, { limits })).toContain("It takes 4.000005 SOL");
+  });
+
   test("emptying an account counts the SOL that the stranger can then take by closing it", async () => {
     const account = await plant(held.key, { closer: other, owner: me });
     await node.send(

@@ -144,7 +144,7 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
   const walletsMints = transitions.filter((transition) => minted(transition, setting).some(([, units]) => units > 0n));
   const movements = transitions
     .filter(({ address }) => address !== wallet)
-    .flatMap((transition) => movementsOf(transition, protocols))
+    .flatMap((transition) => movementsOf(transition, protocols, setting.alsoControls?.has(transition.address)))
     .flatMap((movement) => [withPermanentDelegate(movement, walletsMints), ...releasedSol(movement, setting)]);
   const offered = transitions.flatMap((transition) => offeredRent(transition, setting));
   const isOurs = (movement: Movement): boolean =>

@@ -3,7 +3,7 @@ import type { Account } from "../../chain/accounts.ts";
 import { min } from "../../core/amounts.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { asMint } from "../../tools/token/token-accounts.ts";
-import { isUnshared, payeesOf } from "./control.ts";
+import { isUnshared, partiesTo, payeesOf } from "./control.ts";
 import type { Setting } from "./effects.ts";
 import { type Movement, peersOf } from "./movements.ts";
 import type { Transition } from "./simulate.ts";
@@ -24,12 +24,18 @@ export function withPermanentDelegate(movement: Movement, walletsMints: Transiti
   return { ...movement, asset: { ...asset, sharedWith: [...(asset.sharedWith ?? []), delegate.toBase58()] } };
 }
 
-/** Tokens keep an account open. Taking them out lets whoever else can close it have the SOL above its rent. */
+/**
+ * Tokens keep an account open. Taking them out lets whoever else can close it have the SOL above its rent, and
+ * putting them into another's account stops the wallet from closing it.
+ */
 export function releasedSol({ address, asset, units, before, after, earlier }: Movement, setting: Setting): Movement[] {
-  const sol = setting.protocols.assetsOf(after)?.find(({ token, claim }) => token === SOL && !claim);
-  if (asset.token === SOL || units > 0n || !before || !sol?.lock) return [];
-  const released = min(before.lamports, sol.units) - rentOf(after, setting);
-  if (released <= 0n || sol.owner !== setting.wallet || isUnshared(sol, setting.wallet)) return [];
+  const { wallet, protocols } = setting;
+  const sol = protocols.assetsOf(after)?.find(({ token, claim }) => token === SOL && !claim);
+  if (asset.token === SOL || !before || !sol?.lock || isUnshared(sol, wallet)) return [];
+  const isEmptied = units < 0n && sol.owner === wallet;
+  const isBlocked = units > 0n && sol.owner !== wallet && partiesTo(sol).includes(wallet);
+  const released = min(before.lamports, sol.units) - (isEmptied ? rentOf(after, setting) : 0n);
+  if (released <= 0n || !(isEmptied || isBlocked)) return [];
   return [-released, released].map((moved) => ({ address, before, after, earlier, asset: sol, units: moved }));
 }
 
@@ -59,7 +65,7 @@ export function offeredRent({ address, before, after }: Transition, setting: Set
   const own = topUps.filter(({ account }) => account === address);
   if (own.length === 0 || !before) return [];
   const held = protocols.assetsOf(before);
-  const grows = !!held && rentOf(after, setting) > rentOf(before, setting);
+  const grows = rentOf(after, setting) > rentOf(before, setting);
   const isPrivate = (held ?? []).every((asset) => isUnshared(asset, wallet));
   const offer = own.find(({ owner, payer }) =>
     owner === wallet ? grows || (payer === wallet && !isPrivate) : payer === wallet,

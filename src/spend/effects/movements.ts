@@ -19,8 +19,13 @@ const plainAssets = (account: Account | null): Asset[] =>
 
 const keyOf = ({ token, claim = "" }: Asset): string => `${token} ${claim}`;
 
-/** An asset that changes owner is lost whole by one and gained whole by the other. */
-export function movementsOf(transition: Transition, protocols: Protocols): Movement[] {
+/**
+ * An asset that changes owner is lost whole by one and gained whole by the other. So is the SOL of an account that
+ * was the wallet's by its address alone (`isSeeded`), once it is anything but a plain account.
+ */
+export function movementsOf(transition: Transition, protocols: Protocols, isSeeded = false): Movement[] {
+  const isRemade =
+    isSeeded && (transition.after?.owner !== transition.before?.owner || !!transition.after?.data.length);
   const earlier = protocols.assetsOf(transition.before);
   const before = earlier ?? plainAssets(transition.before);
   const after = protocols.assetsOf(transition.after) ?? plainAssets(transition.after);
@@ -30,7 +35,7 @@ export function movementsOf(transition: Transition, protocols: Protocols): Movem
   return [...new Set([...before, ...after].map(keyOf))].flatMap((key) => {
     const [old, now] = [before, after].map((assets) => assets.find((asset) => keyOf(asset) === key));
     const [had, has] = [old?.units ?? 0n, now?.units ?? 0n];
-    if (earlier && old?.owner !== now?.owner) return [...move(old, -had), ...move(now, has)];
+    if (isRemade || (earlier && old?.owner !== now?.owner)) return [...move(old, -had), ...move(now, has)];
     return move(has > had ? now : old, has - had);
   });
 }
