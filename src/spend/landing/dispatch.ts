@@ -48,6 +48,7 @@ export class Dispatch {
   reply?: Record<string, unknown>;
   private readonly services: LandingServices;
   private readonly cluster: string;
+  private readonly signingMs: number;
   private readonly cancel: AbortSignal | undefined;
   /** Tells a signer that is at work that its signature is no longer wanted. */
   private readonly stopping = new AbortController();
@@ -56,6 +57,7 @@ export class Dispatch {
   constructor(services: LandingServices, reserved: Entry, prepared: Prepared, cancel: AbortSignal | undefined) {
     this.services = { ...services, journal: services.journal.during(undefined) };
     this.cluster = reserved.operation.cluster;
+    this.signingMs = signingTime(services.settings.waitMs, reserved.transactions.length);
     this.cancel = cancel;
     cancel?.addEventListener("abort", () => this.stopping.abort());
     this.lifetime = Promise.resolve(prepared.lifetime);
@@ -87,8 +89,8 @@ export class Dispatch {
   }
 
   private async dispatch(reserved: TransactionRecord, step: PreparedStep): Promise<void> {
-    const { journal, tracker, signer, settings } = this.services;
-    const sign: Sign = (message) => askSigner(signer, message, signingTime(settings.waitMs), this.stopping.signal);
+    const { journal, tracker, signer } = this.services;
+    const sign: Sign = (message) => askSigner(signer, message, this.signingMs, this.stopping.signal);
     for (let used: string | undefined; ; ) {
       this.assertWanted();
       const { fetchedAt: _, ...recent } = await this.lifetimeOtherThan(used);

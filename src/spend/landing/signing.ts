@@ -11,8 +11,9 @@ const LONGEST_MS = 30_000;
 const SHORTEST_MS = 2000;
 const SIGNATURE_BYTES = 64;
 
-/** Short of a call's wait, so that the call can say why it failed. */
-export const signingTime = (waitMs: number): number => Math.max(SHORTEST_MS, Math.min(LONGEST_MS, waitMs * 0.75));
+/** For one transaction, short of the call's wait, so that it can say why it failed. A longer run may outlast its call. */
+export const signingTime = (waitMs: number, transactions: number): number =>
+  transactions > 1 ? LONGEST_MS : Math.max(SHORTEST_MS, Math.min(LONGEST_MS, waitMs * 0.75));
 
 function wrongSignature(address: string): PurserError {
   return new PurserError(
