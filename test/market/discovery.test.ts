@@ -48,7 +48,8 @@ const ids = (coins) => coins.map(({ id }) => id);
 test("the examples run", async () => {
   await runExamples(
     await startMarket(routes()),
-    discoveryActions.map(({ name }) => name),
+    // News needs a paid key, and its own tests run its examples.
+    discoveryActions.map(({ name }) => name).filter((name) => name !== "get_news"),
   );
 });
 

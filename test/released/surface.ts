@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { loadConfiguration } from "../../src/core/settings.ts";
+import { openNode } from "../support/nodes.ts";
 import { SERVER, startPurser, testEnv } from "../support/purser.ts";
 
 const PROSE = ["description", "title"];
@@ -74,7 +75,9 @@ export function readSettingNames() {
 
 /** The fingerprint that the journal stores for each call, whether or not the call can be carried out. */
 export async function readFingerprints(calls) {
-  const purser = await startPurser();
+  // The pins were taken where USDC was no symbol, as on a local node. The sandbox now has one.
+  const node = await openNode("sandbox");
+  const purser = await node.start({ RPC_URL: node.url, PURSER_HOME: undefined });
   for (const { tool, input } of calls) await purser.raw(tool, input);
   await purser.close();
   const journal = new (createRequire(import.meta.url)("libsql"))(join(purser.home, "journal.db"));
