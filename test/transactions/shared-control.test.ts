@@ -243,6 +243,20 @@ describe.each(NODES)("accounts that a stranger can also take from, on %s", async
     expect(text).toContain(`the lockup of stake account ${stake}`);
   });
 
+  test("the wallet's own tools still pay an account whose close authority it is", async () => {
+    const payee = node.newWallet();
+    const account = await held.give(payee.publicKey, 0n);
+    await node.send(
+      [spl.createSetAuthorityInstruction(account, payee.publicKey, spl.AuthorityType.CloseAccount, me)],
+      [payee],
+    );
+    const [to, token] = [String(payee.publicKey), held.address];
+    purser.setPolicy({ limits, recipients: [to] });
+    expect(await purser.call("transfer", { to, token, amount: "0.01" })).toMatchObject({ status: "confirmed" });
+    expect(await purser.call("batch_transfer", { csv: `${to},0.02`, token })).toMatchObject({ status: "confirmed" });
+    expect(await node.tokens(to, held.key)).toBe(30_000n);
+  });
+
   test("the wallet's own tools still work on an account that it shares with a delegate", async () => {
     const account = await issued.give(me, 0n);
     await node.send([spl.createApproveInstruction(account, other, me, 5_000_000n)], [wallet]);

@@ -21,7 +21,7 @@ export interface Effects {
   outflows: Units;
   /** What other owners gain. */
   payments: BalanceChange[];
-  /** The part of `payments` that goes into accounts in the wallet's name, which another can also take from. */
+  /** The part of `payments` that goes into accounts which the wallet shares with another. */
   shared: BalanceChange[];
   /** Everyone who can take any of `payments`. An account may give that power to more than its owner. */
   payees: string[];
@@ -106,7 +106,8 @@ function depositsOf(gains: Movement[], ours: Movement[], setting: Setting): Pick
     .filter((gain) => grows(gain) && isRent(gain, setting))
     .map((gain): Deposit => {
       const [owner] = recipientsOf(gain, setting);
-      const kind = owner ? "others" : gain.asset.owner === gain.address ? "permanent" : "own";
+      const isNobodys = gain.asset.owner === gain.address && (owner ?? gain.address) === gain.address;
+      const kind = isNobodys ? "permanent" : owner ? "others" : "own";
       return { kind, owner, units: gain.units };
     });
   const sol = ours.filter(({ asset }) => asset.token === SOL);
@@ -185,7 +186,7 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
     ]),
     outflows: Object.fromEntries(Object.entries(outflows).filter(([, units]) => units !== 0n)),
     payments: paid(payments),
-    shared: paid(gains.filter(isInWalletsName)),
+    shared: paid(gains.filter((gain) => isInWalletsName(gain) || gain.isLaidOpen)),
     payees: [...new Set(payees)].filter((payee) => payee !== wallet),
     authorityChanges: authorityChanges(transitions, wallet, protocols),
     othersRent: sum(gains.filter(isOthersRent).map(({ units }) => units)),

@@ -36,7 +36,15 @@ export function releasedSol({ address, asset, units, before, after, earlier }: M
   const isBlocked = units > 0n && sol.owner !== wallet && partiesTo(sol).includes(wallet);
   const released = min(before.lamports, sol.units) - (isEmptied ? rentOf(after, setting) : 0n);
   if (released <= 0n || !(isEmptied || isBlocked)) return [];
-  return [-released, released].map((moved) => ({ address, before, after, earlier, asset: sol, units: moved }));
+  return [-released, released].map((moved) => ({
+    address,
+    before,
+    after,
+    earlier,
+    asset: sol,
+    units: moved,
+    isLaidOpen: true,
+  }));
 }
 
 /** Whoever controls an account until the transaction lands can give themselves a power that outlasts it. */

@@ -11,6 +11,8 @@ export interface Movement extends Transition {
   units: bigint;
   /** What the account held before. Undefined if it was missing or blank, so that this transaction sets its control. */
   earlier?: Asset[];
+  /** Nothing moves, but the wallet can no longer be sure of it. */
+  isLaidOpen?: boolean;
 }
 
 /** An account that names no authority is its own key's. */
