@@ -47,7 +47,9 @@ test.each([
 ])("every %s request agrees with its spec", async (tier, specName, keys) => {
   const settings = { ...keys, COINGECKO_CALLS_PER_MINUTE: "999", RPC_URL: await recordedNode() };
   const market = await startMarket(RECORDED, settings);
-  const names = [...marketActions, ...discoveryActions].map(({ name }) => name);
+  const names = [...marketActions, ...discoveryActions]
+    .map(({ name }) => name)
+    .filter((name) => name !== "get_news" || tier === "Pro");
   await runExamples(market, names, { [EXAMPLE.mint]: "USDC" });
   await market.call("get_pool_trades", { poolAddress: POOL, token: GARY, minVolumeUsd: 0.5 });
   for (const interval of INTERVALS) await market.call("get_price_history", { address: "SOL", interval });

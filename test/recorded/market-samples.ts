@@ -16,6 +16,7 @@ export const RECORDED = {
   "/top_gainers_losers": sample("coingecko/top-gainers-losers.example"),
   "/coins/markets": sample("coingecko/coins-markets.example"),
   "/global": sample("coingecko/global.example"),
+  "/news": [],
   "/price/v3": sample("jupiter/price-v3"),
   "/tokens/v2": sample("jupiter/tokens-v2-search"),
   "/summary": sample("rugcheck/summary-clean"),

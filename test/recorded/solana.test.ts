@@ -88,7 +88,10 @@ describe("recorded mainnet transactions", () => {
     ["usdc-transfer", /^37Ben\w+ sent 0\.1 USDC to 3UJQ\w+\.$/],
     ["nft-transfer-parsed", /sent 1 of 96rM\w+ to G7B1\w+ through/],
     ["jupiter-failed-base64", /tried to call Jupiter.* the price moved past the slippage limit/],
-    ["failed-parsed", /tried to call Pump\.fun.*error 3012: «The program expected this account/],
+    [
+      "failed-parsed",
+      /tried to call Pump\.fun.*error 3012 «AccountNotInitialized»: «The program expected this account/,
+    ],
   ])("%s is put in words", async (name, words) => {
     const { told } = await explain(`${name}.json`);
     expect([told.summary, told.error].join(" ").trim()).toMatch(words);
