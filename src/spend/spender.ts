@@ -1,6 +1,6 @@
 import type { Cluster } from "../chain/rpc/connection.ts";
 import { now } from "../core/clock.ts";
-import { within } from "../core/deadline.ts";
+import { timeLeft, within, withWait } from "../core/deadline.ts";
 import { traced } from "../core/trace.ts";
 import { admit, attemptOf, type Candidate, SheetNeeded } from "./admission.ts";
 import { answerRepeat } from "./answer-repeat.ts";
@@ -36,7 +36,10 @@ export async function spend(
   const scope = { cluster: cluster.genesisHash, wallet: services.signer.address };
   const identity = { ...scope, fingerprint, idempotencyKey, happensOnce, carriesOut };
   const call: SpendCall = { services, request, context, cluster, identity, startedAt: now(), summary: asked };
-  await within(services.delivery.flush(), context);
+  // A note that the journal does not take in time only leaves its operation unheard, which is the safe side.
+  await withWait(timeLeft(context) / 2, context.signal, (wait) => within(services.delivery.flush(), wait)).catch(
+    () => {},
+  );
   if (request.dryRun) return preview(call);
   try {
     for (;;) {
