@@ -59,18 +59,18 @@ async function totalsAsOf(query: Query, scope: string): Promise<number> {
   return row?.as_of ?? 0;
 }
 
-/** What brings the totals to `time`. */
-async function changeBy(query: Query, scope: string, time: number): Promise<Quantities> {
-  const asOf = await totalsAsOf(query, scope);
-  const sql = "SELECT token, amount FROM holds WHERE scope = ? AND counts_until > ? AND counts_until <= ?";
-  const between = tallyRows(await query<Amounts>(sql, scope, Math.min(asOf, time), Math.max(asOf, time)));
-  return new Map([...between].map(([token, amount]) => [token, time > asOf ? -amount : amount]));
-}
+const AS_OF = "COALESCE((SELECT as_of FROM totals_as_of WHERE scope = ?), 0)";
+
+/** What brings the totals to a time: less the holds that have lapsed, plus those that count again if the clock went back. */
+const CHANGE = `
+  SELECT token, '-' || amount AS amount FROM holds WHERE scope = ? AND counts_until > ${AS_OF} AND counts_until <= ?
+  UNION ALL SELECT token, amount FROM holds WHERE scope = ? AND counts_until <= ${AS_OF} AND counts_until > ?`;
+
+const changeValues = (scope: string, time: number): (string | number)[] => [scope, scope, time, scope, scope, time];
 
 async function totalsNow(query: Query, { scope, prefix }: Ledger): Promise<Quantities> {
-  const totals = tallyRows(await query<Amounts>("SELECT token, amount FROM totals WHERE scope = ?", scope));
-  for (const [token, amount] of await changeBy(query, scope, now()))
-    totals.set(token, (totals.get(token) ?? 0n) + amount);
+  const sql = `SELECT token, amount FROM totals WHERE scope = ? UNION ALL ${CHANGE}`;
+  const totals = tallyRows(await query<Amounts>(sql, scope, ...changeValues(scope, now())));
   return new Map([...totals].map(([token, amount]) => [token.slice(prefix.length), amount]));
 }
 
@@ -98,7 +98,7 @@ export async function updateTotals(query: Query, payer: Payer): Promise<void> {
 
 async function moveTotals(query: Query, scope: string): Promise<void> {
   const time = now();
-  const change = await changeBy(query, scope, time);
+  const change = tallyRows(await query<Amounts>(CHANGE, ...changeValues(scope, time)));
   if (change.size === 0) return;
   await addToTotals(query, scope, change);
   const sql =
@@ -159,7 +159,7 @@ async function replaceHolds(
     "holds (operation_id, position, token, scope, amount, counts_until)",
     fresh.map(({ position, token, amount, until }) => [operationId, position, token, scope, amount, until]),
   );
-  const asOf = await totalsAsOf(query, scope);
+  const asOf = [...fresh, ...old].every(({ until }) => until === null) ? 0 : await totalsAsOf(query, scope);
   const isInTotals = ({ until }: Hold): boolean => until === null || until > asOf;
   const difference = tallyRows([
     ...fresh.filter(isInTotals),

@@ -4,7 +4,8 @@ import type { Query } from "./database.ts";
 
 // Every statement of a write is a round trip made while all other processes wait, so rows go many at a time.
 
-const PAGE_ROWS = 200;
+/** SQLite takes 32,766 values in a statement, and the widest row has ten. */
+export const PAGE_ROWS = 2000;
 
 const marks = (values: SqlValue[]): string => `(${values.map(() => "?").join(", ")})`;
 

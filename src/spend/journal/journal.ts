@@ -215,9 +215,9 @@ export class Journal {
       if (transactions.length === 0) return { operation, transactions };
       await saveTransactions(query, call.cluster, transactions);
       await savePayments(query, operation, operation.runStart, attempt.payments);
-      await setHeartbeat(query, operation.id, call.carriesOut ? null : now());
       await hold(query, operation, transactions);
-      await setLease(query, operation.id, now() + LEASE_MS);
+      const sql = "UPDATE operations SET heartbeat = ?, lease_until = ? WHERE id = ?";
+      await query(sql, call.carriesOut ? null : now(), now() + LEASE_MS, operation.id);
       return { operation, transactions };
     });
   }

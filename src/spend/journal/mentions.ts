@@ -1,6 +1,7 @@
+import { chunk } from "../../chain/accounts.ts";
 import { asSpent, findToken, knownSymbol } from "../../core/known-tokens.ts";
 import type { Payment } from "../../core/payments.ts";
-import { insertRows } from "./bulk.ts";
+import { PAGE_ROWS } from "./bulk.ts";
 import type { Query } from "./database.ts";
 import type { Operation } from "./records.ts";
 
@@ -16,7 +17,7 @@ function inSummary({ summary, state, network }: Operation): string[] {
 }
 
 export async function saveMentions(query: Query, operation: Operation, payments: Payment[]): Promise<void> {
-  const { id, network, createdAt, details, approval } = operation;
+  const { id, network, details, approval } = operation;
   const named = [
     ...payments.flatMap(({ to, writtenAs, token }) => [to, writtenAs, token]),
     ...(approval?.sheet?.payments ?? []).flatMap(({ owner, token }) => [owner, token]),
@@ -25,7 +26,9 @@ export async function saveMentions(query: Query, operation: Operation, payments:
   ].flatMap((term) => (typeof term === "string" ? asSpent(term) : []));
   // A symbol finds its token on every network.
   const terms = new Set([...new Set(named)].flatMap((term) => [term, knownSymbol(network, term) ?? term]));
-  const [row] = await query<{ seq: number }>("SELECT seq FROM operations WHERE id = ?", id);
-  const rows = [...terms].map((term) => [term, createdAt, row?.seq ?? 0]);
-  await insertRows(query, "mentions (term, created_at, seq)", rows, "ON CONFLICT DO NOTHING");
+  for (const page of chunk([...terms], PAGE_ROWS)) {
+    const sql = `INSERT INTO mentions (term, created_at, seq) SELECT terms.column1, created_at, seq
+      FROM operations, (VALUES ${page.map(() => "(?)").join(", ")}) AS terms WHERE id = ? ON CONFLICT DO NOTHING`;
+    await query(sql, ...page, id);
+  }
 }
