@@ -37,8 +37,8 @@ export async function spend(
   const identity = { ...scope, fingerprint, idempotencyKey, happensOnce, carriesOut };
   const call: SpendCall = { services, request, context, cluster, identity, startedAt: now(), summary: asked };
   // A note that the journal does not take in time only leaves its operation unheard, which is the safe side.
-  await withWait(timeLeft(context) / 2, context.signal, (wait) => within(services.delivery.flush(), wait)).catch(
-    () => {},
+  await withWait(timeLeft(context) / 2, context.signal, (wait) => within(services.delivery.flush(), wait)).catch(() =>
+    context.signal.throwIfAborted(),
   );
   if (request.dryRun) return preview(call);
   try {

@@ -4,13 +4,13 @@ import type { Query } from "./database.ts";
 
 // Every statement of a write is a round trip made while all other processes wait, so rows go many at a time.
 
-/** SQLite takes 32,766 values in a statement, and the widest row has ten. */
-export const PAGE_ROWS = 2000;
+/** SQLite takes 32,766 values in a statement. */
+export const PAGE_VALUES = 30_000;
 
 const marks = (values: SqlValue[]): string => `(${values.map(() => "?").join(", ")})`;
 
 export async function insertRows(query: Query, into: string, rows: SqlValue[][], onConflict = ""): Promise<void> {
-  for (const page of chunk(rows, PAGE_ROWS))
+  for (const page of chunk(rows, Math.floor(PAGE_VALUES / (rows[0]?.length ?? 1))))
     await query(`INSERT INTO ${into} VALUES ${page.map(marks).join(", ")} ${onConflict}`, ...page.flat());
 }
 
@@ -22,7 +22,7 @@ export async function queryIn<Row = never>(
   list: SqlValue[],
 ): Promise<Row[]> {
   const rows: Row[] = [];
-  for (const page of chunk(list, PAGE_ROWS))
+  for (const page of chunk(list, PAGE_VALUES))
     rows.push(...(await query<Row>(`${sql} ${marks(page)}`, ...values, ...page)));
   return rows;
 }

@@ -1,7 +1,7 @@
 import { chunk } from "../../chain/accounts.ts";
 import { asSpent, findToken, knownSymbol } from "../../core/known-tokens.ts";
 import type { Payment } from "../../core/payments.ts";
-import { PAGE_ROWS } from "./bulk.ts";
+import { PAGE_VALUES } from "./bulk.ts";
 import type { Query } from "./database.ts";
 import type { Operation } from "./records.ts";
 
@@ -17,7 +17,7 @@ function inSummary({ summary, state, network }: Operation): string[] {
 }
 
 export async function saveMentions(query: Query, operation: Operation, payments: Payment[]): Promise<void> {
-  const { id, network, details, approval } = operation;
+  const { id, network, createdAt, details, approval } = operation;
   const named = [
     ...payments.flatMap(({ to, writtenAs, token }) => [to, writtenAs, token]),
     ...(approval?.sheet?.payments ?? []).flatMap(({ owner, token }) => [owner, token]),
@@ -26,9 +26,9 @@ export async function saveMentions(query: Query, operation: Operation, payments:
   ].flatMap((term) => (typeof term === "string" ? asSpent(term) : []));
   // A symbol finds its token on every network.
   const terms = new Set([...new Set(named)].flatMap((term) => [term, knownSymbol(network, term) ?? term]));
-  for (const page of chunk([...terms], PAGE_ROWS)) {
-    const sql = `INSERT INTO mentions (term, created_at, seq) SELECT terms.column1, created_at, seq
+  for (const page of chunk([...terms], PAGE_VALUES)) {
+    const sql = `INSERT INTO mentions (term, created_at, seq) SELECT terms.column1, CAST(? AS BIGINT), seq
       FROM operations, (VALUES ${page.map(() => "(?)").join(", ")}) AS terms WHERE id = ? ON CONFLICT DO NOTHING`;
-    await query(sql, ...page, id);
+    await query(sql, createdAt, ...page, id);
   }
 }
