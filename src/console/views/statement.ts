@@ -23,7 +23,7 @@ export function statementForm(asked: Typed): Html {
 function table(caption: string, headings: string[], rows: (Html | string)[][]): Html {
   return html`<section class="card ledger" tabindex="0" aria-label="${caption}"><h2>${caption}</h2><table>
     <thead><tr>${headings.map((heading) => html`<th scope="col">${heading}</th>`)}</tr></thead>
-    <tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>
+    <tbody>${rows.map((row) => html`<tr>${row.map((cell, column) => html`<td data-heading="${headings[column]}">${cell}</td>`)}</tr>`)}</tbody>
   </table></section>`;
 }
 
