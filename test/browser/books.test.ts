@@ -19,5 +19,6 @@ test("a contact that is saved in the console can be paid, and is named in the st
   await page.open("statement");
   await button(page, "Show").click();
   await page.shows(/Balances.*−0\.25.*Print Shop/s);
+  expect((await page.text()).match(/Print Shop/g)).toHaveLength(1);
   await audit(page, "statement");
 });

@@ -85,7 +85,10 @@ export function entriesOf(digest: Digest, changes: ReadonlyMap<string, bigint>):
 
   for (const [token, units] of [...left]) {
     if (units === 0n) continue;
-    const { supply = 0n, counterparty = program } = digest.sources.find((source) => source.token === token) ?? {};
+    const { supply = 0n, counterparty: other } = digest.sources.find((source) => source.token === token) ?? {};
+    // A party whose payment is booked is not also named for what is left over, such as a fee that the node left out.
+    const isBooked = entries.some((one) => one.token === token && one.counterparty === other && one.kind !== "rent");
+    const counterparty = (isBooked ? undefined : other) ?? program;
     if (isSwap) book("swap", { token, units, counterparty: venue });
     else if (supply * units > 0n && token !== WRAPPED_SOL) book(units > 0n ? "mint" : "burn", { token, units });
     else book(units > 0n ? "received" : "sent", { token, units, counterparty });
