@@ -1,0 +1,3 @@
+import type { Action } from "../define.ts";
+
+export const lendingActions: Action[] = [];
