@@ -16,8 +16,8 @@ const writeJson = (path, value) => writeFileSync(path, `${JSON.stringify(value, 
 async function pack(manifest, outputPath) {
   const folder = mkdtempSync(join(tmpdir(), "purser-bundle-"));
   try {
-    const { name, version, type, files } = readJson("package.json");
-    for (const file of [...files, "LICENSE"])
+    const { name, version, type } = readJson("package.json");
+    for (const file of ["dist", "schemas", "LICENSE"])
       cpSync(file, join(folder, file), { recursive: true, filter: (path) => basename(path) !== "types" });
     writeJson(join(folder, "package.json"), { name, version, type, private: true });
     writeJson(join(folder, "manifest.json"), manifest);
