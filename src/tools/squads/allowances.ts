@@ -1,12 +1,13 @@
 import { base58 } from "@scure/base";
 import type { Base58EncodedBytes } from "@solana/kit";
 import { type Account, decodeAccount, getAccountsAndClock, rpcAddress } from "../../chain/accounts.ts";
+import { tagOf } from "../../chain/anchor.ts";
 import type { Allowance } from "../../chain/protocol.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { SYSTEM_PROGRAM } from "../../core/programs.ts";
 import { vaultAddress } from "./addresses.ts";
-import { asSpendingLimit, PERIODS, type Period, SPENDING_LIMIT_OFFSETS, SQUADS_PROGRAM, tagOf } from "./layouts.ts";
+import { asSpendingLimit, PERIODS, type Period, SPENDING_LIMIT_OFFSETS, SQUADS_PROGRAM } from "./layouts.ts";
 
 const DAY = 86_400n;
 const SECONDS: Record<Period, bigint | undefined> = { once: undefined, day: DAY, week: 7n * DAY, month: 30n * DAY };

@@ -1,10 +1,9 @@
-import { getU16Encoder, getU32Encoder, getU64Encoder, type ReadonlyUint8Array } from "@solana/kit";
-import { type AccountMeta, PublicKey, TransactionInstruction, TransactionMessage } from "@solana/web3.js";
+import { getU16Encoder, getU32Encoder, getU64Encoder } from "@solana/kit";
+import { type AccountMeta, PublicKey, type TransactionInstruction, TransactionMessage } from "@solana/web3.js";
+import { anchorCall, joinParts, type Part, payer, read, signer, write } from "../../chain/anchor.ts";
 import { SYSTEM_PROGRAM } from "../../core/programs.ts";
 import { multisigAddress, programConfigAddress, proposalAddress, transactionAddress } from "./addresses.ts";
-import { type NewSpendingLimit, SQUADS_PROGRAM, tagOf } from "./layouts.ts";
-
-type Part = ReadonlyUint8Array | number[];
+import { type NewSpendingLimit, SQUADS_PROGRAM } from "./layouts.ts";
 
 const NONE = [0];
 const ALL_PERMISSIONS = 7;
@@ -12,17 +11,8 @@ const ADD_SPENDING_LIMIT = 4;
 const [u16, u32, u64] = [getU16Encoder().encode, getU32Encoder().encode, getU64Encoder().encode];
 const key = (address: string): Buffer => new PublicKey(address).toBuffer();
 const keyList = (addresses: string[]): Part[] => [u32(addresses.length), ...addresses.map(key)];
-const join = (parts: Part[]): Buffer => Buffer.concat(parts.map((part) => Uint8Array.from(part)));
-
-const role =
-  (isWritable: boolean, isSigner: boolean) =>
-  (address: string): AccountMeta => ({ pubkey: new PublicKey(address), isWritable, isSigner });
-const [read, write, signer, payer] = [role(false, false), role(true, false), role(false, true), role(true, true)];
-
-function call(name: string, keys: AccountMeta[], ...parts: Part[]): TransactionInstruction {
-  const data = join([tagOf(`global:${name}`), ...parts]);
-  return new TransactionInstruction({ programId: new PublicKey(SQUADS_PROGRAM), keys, data });
-}
+const call = (name: string, keys: AccountMeta[], ...parts: Part[]): TransactionInstruction =>
+  anchorCall(SQUADS_PROGRAM, name, keys, parts);
 
 /** A proposal, and the member who acts on it. */
 export interface Place {
@@ -66,7 +56,7 @@ export function proposeInstructions(
     instructions,
   }).compileToV0Message();
   const [signers, count] = [header.numRequiredSignatures, staticAccountKeys.length];
-  const message = join([
+  const message = joinParts([
     [signers, signers - header.numReadonlySignedAccounts, count - signers - header.numReadonlyUnsignedAccounts, count],
     ...staticAccountKeys.map((account) => account.toBuffer()),
     [compiledInstructions.length],

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import {
   addDecoderSizePrefix,
   type Decoder,
@@ -15,14 +14,12 @@ import {
   getU64Decoder,
 } from "@solana/kit";
 import type { Account } from "../../chain/accounts.ts";
+import { tagOf } from "../../chain/anchor.ts";
 import { decodeWhole } from "../../chain/layouts.ts";
 
 // The layouts of @sqds/multisig, which the tests hold these to. The client itself is too heavy to load in a call.
 
 export const SQUADS_PROGRAM = "SQDS4ep65T869zMMBKyuUq6aD6EgTu8psMjkvj52pCf";
-
-/** Anchor's tag: `account:Name` for an account, `global:name` for an instruction. */
-export const tagOf = (name: string): Buffer => createHash("sha256").update(name).digest().subarray(0, 8);
 
 /** In the program's order. */
 export const PERIODS = ["once", "day", "week", "month"] as const;
