@@ -7,7 +7,7 @@ import type { Effects } from "./effects/effects.ts";
 export interface CommitmentTerms {
   /** The program whose instructions in the step it accounts for, though no protocol decodes them. */
   program: string;
-  /** That program's own records. Their rent counts against the limits, and pays nobody. */
+  /** That program's own records. What they gain counts against the limits and pays nobody, and their claims are left out. */
   records?: string[];
   /** What it lets leave an account that is not the wallet's. It counts as the wallet's own spending. */
   outflows?: Units;

@@ -50,6 +50,11 @@ export interface Step {
   exposes?: ExposedToken[];
   /** Set where the step uses the wallet's say over funds that are kept elsewhere. Only a built-in action can. */
   commitment?: Commitment;
+  /**
+   * Set where a stranger's description made its instructions, so that no intent can be stated. It is inspected as a
+   * transaction built elsewhere is, and each program that it calls counts as unknown.
+   */
+  isUnverified?: boolean;
   /** A compute price that its author expects to land, in micro-lamports a unit. It is capped like any other. */
   suggestedPrice?: bigint;
   /** In a plan of several steps: stable names for the parts that this one settles, such as row numbers. */

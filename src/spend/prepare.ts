@@ -14,6 +14,7 @@ import type { Display } from "./effects/display.ts";
 import { type Effects, feeOf } from "./effects/effects.ts";
 import { type ExposureRules, type LimitedExposure, limitExposure } from "./exposure/limit-exposure.ts";
 import { type Inspection, inspect } from "./inspect/inspect.ts";
+import { gainsOf, inspectUnverified } from "./inspect/unverified.ts";
 import { type FreshLifetime, getLifetime, type Lifetime } from "./landing/lifetime.ts";
 import { worstAllowed } from "./landing/shortfall.ts";
 import type { HandOver, Step, Units } from "./plan.ts";
@@ -112,10 +113,12 @@ async function inspectAll(steps: Step[], preparing: Preparing): Promise<Inspecte
   let done = 0;
   try {
     return await limit.map(steps, async (step) => {
-      const examined = await inspect(chain, unsignedOf(step, wallet), { wallet, step }, preparing);
+      const examined = step.isUnverified
+        ? await inspectUnverified(chain, step, wallet, preparing)
+        : await inspect(chain, unsignedOf(step, wallet), { wallet, step }, preparing);
       const { commitment } = step;
       const own = commitment?.withoutRecords(examined.effects) ?? examined.effects;
-      checkIntent(own, step.intent, examined.display);
+      if (!step.isUnverified) checkIntent(own, step.intent, examined.display);
       const exposure = await limitExposure(step, examined, preparing);
       progress("Simulated", ++done, steps.length);
       // Nothing below reads the instructions, and in a long plan they are most of the memory.
@@ -180,7 +183,7 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
         programs: step.instructions.map(({ programId }) => programId.toBase58()),
         fee,
         feePayer: wallet,
-        receives: step.intent.receives ?? {},
+        receives: step.isUnverified ? gainsOf(effects) : (step.intent.receives ?? {}),
         mayDiffer:
           isMarket ||
           !isUnderstood ||

@@ -41,6 +41,7 @@ const step = z.strictObject({
   upFront: amount.optional(),
   exposes: z.array(having("address", "program", "decimals")).optional(),
   commitment: z.instanceof(Commitment).optional(),
+  isUnverified: z.boolean().optional(),
   suggestedPrice: amount.optional(),
   items: texts,
   payments: z.array(payment).optional(),

@@ -47,6 +47,8 @@ export interface Setting {
   topUps?: readonly TopUp[];
   /** An exchange's accounts in a trade. What they gain is the price, and is no payment. */
   pools?: ReadonlySet<string>;
+  /** A commitment's records. It states what their claims mean, so they are not counted a second time. */
+  records?: readonly string[];
 }
 
 /** Whether it is SOL that goes no further than an account's rent. */
@@ -146,6 +148,7 @@ export function effectsOf(simulated: Transition[], setting: Setting): Effects {
   const movements = transitions
     .filter(({ address }) => address !== wallet)
     .flatMap((transition) => movementsOf(transition, protocols, setting.alsoControls?.has(transition.address)))
+    .filter(({ address, asset }) => !asset.claim || !setting.records?.includes(address))
     .flatMap((movement) => [withPermanentDelegate(movement, walletsMints), ...releasedSol(movement, setting)]);
   const offered = transitions.flatMap((transition) => offeredRent(transition, setting));
   const isOurs = (movement: Movement): boolean =>

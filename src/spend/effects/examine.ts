@@ -15,7 +15,7 @@ export interface Examination extends Simulation {
 export async function examine(
   chain: Chain,
   unsigned: UnsignedTransaction,
-  who: Pick<Setting, "wallet" | "alsoControls" | "topUps" | "pools">,
+  who: Pick<Setting, "wallet" | "alsoControls" | "topUps" | "pools" | "records">,
   wait: Wait,
 ): Promise<Examination> {
   const [simulation, emptyRent] = await Promise.all([simulate(chain, unsigned, wait), chain.rent(0)]);

@@ -67,6 +67,7 @@ export async function inspect(
     alsoControls: new Set(decoded.flatMap(({ actor, spendsFrom }) => (actor === wallet && spendsFrom) || [])),
     topUps: step ? [] : decoded.flatMap(({ topsUp }) => topsUp ?? []),
     pools: step && poolsOf(readings, step, protocols),
+    records: step?.commitment?.terms.records,
   };
   const examination = await examine(chain, isUnderstood ? unsigned : { ...unsigned, ownFee: undefined }, known, wait);
 
