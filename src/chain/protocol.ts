@@ -1,6 +1,6 @@
 import type { Account, Clock } from "./accounts.ts";
 import type { AccountDescription, DecodedAccount } from "./decoded-account.ts";
-import type { DecodedInstruction, Scene } from "./decoded-instruction.ts";
+import type { Clause, DecodedInstruction, Scene } from "./decoded-instruction.ts";
 import type { Instruction } from "./history/decode-transaction.ts";
 import type { Chain } from "./rpc/connection.ts";
 
@@ -55,6 +55,15 @@ export interface OwnerEvent {
   twin?: string;
 }
 
+/** Funds going into a position or coming out of one, in words. Balances give the amounts. */
+export interface PositionEvent extends Pick<Clause, "actor" | "verb" | "past" | "object"> {
+  flow: "deposit" | "withdrawal";
+  /** The pool, market or escrow, which a statement gives as the counterparty. */
+  address: string;
+  /** The program's own accounts that it closes, whose rent goes to the actor. */
+  closes?: string[];
+}
+
 /** All that Purser knows of some programs. Whatever a protocol leaves out or answers with undefined is unknown. */
 export interface Protocol {
   name: string;
@@ -71,6 +80,8 @@ export interface Protocol {
   describeAccount?(account: Account, chain: Chain, clock: Clock): Promise<AccountDescription | undefined>;
   /** For statements, which follow stake accounts through history. */
   ownerEvent?(instruction: Instruction): OwnerEvent | undefined;
+  /** For history and statements. It vouches for nothing, so it can name an instruction that is left unknown. */
+  positionEvent?(instruction: Instruction): PositionEvent | undefined;
   /** By program, then by code. */
   errors?: Record<string, Record<number, ProgramError>>;
   positions?(chain: Chain, owner: string): Promise<Position[]>;

@@ -4,7 +4,7 @@ import type { Asset, Authorities, DecodedAccount } from "./decoded-account.ts";
 import type { DecodedInstruction, Scene } from "./decoded-instruction.ts";
 import type { Instruction } from "./history/decode-transaction.ts";
 import { BASE_UNIT_WORDS, type TokenWords } from "./history/token-words.ts";
-import type { ProgramError, Protocol } from "./protocol.ts";
+import type { PositionEvent, ProgramError, Protocol } from "./protocol.ts";
 import type { Chain } from "./rpc/connection.ts";
 
 export type ProgramLabel = Pick<Protocol, "name" | "isExchange">;
@@ -60,6 +60,15 @@ export class Protocols {
         words,
         protocols: this,
       });
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Undefined for a malformed instruction too. */
+  positionEvent(instruction: Instruction): PositionEvent | undefined {
+    try {
+      return this.of(instruction.program)?.positionEvent?.(instruction);
     } catch {
       return undefined;
     }

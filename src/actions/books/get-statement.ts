@@ -6,10 +6,12 @@ import { placeNewFile, writeNewFile } from "../../tools/books/new-file.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
+import { positionRow } from "../wallet/portfolio-positions.ts";
 import { readStatement } from "./read-statement.ts";
 import { fitting } from "./shared.ts";
 
 const MOST_ENTRIES = 20;
+const MOST_POSITIONS = 3;
 const LONGEST_MEMO = 48;
 const SHARE_FOR_BALANCES = 0.8;
 
@@ -65,6 +67,7 @@ export const getStatement = defineRead({
         flag: z.enum(FLAGS).optional(),
       }),
     ),
+    positions: z.array(positionRow.omit({ valueUsd: true })).optional(),
     totalTokens: z.number(),
     totalEntries: z.number(),
     file: text.optional(),
@@ -91,6 +94,7 @@ export const getStatement = defineRead({
       until,
       complete,
       reasons: complete ? undefined : reasons,
+      positions: statement.positions?.slice(0, MOST_POSITIONS),
       totalTokens: statement.balances.length,
       totalEntries: statement.entries.length,
       file: unfinished ? undefined : file,
@@ -103,7 +107,10 @@ export const getStatement = defineRead({
       memo: entry.memo && cleanText(entry.memo, LONGEST_MEMO),
     }));
     const entries = await fitting(context, first, [head, notes, cut, balances]);
-    const isCut = balances.length < head.totalTokens || entries.length < head.totalEntries;
+    const isCut =
+      balances.length < head.totalTokens ||
+      entries.length < head.totalEntries ||
+      (statement.positions?.length ?? 0) > MOST_POSITIONS;
     return { ...head, balances, entries, note: [...notes, ...(isCut ? [cut] : [])].join(" ") || undefined };
   },
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { readPair, unitsToSell } from "../../tools/jupiter/pair.ts";
 import { getQuote, minimumOf } from "../../tools/jupiter/quote.ts";
 import type { Token } from "../../tools/token/tokens.ts";
+import { readPair, unitsToSell } from "../../tools/trade/pair.ts";
 import type { Context } from "../context.ts";
 import { defineRead } from "../define.ts";
 import * as fields from "../fields.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { withAdvice } from "../../core/advice.ts";
-import type { Pair, Side } from "../../tools/jupiter/pair.ts";
 import type { Quote } from "../../tools/jupiter/quote.ts";
 import { tokenRisks } from "../../tools/token/token-risks.ts";
 import { formatTokens } from "../../tools/token/tokens.ts";
+import type { Pair, Side } from "../../tools/trade/pair.ts";
 import type { Parsed } from "../define.ts";
 import * as fields from "../fields.ts";
 import { figure } from "../market/shared.ts";

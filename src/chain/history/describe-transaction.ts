@@ -117,6 +117,24 @@ function balanceStep(happening: Happening, actor: string, unread: readonly Instr
   return { actor, verb: "send", object: `${lost}${takers && ` to ${takers}`} through ${programs}` };
 }
 
+/** The same, where a protocol names every such instruction. The last clause tells what the balances did. */
+function positionSteps(
+  happening: Happening,
+  actor: string,
+  unread: readonly Instruction[],
+  words: TokenWords,
+): Clause[] | undefined {
+  const events = unread.flatMap((instruction) => happening.protocols.positionEvent(instruction) ?? []);
+  if (events.length < unread.length) return undefined;
+  const flows = flowsOf(happening, actor);
+  const [gained, lost] = [phrases(flows, 1n, words), phrases(flows, -1n, words)];
+  return [
+    ...events,
+    ...(lost ? [{ actor, verb: "pay", object: lost }] : []),
+    ...(gained ? [{ actor, verb: "receive", object: gained }] : []),
+  ];
+}
+
 /** Payments of one token by one sender become one step, once there are too many to list. */
 function foldPayouts(steps: readonly Clause[], words: TokenWords): Clause[] {
   return steps.flatMap((step) => {
@@ -157,7 +175,8 @@ function signerSteps(happening: Happening, { words, viewer }: Telling): Clause[]
   );
   // Where nothing moved, as in a failure, the readable instructions are all there is to tell.
   const told = flowsOf(happening, actor).length === 0 ? foldPayouts(read, words) : [];
-  return [balanceStep(happening, actor, unread, words), ...told, ...powers];
+  const own = positionSteps(happening, actor, unread, words) ?? [balanceStep(happening, actor, unread, words)];
+  return [...own, ...told, ...powers];
 }
 
 /** One sentence on what a transaction did, tried to do, or would do. Addresses are never shortened. */

@@ -4,7 +4,7 @@ import type { Landed } from "../../chain/history/landed.ts";
 import { isAside } from "../../chain/history/programs.ts";
 import type { Mention } from "../../chain/history/signatures.ts";
 import { BASE_UNIT_WORDS } from "../../chain/history/token-words.ts";
-import type { OwnerEvent } from "../../chain/protocol.ts";
+import type { OwnerEvent, PositionEvent } from "../../chain/protocol.ts";
 import { sum } from "../../core/amounts.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { STAKE_PROGRAM } from "../../core/programs.ts";
@@ -48,6 +48,8 @@ export interface Digest {
   sources: { token: string; supply: bigint; counterparty?: string }[];
   /** The first program that it calls and that Purser cannot read, or an exchange. */
   program?: string;
+  /** Set where all that the owner does through such programs is to put funds into a position, or to take them out. */
+  position?: Pick<PositionEvent, "flow" | "address">;
   stakeEvents: OwnerEvent[];
 }
 
@@ -88,12 +90,25 @@ function sourcesOf({ changes }: Landed, owner: string): Digest["sources"] {
   });
 }
 
+function positionOf({ transaction, protocols }: Landed, owner: string): Digest["position"] {
+  const events = transaction.instructions.flatMap((instruction): (PositionEvent | undefined)[] => {
+    const event = protocols.positionEvent(instruction);
+    return event || !(isAside(instruction) || protocols.decodeInstruction(instruction)) ? [event] : [];
+  });
+  const [first] = events;
+  const isAlike = (event?: PositionEvent): boolean => event?.actor === owner && event.flow === first?.flow;
+  return first && events.every(isAlike) ? { flow: first.flow, address: first.address } : undefined;
+}
+
 export function digestOf(landed: Landed, mention: Mention, subject: Subject): Digest {
   const { owner } = subject;
   const { transaction, protocols, holdings } = landed;
   const failed = landed.failure !== undefined;
   const rent = failed ? new Map<string, bigint>() : rentOf(landed, owner);
-  const transfers = (failed ? [] : transfersOf(landed, BASE_UNIT_WORDS)).flatMap(({ from, to, token, units }) => {
+  const position = failed ? undefined : positionOf(landed, owner);
+  // The transfers that a protocol makes for a position are no payments.
+  const paying = position ? { ...landed, transaction: { ...transaction, inner: [] } } : landed;
+  const transfers = (failed ? [] : transfersOf(paying, BASE_UNIT_WORDS)).flatMap(({ from, to, token, units }) => {
     if ((from === owner) === (to === owner) || (token === SOL && rent.has(to))) return [];
     return from === owner ? { token, units: -units, counterparty: to } : { token, units, counterparty: from };
   });
@@ -118,6 +133,7 @@ export function digestOf(landed: Landed, mention: Mention, subject: Subject): Di
     }),
     sources: sourcesOf(landed, owner),
     program: unread?.program,
+    position,
     stakeEvents: failed ? [] : stakeEventsOf(landed),
   };
 }

@@ -15,6 +15,8 @@ export const KINDS = [
   "unwrap",
   "stake",
   "unstake",
+  "deposit",
+  "withdrawal",
   "reward",
   "unexplained",
 ] as const;
@@ -54,7 +56,7 @@ const size = (units: bigint): bigint => (units < 0n ? -units : units);
  * them: instructions only decide how a change is split and named.
  */
 export function entriesOf(digest: Digest, changes: ReadonlyMap<string, bigint>): Entry[] {
-  const { slot, time, signature, memo, isSigned, program } = digest;
+  const { slot, time, signature, memo, isSigned, program, position } = digest;
   const transaction = { signature, memo, isSigned };
   const left = new Map(changes);
   const entries: Entry[] = [];
@@ -71,7 +73,7 @@ export function entriesOf(digest: Digest, changes: ReadonlyMap<string, bigint>):
   // Two parties can also trade with plain transfers, one each way.
   const parties = new Set(digest.transfers.map(({ counterparty }) => counterparty));
   const venue = program ?? (isSigned && parties.size === 1 ? [...parties][0] : undefined);
-  const isSwap = !!venue && nets.some((units) => units > 0n) && nets.some((units) => units < 0n);
+  const isSwap = !position && !!venue && nets.some((units) => units > 0n) && nets.some((units) => units < 0n);
   // A route's own transfers pass through tokens and parties that the owner never chose.
   if (!isSwap) for (const flow of paymentsOf(digest, left)) book(flow.units > 0n ? "received" : "sent", flow);
 
@@ -89,7 +91,8 @@ export function entriesOf(digest: Digest, changes: ReadonlyMap<string, bigint>):
     // A party whose payment is booked is not also named for what is left over, such as a fee that the node left out.
     const isBooked = entries.some((one) => one.token === token && one.counterparty === other && one.kind !== "rent");
     const counterparty = (isBooked ? undefined : other) ?? program;
-    if (isSwap) book("swap", { token, units, counterparty: venue });
+    if (position) book(position.flow, { token, units, counterparty: position.address });
+    else if (isSwap) book("swap", { token, units, counterparty: venue });
     else if (supply * units > 0n && token !== WRAPPED_SOL) book(units > 0n ? "mint" : "burn", { token, units });
     else book(units > 0n ? "received" : "sent", { token, units, counterparty });
   }

@@ -22,6 +22,7 @@ const ENTRY_COLUMNS = [
   "signature",
 ] as const;
 const BALANCE_COLUMNS = ["token", "symbol", "opening", "moneyIn", "moneyOut", "fees", "closing"] as const;
+const POSITION_COLUMNS = ["counterparty", "memo", "token", "balance"] as const;
 const FIGURES: readonly string[] = ["amount", "valueUsd", "balance", ...BALANCE_COLUMNS.slice(2)];
 /** A spreadsheet rounds a number to this many digits. */
 const SPREADSHEET_DIGITS = 15;
@@ -33,13 +34,27 @@ function linesOf({ entries, balances }: Statement): Line[] {
   return entries.map((entry) => Object.assign({ symbol: symbols.get(entry.token) }, entry));
 }
 
-/** One table: the opening balances, the entries, the closing balances, and any reason not to rely on them. */
+const positionLines = ({ positions = [], until: time }: Statement): Line[] =>
+  positions.flatMap(({ protocol, kind, address: counterparty, holdings, note }) => {
+    const memo = [`${protocol} ${kind}`, note].filter(Boolean).join(", ");
+    return holdings.map(({ token, amount }) => ({
+      time,
+      kind: "position",
+      token,
+      balance: amount,
+      counterparty,
+      memo,
+    }));
+  });
+
+/** One table: the opening balances, the entries, the closing balances, the positions, and any reason not to rely on them. */
 function asCsv(statement: Statement): string {
   const { balances, since, until, reasons } = statement;
   const ends = (kind: "opening" | "closing", time: string): Line[] =>
     balances.map((row) => ({ time, kind, token: row.token, symbol: row.symbol, balance: row[kind] }));
   const doubts = reasons.map((memo): Line => ({ kind: "incomplete", memo }));
-  const lines = [...ends("opening", since), ...linesOf(statement), ...ends("closing", until), ...doubts];
+  const closing = [...ends("closing", until), ...positionLines(statement)];
+  const lines = [...ends("opening", since), ...linesOf(statement), ...closing, ...doubts];
   return toCsv([[...ENTRY_COLUMNS], ...lines.map((line) => ENTRY_COLUMNS.map((column) => line[column]))]);
 }
 
@@ -65,6 +80,9 @@ async function asWorkbook(statement: Statement): Promise<Uint8Array> {
   return writeExcelFile([
     { sheet: "Balances", columns: wide, data: [...table(BALANCE_COLUMNS, statement.balances), [], ...about] },
     { sheet: "Entries", columns: wide, data: table(ENTRY_COLUMNS, linesOf(statement)), stickyRowsCount: 1 },
+    ...(statement.positions
+      ? [{ sheet: "Positions", columns: wide, data: table(POSITION_COLUMNS, positionLines(statement)) }]
+      : []),
   ]).toBuffer();
 }
 

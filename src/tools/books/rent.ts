@@ -58,6 +58,9 @@ export function rentOf(landed: Landed, owner: string): Map<string, bigint> {
   for (const instruction of instructions) {
     const { transfer, sweep } = protocols.decodeInstruction(instruction, { holdings }) ?? {};
     if (sweep?.to === owner) rent.set(sweep.from, depositIn(landed, sweep.from).before);
+    const event = protocols.positionEvent(instruction);
+    for (const account of (event?.actor === owner && event.closes) || [])
+      rent.set(account, depositIn(landed, account).before);
     if (transfer?.token !== SOL || transfer.from !== owner) continue;
     const { to, units } = transfer;
     const isTopUp = paid.has(to) || (holdings.has(to) && holdings.get(to)?.mint !== WRAPPED_SOL);

@@ -6,6 +6,7 @@ import { STAKED_SOL } from "./digest.ts";
 import { type Entry, isFee, type Kind } from "./entries.ts";
 import { addFlags } from "./flags.ts";
 import type { Scope } from "./history.ts";
+import { getOpenPositions, type PositionRow } from "./positions.ts";
 import { wordShortcoming } from "./shortcomings.ts";
 import { getTokenFacts, type TokenFacts } from "./token-facts.ts";
 import { addValues, formatUsd, type PriceFinder } from "./values.ts";
@@ -51,6 +52,8 @@ export interface Statement {
   notes: string[];
   balances: BalanceRow[];
   entries: EntryRow[];
+  /** What the owner has in protocols as it is read, in a period that reaches the present. */
+  positions?: PositionRow[];
 }
 
 /** `until` is the first moment after the period. */
@@ -131,13 +134,15 @@ export async function getStatement(
   addFlags(books.entries, owner, facts, prices.unlisted);
   const tallied = tally(books.opening, entries, facts);
   const isScaled = tallied.balances.some(({ token }) => facts.isScaled(token));
+  const open = until > books.asOf ? await getOpenPositions(call.chain, scope) : undefined;
   const lastSeen = Math.max(since, books.asOf, entries.at(-1)?.time ?? 0);
   return {
     ...head,
     until: isoTime(Math.min(until - 1, lastSeen)),
     complete: books.shortcomings.length === 0,
     reasons: books.shortcomings.map(wordShortcoming),
-    notes: [prices.failure ?? [], isScaled ? SCALED_NOTE : []].flat(),
+    notes: [prices.failure ?? [], isScaled ? SCALED_NOTE : [], open?.notes ?? []].flat(),
+    positions: open?.rows.length ? open.rows : undefined,
     ...tallied,
   };
 }

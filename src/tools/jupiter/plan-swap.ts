@@ -7,13 +7,13 @@ import type { Payment } from "../../core/payments.ts";
 import type { ServiceCall } from "../../core/services.ts";
 import { associatedAddress } from "../token/token-accounts.ts";
 import { formatTokens, type Token } from "../token/tokens.ts";
+import { assertCanAdvance } from "../trade/funding.ts";
+import { type Side, show } from "../trade/pair.ts";
+import { setupAndCleanup } from "../trade/setup.ts";
 import { getBuild } from "./build.ts";
 import { checkBuild, checkedTables, type WalletOrder } from "./check-build.ts";
-import { assertCanAdvance } from "./funding.ts";
-import { type Side, show } from "./pair.ts";
 import { minimumOf, type Quote } from "./quote.ts";
 import { slippageReaching, withSlippage } from "./route-instruction.ts";
-import { setupAndCleanup } from "./setup.ts";
 import type { SwapRequest } from "./swap-request.ts";
 
 /** Jupiter's own limit first, then a shorter route if that one does not fit in a transaction. */

@@ -6,8 +6,8 @@ import type { Network } from "../../core/networks.ts";
 import type { Settings } from "../../core/settings.ts";
 import { assertTransferable } from "../token/token-transfer.ts";
 import { getToken, toTokenUnits } from "../token/tokens.ts";
-import { type Funding, readFunding } from "./funding.ts";
-import { type Pair, readPair } from "./pair.ts";
+import { type Funding, readFunding } from "../trade/funding.ts";
+import { type Pair, readPair } from "../trade/pair.ts";
 
 export interface SwapArguments {
   from: string;
