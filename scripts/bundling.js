@@ -24,6 +24,7 @@ export const BUNDLING = {
     "rpc-websockets": "./scripts/rpc-websockets.js",
     "node-fetch": "./scripts/node-fetch.js",
   },
+  loader: { ".woff": "dataurl" },
   plugins: [
     {
       name: "one-copy-of-codecs",

@@ -106,5 +106,5 @@ test("any price range gets distinct, true labels inside the plot", () => {
 
 test("the time axis shows round hours, and the date at midnight", () => {
   const labels = timeTicks((NOON + HOUR) * 1000, (NOON + 24 * HOUR) * 1000).map(({ label }) => label);
-  expect(labels).toEqual(["18:00", "5 MAR", "06:00", "12:00"]);
+  expect(labels).toEqual(["18:00", "5 Mar", "06:00", "12:00"]);
 });

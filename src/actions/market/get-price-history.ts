@@ -94,8 +94,9 @@ export const getPriceHistory = defineRead({
     if (chart && summary) {
       const { drawCandleChart } = await import("../../tools/chart/candle-chart.ts");
       const change = `${summary.changePercent > 0 ? "+" : ""}${summary.changePercent}%`;
-      const title = `${priced?.symbol || "Token"}  ${change}  ${interval} candles  pool ${pool.slice(0, 8)}...  ${freshness.source}`;
-      context.attachImage(drawCandleChart({ title, candles, intervalMs: intervalMs(interval) }));
+      const title = `${priced?.symbol || "Token"}   ${change}`;
+      const caption = `${interval} candles · pool ${pool.slice(0, 8)}… · ${freshness.source}`;
+      context.attachImage(drawCandleChart({ title, caption, candles, intervalMs: intervalMs(interval) }));
     }
     return {
       ...freshness,

@@ -75,8 +75,7 @@ export function timeTicks(fromMs: number, toMs: number): Tick[] {
   const year = step >= 30 * DAY ? "2-digit" : undefined;
   return multiples(step, fromMs, toMs).map((value) => {
     const time = new Date(value);
-    // In capitals, because the font's "g" looks like a 9.
     const date = time.toLocaleDateString("en-GB", { day: "numeric", month: "short", year, timeZone: "UTC" });
-    return { value, label: value % DAY === 0 ? date.toUpperCase() : time.toISOString().slice(11, 16) };
+    return { value, label: value % DAY === 0 ? date : time.toISOString().slice(11, 16) };
   });
 }

@@ -1,12 +1,7 @@
-import font from "oled-font-5x7";
 import { PNG } from "pngjs";
+import { capitalHeight, pixelsOf, TEXT_SIZE } from "./lettering.ts";
 
 export type Colour = readonly [red: number, green: number, blue: number];
-
-const DOT = 2;
-const ADVANCE = (font.width + 1) * DOT;
-export const TEXT_HEIGHT: number = font.height * DOT;
-export const textWidth = (text: string): number => [...text].length * ADVANCE;
 
 /** Rectangles and one line of text at a time, which is all that a candle chart is made of. */
 export class Canvas {
@@ -30,15 +25,16 @@ export class Canvas {
     }
   }
 
-  /** `y` is the middle of the line. A character outside the font is drawn as a question mark. */
-  text(text: string, x: number, y: number, colour: Colour): void {
-    const [left, top] = [Math.round(x), Math.round(y - TEXT_HEIGHT / 2)];
-    for (const [position, character] of [...text].entries()) {
-      const start = font.lookup.indexOf(font.lookup.includes(character) ? character : "?") * font.width;
-      for (const [column, bits] of font.fontData.slice(start, start + font.width).entries()) {
-        for (let row = 0; bits >> row; row++) {
-          if ((bits >> row) & 1) this.fill(left + position * ADVANCE + column * DOT, top + row * DOT, DOT, DOT, colour);
-        }
+  /** `y` is the middle of the line. */
+  text(text: string, x: number, y: number, colour: Colour, size: number = TEXT_SIZE): void {
+    const { data, width, height } = this.image;
+    const [left, baseline] = [Math.round(x), Math.round(y + capitalHeight(size) / 2)];
+    for (const [across, down, cover] of pixelsOf(text, size)) {
+      const [column, row] = [left + across, baseline + down];
+      if (column < 0 || column >= width || row < 0 || row >= height) continue;
+      for (const [channel, ink] of colour.entries()) {
+        const at = (row * width + column) * 4 + channel;
+        data[at] = Math.round(ink * cover + (data[at] ?? 0) * (1 - cover));
       }
     }
   }
