@@ -2,6 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { BUNDLING, importSource } from "./bundling.js";
 import { noticesOf } from "./notices.js";
+import { buildViews } from "./views.js";
 
 /** Puts the tools' listings in the bundle as data, so that a host's start loads none of their code. */
 const precomputeListings = {
@@ -33,4 +34,5 @@ const pages = await build({
   metafile: true,
   logLevel: "warning",
 });
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf({ inputs: { ...metafile.inputs, ...pages.metafile.inputs } }));
+const inputs = { ...metafile.inputs, ...pages.metafile.inputs, ...(await buildViews()) };
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf({ inputs }));

@@ -18,6 +18,7 @@ import { ERROR_STATUSES } from "../spend/outcome.ts";
 import { applyGuardrails, type GuardedCall, type Guardrail } from "./guardrails/guardrail.ts";
 import { logRefusal } from "./log-refusal.ts";
 import { renderResult, untrustedFieldsOf } from "./render.ts";
+import { viewMeta } from "./view-data.ts";
 import { withContacts } from "./with-contacts.ts";
 import { errorResult, wordError } from "./word-error.ts";
 
@@ -107,6 +108,7 @@ export async function callTool(
     });
     const result = await finish(guardrails, action, fields, call);
     const presented = present(action, result, images);
+    if (caller.showsViews) presented._meta = viewMeta(action, fields, guardrails);
     // A cancellation that has arrived but not been read yet must be seen first.
     if (call.signs) await nextTurn();
     if (!caller.signal?.aborted) noteDelivery(runtime, action, result, caller);

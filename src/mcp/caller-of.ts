@@ -8,6 +8,7 @@ import { redact } from "../core/secrets.ts";
 import type { Settings } from "../core/settings.ts";
 import type { ApprovalHost, Caller, Progress } from "../spend/caller.ts";
 import { repeatingHost, waitingHost } from "./elicitation.ts";
+import { showsViews } from "./views.ts";
 
 const FIRST_STATELESS_VERSION = "2026-07-28";
 
@@ -17,11 +18,19 @@ function showsForms(capabilities: ClientCapabilities | undefined): boolean {
   return modes !== undefined && (modes.form !== undefined || modes.url === undefined);
 }
 
+const isStateless = (server: Server): boolean =>
+  (server.getNegotiatedProtocolVersion() ?? "") >= FIRST_STATELESS_VERSION;
+
+/** Declared once for a session, or with every request where there is none. */
+export function capabilitiesOf(server: Server, { mcpReq }: ServerContext): ClientCapabilities | undefined {
+  return isStateless(server)
+    ? Reflect.get(mcpReq.envelope ?? {}, CLIENT_CAPABILITIES_META_KEY)
+    : server.getClientCapabilities();
+}
+
 function hostOf(server: Server, context: ServerContext): ApprovalHost | undefined {
-  if ((server.getNegotiatedProtocolVersion() ?? "") < FIRST_STATELESS_VERSION)
-    return showsForms(server.getClientCapabilities()) ? waitingHost(context) : undefined;
-  const declared = Reflect.get(context.mcpReq.envelope ?? {}, CLIENT_CAPABILITIES_META_KEY);
-  return showsForms(declared) ? repeatingHost(context) : undefined;
+  if (!showsForms(capabilitiesOf(server, context))) return undefined;
+  return isStateless(server) ? repeatingHost(context) : waitingHost(context);
 }
 
 /** The protocol's number must rise with every notice, so it counts notices and the message carries "3 of 20". */
@@ -45,5 +54,6 @@ export function callerOf(server: Server, context: ServerContext, { approval }: S
     signal: context.mcpReq.signal,
     progress: progressOf(context),
     host: approval === "page" ? undefined : hostOf(server, context),
+    showsViews: showsViews(capabilitiesOf(server, context)),
   };
 }

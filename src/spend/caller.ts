@@ -37,4 +37,6 @@ export interface Caller {
   signal?: AbortSignal;
   progress?: Progress;
   host?: ApprovalHost;
+  /** The host draws results as MCP Apps. */
+  showsViews?: boolean;
 }

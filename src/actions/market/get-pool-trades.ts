@@ -1,6 +1,12 @@
 import { z } from "zod";
 import { mostFirst, roundPrice, roundUsd } from "../../core/figures.ts";
-import { isOnBothSides, summariseTrades, type TradeSummary, tradersOf } from "../../tools/coingecko/trade-summary.ts";
+import {
+  flowBars,
+  isOnBothSides,
+  summariseTrades,
+  type TradeSummary,
+  tradersOf,
+} from "../../tools/coingecko/trade-summary.ts";
 import { getPoolTrades as fetchPoolTrades, TRADE_CAP, type Trade } from "../../tools/coingecko/trades.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
@@ -8,6 +14,7 @@ import * as fields from "../fields.ts";
 import { describeSpan, figure, mainnetMint, SOURCED } from "./shared.ts";
 
 const LEADERS = 3;
+const ROWS_IN_THE_VIEW = 8;
 
 const flow = { buys: z.number(), sells: z.number(), buyVolumeUsd: z.number(), sellVolumeUsd: z.number() };
 const traderRows = z.array(z.object({ trader: z.string(), ...flow }));
@@ -94,6 +101,12 @@ export const getPoolTrades = defineRead({
       onBothSides: traders.filter(isOnBothSides).slice(0, LEADERS),
       largestTrades: largest.slice(0, LEADERS).map(rounded),
       trades: trades.slice(0, limit).map(rounded),
+      forView: () => ({
+        bars: flowBars(trades),
+        trades: trades.slice(0, Math.max(limit, ROWS_IN_THE_VIEW)).map(rounded),
+        largestTrades: largest.slice(0, ROWS_IN_THE_VIEW).map(rounded),
+        topTraders: traders.slice(0, ROWS_IN_THE_VIEW),
+      }),
     };
   },
 });

@@ -1,4 +1,5 @@
 import { roundPrice, roundUsd, total } from "../../core/figures.ts";
+import type { FlowBar } from "../../core/view-data.ts";
 import type { Trade } from "./trades.ts";
 
 export interface Flow {
@@ -67,4 +68,22 @@ export function summariseTrades(trades: Trade[], traders: Trader[]): TradeSummar
     from: trades.at(-1)?.time ?? null,
     to: trades[0]?.time ?? null,
   };
+}
+
+const BAR_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800];
+const MOST_BARS = 60;
+
+/** Up to about 60 bars of one round length, oldest first, with the quiet ones. `trades` is newest first. */
+export function flowBars(trades: Trade[]): FlowBar[] {
+  const times = trades.map(({ time }) => Date.parse(time));
+  const [to, from] = [times[0], times.at(-1)];
+  if (to === undefined || from === undefined) return [];
+  const least = (to - from) / 1000 / MOST_BARS;
+  const barMs = 1000 * (BAR_SECONDS.find((seconds) => seconds >= least) ?? Math.ceil(least / 3600) * 3600);
+  const first = Math.floor(from / barMs);
+  return Array.from({ length: Math.floor(to / barMs) - first + 1 }, (_, index) => {
+    const own = trades.filter((_trade, at) => Math.floor((times[at] ?? 0) / barMs) === first + index);
+    const { buyVolumeUsd, sellVolumeUsd } = flowOf(own);
+    return { startMs: (first + index) * barMs, buyVolumeUsd, sellVolumeUsd, vwapUsd: averagePrice(own) };
+  });
 }
