@@ -41,6 +41,8 @@ export interface WriteDefinition<Input extends Shape, Output extends Shape> exte
   identity?(input: Parsed<Input>, context: Context): Promise<Record<string, unknown>>;
   /** An equal call is a repeat for ever, whatever its `idempotencyKey`. */
   happensOnce?: boolean;
+  /** Its plan may end in `NothingToSign`, so a result may lack `status` and the other fields of an outcome. */
+  mayBeFree?: boolean;
   /** Result fields that depend on how the operation ended. */
   report?(outcome: Outcome, details: Parsed<Output>, input: Parsed<Input>): Partial<Parsed<Output>>;
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import { NothingToSign } from "../core/errors.ts";
 import { findToken } from "../core/known-tokens.ts";
 import type { Network } from "../core/networks.ts";
 import type { Outcome } from "../spend/outcome.ts";
@@ -47,7 +48,7 @@ export async function runWrite(
 ): Promise<Fields> {
   const { dryRun, idempotencyKey, ...input } = parsed as Fields & { dryRun?: boolean; idempotencyKey?: string };
   const { network } = await context.chain.cluster();
-  const outcome = await spend({
+  const request: SpendRequest = {
     tool: action.name,
     asked: describeAsked(action.name, input),
     fingerprint: fingerprintOf(action.name, (await action.identity?.(input, context)) ?? input, network),
@@ -60,6 +61,12 @@ export async function runWrite(
       validatePlan(action.name, plan);
       return { ...plan, details: z.object(action.output).parse(plan.details) };
     },
-  });
-  return { network, ...ownFields(action, outcome, input), ...outcome };
+  };
+  try {
+    const outcome = await spend(request);
+    return { network, ...ownFields(action, outcome, input), ...outcome };
+  } catch (error) {
+    if (error instanceof NothingToSign && action.mayBeFree) return { network, ...error.fields };
+    throw error;
+  }
 }

@@ -68,9 +68,8 @@ export function schemasOf(action: Action): Schemas {
   const signs = action.kind === "write";
   const input = { ...action.input, ...(signs && SIGNING_INPUT), ...(readsAnyNetwork(action) && READING_INPUT) };
   // A signing tool's own fields are optional, so that no outcome can fail its schema once money has moved.
-  const fields = signs
-    ? { ...SIGNING_OUTPUT, ...z.object(action.output).partial().shape, ...SIGNING_OUTPUT }
-    : action.output;
+  const outcome = signs && action.mayBeFree ? z.object(SIGNING_OUTPUT).partial().shape : SIGNING_OUTPUT;
+  const fields = signs ? { ...outcome, ...z.object(action.output).partial().shape, ...outcome } : action.output;
   const output = z.object({
     network: z.string(),
     ...fields,

@@ -37,3 +37,13 @@ export function messageOf(error: unknown): string {
 
 /** Thrown by a planner for which the unfinished operation is over. The call is planned again, as a new one. */
 export class StartAfresh extends Error {}
+
+/** Thrown by a planner that got what was wanted without paying. The call's result is then `fields` alone. */
+export class NothingToSign extends PurserError {
+  readonly fields: Record<string, unknown>;
+
+  constructor(fields: Record<string, unknown>) {
+    super("NOT_FOUND", "No payment was asked for.", "Repeat the call if it is still wanted.");
+    this.fields = fields;
+  }
+}

@@ -1,5 +1,6 @@
 import { Agent as HttpAgent } from "node:http";
 import { Agent as HttpsAgent } from "node:https";
+import type { LookupFunction } from "node:net";
 import type { AxiosInstance } from "axios";
 import { isLoopback } from "./networks.ts";
 
@@ -8,6 +9,9 @@ export interface HttpRequest {
   headers?: Record<string, string>;
   /** JSON text; its presence makes the request a POST. */
   body?: string;
+  method?: string;
+  /** Gives the addresses to dial. The request then has a connection of its own, and goes through no proxy. */
+  lookup?: LookupFunction;
   timeoutMs: number;
   maxBytes: number;
   signal?: AbortSignal;
@@ -16,6 +20,8 @@ export interface HttpRequest {
 export interface HttpReply {
   status: number;
   text: string;
+  /** By name, in lower case. */
+  headers?: Record<string, unknown>;
   retryAfterMs?: number;
   quota?: Quota;
   /** The requests of this JSON-RPC method that a Solana node allows in its window, where it says so. */
@@ -83,7 +89,8 @@ function methodLimit(headers: Record<string, unknown>): HttpReply["methodLimit"]
 }
 
 /** All outgoing HTTP. Any status is a reply; an aborted `signal` throws its own reason. */
-export async function sendHttp({ url, headers, body, timeoutMs, maxBytes, signal }: HttpRequest): Promise<HttpReply> {
+export async function sendHttp(request: HttpRequest): Promise<HttpReply> {
+  const { url, method, headers, body, lookup, timeoutMs, maxBytes, signal } = request;
   client ??= createClient();
   const axios = await client;
   signal?.throwIfAborted();
@@ -95,16 +102,18 @@ export async function sendHttp({ url, headers, body, timeoutMs, maxBytes, signal
   try {
     const reply = await axios.request<string>({
       url: url.href,
-      method: body === undefined ? "GET" : "POST",
+      method: method ?? (body === undefined ? "GET" : "POST"),
       data: body,
       headers: { accept: "application/json", ...(body && { "content-type": "application/json" }), ...headers },
       maxContentLength: maxBytes,
       signal: controller.signal,
       ...(isLoopback(url.hostname) && { proxy: false }),
+      ...(lookup && { proxy: false, httpAgent: new HttpAgent({ lookup }), httpsAgent: new HttpsAgent({ lookup }) }),
     });
     return {
       status: reply.status,
       text: reply.data,
+      headers: reply.headers,
       retryAfterMs: retryAfterMs(reply.headers),
       quota: quotaOf(reply.headers),
       methodLimit: methodLimit(reply.headers),

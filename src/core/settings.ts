@@ -32,6 +32,8 @@ export interface Settings {
   openBrowser: boolean;
   /** A webhook that is told when something waits for the owner. */
   notifyUrl?: URL;
+  /** What a tool may fetch although it is private or plain HTTP. */
+  fetchOrigins: string[];
   filesDir?: string;
   plugins: string[];
   redactContacts: boolean;
@@ -85,6 +87,13 @@ function readNetwork(variables: Variables): Pick<Settings, "network" | "rpcUrls"
   return { network, rpcUrls: [new URL(PUBLIC_RPC_URLS[network])] };
 }
 
+/** A path or a wildcard is refused, since the owner would take it for a narrower or wider rule than it is. */
+function toOrigin(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/` && !text.includes("*")) return url.origin;
+  badSetting("PURSER_FETCH_ORIGINS", "has an entry that is not an origin", "Write each like http://127.0.0.1:4021.");
+}
+
 export function loadConfiguration(options: { env?: Environment; dotenv?: string } = {}): Configuration {
   const env = options.env ?? process.env;
   const dotenvFiles = findDotenvFiles(env, options.dotenv);
@@ -101,6 +110,7 @@ export function loadConfiguration(options: { env?: Environment; dotenv?: string 
     approval: variables.choice("PURSER_APPROVAL", ["auto", "page"]) ?? "auto",
     openBrowser: variables.flag("PURSER_OPEN_BROWSER") ?? true,
     notifyUrl: variables.url("PURSER_NOTIFY_URL", ["https:", "http:"]),
+    fetchOrigins: (variables.list("PURSER_FETCH_ORIGINS") ?? []).map(toOrigin),
     filesDir: variables.path("PURSER_FILES_DIR"),
     plugins: (variables.list("PURSER_PLUGINS") ?? []).map(toPath),
     redactContacts: variables.flag("PURSER_REDACT_CONTACTS") ?? false,

@@ -46,7 +46,7 @@ export interface OwnerRequest {
   /** Largest first. */
   payments: RequestedPayment[];
   deposits: RentDeposit[];
-  /** A choice that is only stored has none. */
+  /** A choice that is only stored has none, nor has a message. */
   fee?: Money;
   /** Those that are not built in. */
   tokens: NamedToken[];
@@ -99,6 +99,7 @@ const ABOUT_SIZE: Reason["kind"][] = [
 ];
 
 function undoingOf({ grounds }: Approval, sheet: Sheet, movements: Movement[]): string {
+  if (grounds?.some(({ kind }) => kind === "message-signature")) return "No. A signature cannot be taken back.";
   const ways = new Set(movements.map(({ way }) => way));
   if (sheet.payments.length > 0) return "No. Once it is sent, only whoever is paid can send it back.";
   if (sheet.authorityChanges.length > 0) return "Do not count on it: it changes who controls an account.";
@@ -143,6 +144,7 @@ export async function describeRequest(journal: Journal, operation: Operation): P
     sheet.payments.map(({ owner }) => owner),
   );
   const isChoice = approval.grounds?.some(({ kind }) => kind === "owners-choice");
+  const isMessage = approval.grounds?.some(({ kind }) => kind === "message-signature");
   const movements = movementsOf(pricing, sheet);
   const moved = [...movements, ...sheet.payments].map(({ token }) => token);
   return {
@@ -167,7 +169,7 @@ export async function describeRequest(journal: Journal, operation: Operation): P
       ...moneyOf(pricing, { token: SOL, amount: deposit.amount }),
       about: aboutDeposit(deposit),
     })),
-    fee: isChoice ? undefined : moneyOf(pricing, { token: SOL, amount: sheet.fee }),
+    fee: isChoice || isMessage ? undefined : moneyOf(pricing, { token: SOL, amount: sheet.fee }),
     tokens: [...new Set([...moved, ...Object.keys(sheet.tokens ?? {})])]
       .filter((token) => !knownSymbol(network, token))
       .map((mint) => describeToken(pricing, mint)),

@@ -19,6 +19,7 @@ import {
 } from "./journal/records.ts";
 import type { Survey } from "./journal/siblings.ts";
 import type { Attempt } from "./journal/unheard.ts";
+import { SignatureNeeded } from "./message.ts";
 import { pricesOf } from "./policy/dollars.ts";
 import type { Facts } from "./policy/facts.ts";
 import { isRefused, judge } from "./policy/judge.ts";
@@ -37,6 +38,8 @@ export interface Candidate extends Entry {
   given?: Record<string, unknown>;
   /** What its plan read of other operations. */
   surveys: Survey[];
+  /** Of the plan's `message`, once it has been allowed and signed. */
+  messageSignature?: string;
 }
 
 export const newId = (): string => randomBytes(8).toString("hex");
@@ -67,8 +70,9 @@ function usedApproval({ state, approval }: Operation): Approval | undefined {
   return state === "approved" && approval?.isCarriedOut ? approval : closedApproval(approval);
 }
 
-function goAhead({ operation, transactions, proposal, facts }: Candidate): Admitted {
+function goAhead({ operation, transactions, proposal, facts, messageSignature }: Candidate): Admitted {
   const { display, wallet, plan } = proposal;
+  if (plan.message && !messageSignature) throw new SignatureNeeded(plan.message);
   const reserved = proposal.steps.map(
     (step, index): TransactionRecord => ({
       operationId: operation.id,
@@ -93,8 +97,10 @@ function goAhead({ operation, transactions, proposal, facts }: Candidate): Admit
   return {
     operation: {
       ...operation,
-      state: plan.record ? "confirmed" : "active",
+      state: plan.record || plan.message ? "confirmed" : "active",
       isChoice: plan.record && true,
+      messageSignature,
+      isUnanswered: plan.handOver && true,
       unheard: true,
       continues: proposal.plan.continues || undefined,
       runStart: transactions.length,

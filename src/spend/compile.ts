@@ -23,17 +23,23 @@ export interface Budget {
   price: bigint;
 }
 
-type Compilable = Pick<Step, "instructions" | "lookupTables">;
+type Compilable = Pick<Step, "instructions" | "lookupTables" | "budgetFirst">;
 
-/** The budget goes last, so that a step's instructions keep their own indexes. */
+/** The budget goes last by default, so that a step's instructions keep their own indexes. */
 function compile(step: Compilable, wallet: string, budget: Budget, recentBlockhash: string): VersionedMessage {
-  const instructions = [
-    ...step.instructions,
+  const limits = [
     ComputeBudgetProgram.setComputeUnitLimit({ units: Number(budget.units) }),
     ComputeBudgetProgram.setComputeUnitPrice({ microLamports: budget.price }),
   ];
+  const instructions = step.budgetFirst ? [...limits, ...step.instructions] : [...step.instructions, ...limits];
   const message = new TransactionMessage({ payerKey: new PublicKey(wallet), recentBlockhash, instructions });
   return step.lookupTables?.length ? message.compileToV0Message(step.lookupTables) : message.compileToLegacyMessage();
+}
+
+/** The program of each instruction, as far as the step's last, by the index that a failure gives. */
+export function programsOf({ instructions, budgetFirst }: Compilable): string[] {
+  const budget = budgetFirst ? [ComputeBudgetProgram.programId, ComputeBudgetProgram.programId] : [];
+  return [...budget, ...instructions.map(({ programId }) => programId)].map(String);
 }
 
 function compileIfFits(step: Compilable, wallet: string): { message: VersionedMessage; wire: Uint8Array } | undefined {

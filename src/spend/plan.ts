@@ -57,6 +57,8 @@ export interface Step {
   isUnverified?: boolean;
   /** A compute price that its author expects to land, in micro-lamports a unit. It is capped like any other. */
   suggestedPrice?: bigint;
+  /** Puts the compute budget before the instructions, for a payee who reads the last one. Their indexes move by two. */
+  budgetFirst?: boolean;
   /** In a plan of several steps: stable names for the parts that this one settles, such as row numbers. */
   items?: string[];
   /** What it pays, where simulation cannot tell: rows that it adds up, or an amount apart from its rent. */
@@ -81,8 +83,14 @@ export interface Plan<Details = Record<string, unknown>> {
   steps: Step[];
   /** In place of steps: the bytes of a transaction built elsewhere. The spend path words and judges it. */
   transaction?: Uint8Array;
-  /** With `transaction`, where its fee payer signs after us and sends it. */
+  /** With a `transaction` that the action built itself: it is held to this, and `summary` alone describes it. */
+  intent?: Intent;
+  /** With `transaction`: only one token may leave, and at most this many whole ones. Fee and rent are apart. */
+  mostOutflow?: string;
+  /** With `transaction`, where its fee payer signs after us and sends it. With one step, where its payee sends it. */
   handOver?: HandOver;
+  /** In place of steps: text to sign. The outcome's `signature` is that of its UTF-8 bytes. */
+  message?: string;
   /** These steps are one stage. Once they have all confirmed, the plan is made again for the next. */
   continues?: boolean;
   /** In place of steps: a choice to store, which is always put to the owner. `spending.records` reads it back. */

@@ -8,7 +8,7 @@ import { type Wait, within, withWait } from "../core/deadline.ts";
 import { type ErrorCode, PurserError } from "../core/errors.ts";
 import { SOL } from "../core/known-tokens.ts";
 import type { Progress } from "./caller.ts";
-import { type Budget, MAX_COMPUTE_UNITS, signStep, unsignedOf } from "./compile.ts";
+import { type Budget, MAX_COMPUTE_UNITS, programsOf, signStep, unsignedOf } from "./compile.ts";
 import { checkIntent } from "./effects/check-intent.ts";
 import type { Display } from "./effects/display.ts";
 import { type Effects, feeOf } from "./effects/effects.ts";
@@ -180,7 +180,7 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
         worstAllowed: isMarket ? worstAllowed(wallet, step.intent, effects) : undefined,
         risks: [...risks, ...exposure.risks],
         items: step.items ?? [],
-        programs: step.instructions.map(({ programId }) => programId.toBase58()),
+        programs: programsOf(step),
         fee,
         feePayer: wallet,
         receives: step.isUnverified ? gainsOf(effects) : (step.intent.receives ?? {}),

@@ -9,8 +9,10 @@ import { inFlight } from "./journal/budget.ts";
 import type { Operation } from "./journal/records.ts";
 import type { Earlier } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
+import { unansweredReasons } from "./journal/unanswered.ts";
 import { countExpiries } from "./landing/count-expiries.ts";
 import { getLifetime } from "./landing/lifetime.ts";
+import { assertSignableText, messageReasons } from "./message.ts";
 import type { Plan } from "./plan.ts";
 import { assertResumable, limitsDigestOf, planningOf } from "./planning.ts";
 import type { Standing } from "./policy/budgets.ts";
@@ -60,13 +62,16 @@ export async function propose(call: SpendCall, earlier: Earlier): Promise<Candid
   }
 }
 
-async function preparePlan({ record, transaction, steps, handOver }: Plan, preparing: Preparing): Promise<Prepared> {
-  if (record) return { steps: [], display: {}, lifetime: await getLifetime(preparing.chain) };
-  return transaction ? prepareForeign(transaction, preparing, handOver) : prepare(steps, preparing);
+async function preparePlan(plan: Plan, preparing: Preparing): Promise<Prepared> {
+  const { record, message, transaction, steps, handOver } = plan;
+  if (record || message) return { steps: [], display: {}, lifetime: await getLifetime(preparing.chain) };
+  if (transaction) return prepareForeign(transaction, plan, preparing);
+  const prepared = await prepare(steps, preparing);
+  return handOver ? { ...prepared, steps: prepared.steps.map((step) => ({ ...step, handOver })) } : prepared;
 }
 
-const tokensOf = ({ record, steps }: Plan): string[] =>
-  record ? [] : [SOL, ...steps.flatMap(({ intent }) => Object.keys(intent.spends ?? {}))];
+const tokensOf = ({ record, message, steps }: Plan): string[] =>
+  record || message ? [] : [SOL, ...steps.flatMap(({ intent }) => Object.keys(intent.spends ?? {}))];
 
 async function planAndSimulate(
   call: SpendCall,
@@ -92,6 +97,7 @@ async function planAndSimulate(
   const [plan] = await Promise.all([makingPlan, connection.assertCluster(cluster, context)]);
   call.summary = plan.summary;
   assertResumable(plan, operation, planning.done);
+  if (plan.message) assertSignableText(plan.message, call.services.signer);
 
   const approved = approvedTerms(operation);
   const approvedFee = approved && BigInt(approved.fee);
@@ -140,6 +146,7 @@ async function planAndSimulate(
   // The request that it answers may have lapsed while the host's dialog was open.
   if ((call.hostSaid ?? context.caller.host?.answered?.answer) === "decline")
     facts.doubts.push({ kind: "doubt", text: SAID_NO });
+  facts.doubts.push(...messageReasons(plan, cluster.network), ...unansweredReasons(equal));
   facts.doubts.push(...(await renamedDoubts(call, facts.payments.flat())));
   call.isPriced = true;
   return { operation: planned, transactions, proposal, facts, policy, surveys, given: request.given };

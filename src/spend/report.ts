@@ -124,6 +124,8 @@ export function reportOf({ operation, transactions }: Entry): OperationReport {
 /** A journal entry as a signing tool answers with it. */
 export function outcomeOf(entry: Entry): Outcome {
   const report = reportOf(entry);
+  // It may be a credential, so only the call that asked for it is shown it.
+  if (entry.operation.messageSignature) report.signature = entry.operation.messageSignature;
   // Stopped before signing is as certain never to land as an expiry.
   return { ...report, status: report.status === "not_sent" ? "expired" : (report.status as Outcome["status"]) };
 }

@@ -11,8 +11,8 @@ import type { Outcome } from "./outcome.ts";
 import { outcomeOf } from "./report.ts";
 import type { SpendCall } from "./spend-call.ts";
 
-export function stoppedEarly(outcome: Outcome, error: unknown): Outcome {
-  const cause = `Sending stopped early: ${cleanText(messageOf(error), 200).replace(/\.?$/, ".")}`;
+export function stoppedEarly(outcome: Outcome, error: unknown, what = "Sending stopped early"): Outcome {
+  const cause = `${what}: ${cleanText(messageOf(error), 200).replace(/\.?$/, ".")}`;
   return { ...outcome, message: [cause, outcome.message].filter(Boolean).join(" ") };
 }
 
@@ -33,7 +33,8 @@ export async function send(call: SpendCall, admitted: Entry, candidate: Candidat
     const outcome = { ...landed, details: { ...landed.details, ...dispatch.reply } };
     if (dispatch.error instanceof Forgotten)
       return { ...outcome, message: `${dispatch.error.message} ${dispatch.error.remedy}` };
-    return dispatch.error ? stoppedEarly(outcome, dispatch.error) : outcome;
+    const what = candidate.proposal.plan.handOver && "The payment got no good reply";
+    return dispatch.error ? stoppedEarly(outcome, dispatch.error, what) : outcome;
   }
   // A transport may abort a request's signal once it has been answered, and a `pending` run must go on.
   const outcome = await services.delivery.whileCalling(id, context, () => whileRunning(context.caller.signal, run));

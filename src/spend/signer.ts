@@ -7,8 +7,10 @@ export type Sign = (message: Uint8Array) => Promise<Uint8Array>;
 /** Holds the wallet's key. Only the spend path is given one. */
 export interface Signer {
   address: string;
+  /** Set where it cannot sign the text of `sign_message`. */
+  signsOnlyTransactions?: boolean;
   /**
-   * The 64-byte Ed25519 signature of a transaction message. It must not send the transaction.
+   * The 64-byte Ed25519 signature of a transaction message, or of a text's bytes. It must not send the transaction.
    * `signal` fires when the signature is no longer wanted: the time is up, or the call was cancelled.
    */
   sign(message: Uint8Array, options?: { signal: AbortSignal }): Promise<Uint8Array>;

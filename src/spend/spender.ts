@@ -1,6 +1,7 @@
 import type { Cluster } from "../chain/rpc/connection.ts";
 import { now } from "../core/clock.ts";
 import { timeLeft, within, withWait } from "../core/deadline.ts";
+import { NothingToSign } from "../core/errors.ts";
 import { traced } from "../core/trace.ts";
 import { admit, attemptOf, type Candidate, SheetNeeded } from "./admission.ts";
 import { answerRepeat } from "./answer-repeat.ts";
@@ -11,6 +12,7 @@ import { QuestionRaised } from "./caller.ts";
 import type { Entry } from "./journal/journal.ts";
 import { isOpenRequest, type Operation, type Sheet } from "./journal/records.ts";
 import { answers } from "./journal/repeats.ts";
+import { SignatureNeeded, signText } from "./message.ts";
 import type { Outcome } from "./outcome.ts";
 import { loadPolicy } from "./policy/store.ts";
 import { preview } from "./preview.ts";
@@ -47,7 +49,7 @@ export async function spend(
       if (outcome) return outcome;
     }
   } catch (error) {
-    if (error instanceof QuestionRaised) throw error;
+    if (error instanceof QuestionRaised || (error instanceof NothingToSign && !call.open)) throw error;
     const told = await noteRefusal(call, error);
     if (call.soFar) return stoppedEarly(call.soFar, told);
     throw told;
@@ -94,14 +96,18 @@ async function turn(call: SpendCall): Promise<Outcome | undefined> {
 async function judgeAndStore(call: SpendCall, candidate: Candidate, repeated?: Operation): Promise<Entry | undefined> {
   const { services, context, identity } = call;
   const [seen, attempt] = [{ repeated, surveys: candidate.surveys }, attemptOf(candidate.operation, candidate.facts)];
-  const underLock = (sheet?: Sheet): Promise<Entry | undefined> =>
-    services.journal.admit(identity, seen, attempt, (history) => admit(candidate, history, sheet));
   await services.delivery.endDeadCalls(attempt, context);
   context.signal.throwIfAborted();
-  try {
-    return await underLock();
-  } catch (error) {
-    if (!(error instanceof SheetNeeded)) throw error;
-    return underLock(await sheetOf(context, candidate.proposal));
+  let [sheet, judged]: [Sheet | undefined, Candidate] = [undefined, candidate];
+  // What takes time is done outside the lock, and then all is judged again.
+  for (;;) {
+    try {
+      return await services.journal.admit(identity, seen, attempt, (history) => admit(judged, history, sheet));
+    } catch (error) {
+      if (error instanceof SheetNeeded) sheet = await sheetOf(context, candidate.proposal);
+      else if (error instanceof SignatureNeeded)
+        judged = { ...candidate, messageSignature: await signText(call, error.text) };
+      else throw error;
+    }
   }
 }

@@ -11,7 +11,7 @@ type Fields<T> = Record<keyof T, z.ZodType>;
 
 const texts = z.array(z.string()).optional();
 const amount = z.bigint().nonnegative();
-const dollars = z.string().regex(/^\d+(\.\d+)?$/);
+const decimal = z.string().regex(/^\d+(\.\d+)?$/);
 const units = z.record(z.string(), z.bigint()).optional();
 /** Not by class, since a plugin may bring its own copy of web3.js. */
 const having = (...names: string[]): z.ZodType =>
@@ -43,13 +43,14 @@ const step = z.strictObject({
   commitment: z.instanceof(Commitment).optional(),
   isUnverified: z.boolean().optional(),
   suggestedPrice: amount.optional(),
+  budgetFirst: z.boolean().optional(),
   items: texts,
   payments: z.array(payment).optional(),
   paidTo: z.record(z.string(), z.string()).optional(),
 } satisfies Fields<Step>);
 
 const valuation = z.union([
-  z.strictObject({ soldUsd: dollars, boughtUsd: dollars }),
+  z.strictObject({ soldUsd: decimal, boughtUsd: decimal }),
   z.strictObject({ unpriced: z.string(), why: z.enum(NO_PRICE_CAUSES) }),
 ]);
 
@@ -58,6 +59,9 @@ const plan = z
     summary: z.string(),
     steps: z.array(step),
     transaction: z.instanceof(Uint8Array).optional(),
+    intent: intent.optional(),
+    mostOutflow: decimal.optional(),
+    message: z.string().min(1).optional(),
     handOver: z.custom((value) => typeof value === "function", "Expected a function").optional(),
     continues: z.boolean().optional(),
     record: z.strictObject({ collection: z.string().min(1), key: z.string(), value: z.json() }).optional(),
@@ -75,10 +79,17 @@ const plan = z
       .optional(),
   } satisfies Fields<Plan>)
   .refine(
-    ({ steps, transaction, record }) => [steps[0], transaction, record].filter(Boolean).length <= 1,
-    "Give only one of steps, transaction and record",
+    ({ steps, transaction, record, message }) => [steps[0], transaction, record, message].filter(Boolean).length <= 1,
+    "Give only one of steps, transaction, record and message",
   )
-  .refine(({ handOver, transaction }) => !handOver || transaction, "handOver needs a transaction")
+  .refine(
+    ({ handOver, transaction, steps }) => !handOver || transaction || steps.length === 1,
+    "handOver needs a transaction, or one step",
+  )
+  .refine(
+    ({ intent, mostOutflow, transaction }) => !(intent || mostOutflow) || transaction,
+    "intent and mostOutflow need a transaction",
+  )
   .refine(({ continues, steps }) => !continues || steps.length > 0, "Only a plan of steps continues");
 
 /** A plugin's plan has met no type checker, and a field that is passed over may be the one that should stop it. */

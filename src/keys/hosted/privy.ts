@@ -49,6 +49,7 @@ export async function openPrivy({ baseUrl, key, appId, appSecret, authorizationK
 
   return {
     address,
+    signsOnlyTransactions: true,
     sign: (message, options) =>
       signAsTransaction(address, message, (unsigned) => signTransaction(unsigned, options?.signal)),
   };

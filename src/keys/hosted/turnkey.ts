@@ -67,6 +67,7 @@ export async function openTurnkey(settings: TurnkeySettings): Promise<Signer> {
   await call("query/whoami", {}, z.object({ organizationId: z.string() }));
   return {
     address,
+    signsOnlyTransactions: true,
     sign: (message, options) =>
       signAsTransaction(address, message, (unsigned) => signTransaction(unsigned, options?.signal)),
   };

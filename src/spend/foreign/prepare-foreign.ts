@@ -1,7 +1,9 @@
 import { PurserError } from "../../core/errors.ts";
-import type { HandOver } from "../plan.ts";
+import { checkIntent } from "../effects/check-intent.ts";
+import type { Plan } from "../plan.ts";
 import { wordReasons } from "../policy/word-reason.ts";
 import type { Prepared, PreparedStep, Preparing } from "../prepare.ts";
+import { checkOutflow } from "./check-outflow.ts";
 import { explainForeign } from "./explain-foreign.ts";
 import { type Foreign, readForeign } from "./read-foreign.ts";
 import { countersign, signatureFaults } from "./signatures.ts";
@@ -41,8 +43,9 @@ function assertLive({ decoded, nonceAccount }: Foreign, { own }: Validity): void
   throw new PurserError("INVALID_INPUT", problem, `${check} it built again.`);
 }
 
-/** The foreign counterpart of `prepare`. There is no intent to hold it to: the policy judges all that it does. */
-export async function prepareForeign(wire: Uint8Array, preparing: Preparing, handOver?: HandOver): Promise<Prepared> {
+/** The foreign counterpart of `prepare`. It seldom has an intent: the policy judges all that it does. */
+export async function prepareForeign(wire: Uint8Array, plan: Plan, preparing: Preparing): Promise<Prepared> {
+  const { handOver, intent, mostOutflow } = plan;
   const { chain, wallet } = preparing;
   const foreign = await readForeign(chain, wire);
   assertSignable(foreign, wallet, !!handOver);
@@ -54,6 +57,8 @@ export async function prepareForeign(wire: Uint8Array, preparing: Preparing, han
     wallet,
     preparing,
   );
+  if (intent) checkIntent(effects, intent, display);
+  if (mostOutflow) checkOutflow(effects, mostOutflow, display);
 
   const durable = validityRisks(validity);
   const step: PreparedStep = {
@@ -79,6 +84,6 @@ export async function prepareForeign(wire: Uint8Array, preparing: Preparing, han
     steps: [step],
     display,
     lifetime: validity.latest,
-    told: { summary: `Sign a transaction built elsewhere. ${summary}`, warnings },
+    told: { summary: intent ? plan.summary : `${plan.summary} ${summary}`, warnings },
   };
 }

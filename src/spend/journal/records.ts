@@ -130,6 +130,10 @@ export interface Operation extends Scope {
   continues?: boolean;
   /** It stores a choice of the owner's, and has no transactions. */
   isChoice?: boolean;
+  /** It signed a message, and has no transactions. In base58. */
+  messageSignature?: string;
+  /** Its payment is handed over, and no good reply to that has come. */
+  isUnanswered?: boolean;
   /** It was open in a copy that became the journal, which lacks whatever was signed for it later. */
   isRestored?: boolean;
   /** Why it was refused, or why the last try at carrying it out failed. */

@@ -15,10 +15,10 @@ const SIGNATURE_BYTES = 64;
 export const signingTime = (waitMs: number, transactions: number): number =>
   transactions > 1 ? LONGEST_MS : Math.max(SHORTEST_MS, Math.min(LONGEST_MS, waitMs * 0.75));
 
-function wrongSignature(address: string): PurserError {
+export function wrongSignature(address: string): PurserError {
   return new PurserError(
     "INVALID_SETTING",
-    `The signature made for ${address} is not that address's Ed25519 signature of the transaction.`,
+    `The signature made for ${address} is not that address's Ed25519 signature of what it was asked to sign.`,
     "Check that the signer holds the key of that address, and signs the very bytes that it is given.",
   );
 }

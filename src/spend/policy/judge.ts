@@ -12,7 +12,7 @@ import { toQuantity } from "./quantity.ts";
 import type { Reason } from "./reasons.ts";
 
 /** Put to the owner even under `refuse`, since nothing but their answer can settle them. */
-const ALWAYS_ASKED: Reason["kind"][] = ["earlier-shortfall", "owners-choice", "contact-in-policy"];
+const ALWAYS_ASKED: Reason["kind"][] = ["earlier-shortfall", "owners-choice", "contact-in-policy", "message-signature"];
 
 const equalTo = (ids: string[], stands: "open" | "done"): Reason[] =>
   ids.map((operationId) => ({ kind: "possible-retry", operationId, figures: { stands } }));
@@ -30,7 +30,8 @@ function* historyReasons({ purchases }: Facts, { unheard, equals, declined, shor
 
 function* spendingReasons(policy: Policy, facts: Facts, history: History): Generator<Reason> {
   if (policy.mode === "file") yield* limitReasons(policy, facts, history);
-  else if (!facts.doubts.some(({ kind }) => kind === "owners-choice")) yield { kind: "no-policy" };
+  else if (!facts.doubts.some(({ kind }) => kind === "owners-choice" || kind === "message-signature"))
+    yield { kind: "no-policy" };
 }
 
 function* recipientReasons({ recipients }: Policy, facts: Facts): Generator<Reason> {

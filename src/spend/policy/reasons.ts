@@ -42,6 +42,9 @@ export type Reason =
   | { kind: "concern"; topic: string; figures: { text: string } }
   | { kind: "doubt"; text: string }
   | { kind: "owners-choice"; record: OwnerRecord }
+  /** `digest` is the SHA-256 of the text, so that an approval covers no other. */
+  | { kind: "message-signature"; digest: string }
+  | { kind: "unanswered-payment"; operationId: string }
   | { kind: "contact-in-policy"; name: string }
   /** Not reasons to ask, but what the owner is told of a request that has been judged before. */
   | { kind: "now-allowed" }

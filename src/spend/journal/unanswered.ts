@@ -1,0 +1,23 @@
+import { now } from "../../core/clock.ts";
+import type { Reason } from "../policy/reasons.ts";
+import type { Query } from "./database.ts";
+import type { Operation } from "./records.ts";
+import { readOperation } from "./rows.ts";
+import { UNHEARD_MS } from "./unheard.ts";
+
+// A seller can take a payment and its reply be lost. The caller then hears "confirmed", and still lacks what it
+// wanted, so it is likely to ask again.
+
+/** Not a new revision: how the payment stands has not changed. */
+export async function markAnswered(query: Query, id: string): Promise<void> {
+  const operation = await readOperation(query, id);
+  if (!operation) return;
+  const record = JSON.stringify({ ...operation, isUnanswered: undefined });
+  await query("UPDATE operations SET record = ? WHERE id = ?", record, id);
+}
+
+/** While the equal operation is unheard, its reply may yet come, and the rules for unheard operations apply. */
+export function unansweredReasons(equal: Operation | undefined): Reason[] {
+  if (!equal?.isUnanswered || equal.unheard || now() >= equal.updatedAt + UNHEARD_MS) return [];
+  return [{ kind: "unanswered-payment", operationId: equal.id }];
+}
