@@ -14,7 +14,7 @@ export interface ProgramError {
   remedy?: string;
 }
 
-/** Something that an owner has in a protocol, outside their own token accounts. */
+/** Something that an owner has in a protocol. */
 export interface Position {
   /** `stake`, `pool`, `loan`… */
   kind: string;
@@ -25,7 +25,12 @@ export interface Position {
   isLocked?: boolean;
   /** Why it is not the owner's money, if it is not. It is then listed, but left out of totals. */
   notCounted?: string;
+  /** The mint of the token that stands for it. A total counts that token or the position, never both. */
+  receipt?: string;
 }
+
+/** An owner's token accounts. They are read once, however many protocols ask. */
+export type HeldTokens = () => Promise<readonly { address: string; mint: string; amount: bigint }[]>;
 
 /** A right to pay from funds that are kept elsewhere, which the chain itself enforces. */
 export interface Allowance {
@@ -84,7 +89,7 @@ export interface Protocol {
   positionEvent?(instruction: Instruction): PositionEvent | undefined;
   /** By program, then by code. */
   errors?: Record<string, Record<number, ProgramError>>;
-  positions?(chain: Chain, owner: string): Promise<Position[]>;
+  positions?(chain: Chain, owner: string, held: HeldTokens): Promise<Position[]>;
   /** For `get_wallet`. Only a built-in protocol has it. */
   allowances?(chain: Chain, spender: string): Promise<Allowance[]>;
 }

@@ -74,6 +74,12 @@ export class Protocols {
     }
   }
 
+  /** For history: a call to a protocol with positions that names no signer and is no event, as a pool's update is. */
+  isUpkeep(instruction: Instruction, signers: readonly string[]): boolean {
+    const isUnsigned = !instruction.accounts.some((account) => signers.includes(account));
+    return isUnsigned && !!this.of(instruction.program)?.positionEvent && !this.positionEvent(instruction);
+  }
+
   /** A decoder's error is not caught: an account taken for a blank one could hide a loss. */
   decodeAccount(account: Account | null): DecodedAccount | undefined {
     return account ? this.of(account.owner)?.decodeAccount?.(account) : undefined;

@@ -74,6 +74,7 @@ const positionForm = z.strictObject({
   address,
   holdings: z.array(z.strictObject({ token, units })),
   isLocked: z.boolean().optional(),
+  receipt: address.optional(),
   notCounted: text.optional(),
 } satisfies FormOf<Position>);
 

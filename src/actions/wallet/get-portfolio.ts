@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { getAccount } from "../../chain/accounts.ts";
+import type { Position } from "../../chain/protocol.ts";
 import { formatSol, sum } from "../../core/amounts.ts";
 import { knownSymbol, SOL } from "../../core/known-tokens.ts";
 import { getTokenMetadata } from "../../tools/metaplex/token-metadata.ts";
 import { resolveAddress } from "../../tools/names/resolve-address.ts";
-import { closableAccounts, getTokenHoldings, solHolding } from "../../tools/token/holdings.ts";
-import { getAllTokenAccounts, type TokenAccount } from "../../tools/token/token-accounts.ts";
+import { closableAccounts, getTokenHoldings, heldTokensOf, solHolding } from "../../tools/token/holdings.ts";
+import type { TokenAccount } from "../../tools/token/token-accounts.ts";
 import { getTokens } from "../../tools/token/tokens.ts";
 import type { Context } from "../context.ts";
 import { defineRead } from "../define.ts";
@@ -13,13 +14,32 @@ import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
 import { type Prices, priceTokens } from "../market/price-tokens.ts";
 import { OptionalReads } from "./optional-reads.ts";
-import { mintsIn, positionRow, positionRows, readPositions, stakeOf, stakeTotals } from "./portfolio-positions.ts";
+import {
+  countedOnce,
+  mintsIn,
+  positionRow,
+  positionRows,
+  readPositions,
+  stakeOf,
+  stakeTotals,
+} from "./portfolio-positions.ts";
 import { largestFirst, rowOf, totalsOf, valued } from "./portfolio-rows.ts";
 
-/** Built-in tokens come first, since the better source prices only so many. */
-function priceHoldings(context: Context, accounts: readonly TokenAccount[], others: string[]): Promise<Prices> {
-  const mints = [...accounts.filter(({ amount }) => amount > 0n).map(({ mint }) => mint), ...others];
-  return priceTokens(context, [...new Set([SOL, ...mints.filter((mint) => knownSymbol("mainnet", mint)), ...mints])]);
+/** Built-in tokens come first, since the better source prices only so many. The holdings do not wait for the positions. */
+async function priceHoldings(
+  context: Context,
+  accounts: readonly TokenAccount[],
+  positions: Promise<readonly Position[]>,
+): Promise<Prices> {
+  const mints = accounts.filter(({ amount }) => amount > 0n).map(({ mint }) => mint);
+  const first = new Set([SOL, ...mints.filter((mint) => knownSymbol("mainnet", mint)), ...mints]);
+  const rest = (found: readonly Position[]): string[] => mintsIn(found).filter((mint) => !first.has(mint));
+  const parts = await Promise.all([
+    priceTokens(context, [...first]),
+    positions.then((found) => priceTokens(context, rest(found))),
+  ]);
+  const failures = new Map(parts.flatMap((part) => part.failures).map((failure) => [failure.message, failure]));
+  return { prices: new Map(parts.flatMap(({ prices }) => [...prices])), failures: [...failures.values()] };
 }
 
 export const getPortfolio = defineRead({
@@ -64,23 +84,25 @@ export const getPortfolio = defineRead({
     const { network, unseenNote } = await chain.cluster();
     const owner = input.owner ? await resolveAddress(chain, input.owner) : await context.wallet();
     const optional = new OptionalReads(context);
-    const [own, accounts, positions] = await Promise.all([
-      getAccount(chain, owner),
-      getAllTokenAccounts(chain, owner),
-      readPositions(chain, owner, optional),
-    ]);
-    const [tokens, positionTokens, market] = await Promise.all([
+    const held = heldTokensOf(chain, owner);
+    const listing = readPositions(chain, owner, held, optional);
+    const [own, accounts] = await Promise.all([getAccount(chain, owner), held()]);
+    const [tokens, market] = await Promise.all([
       getTokenHoldings(chain, accounts),
-      getTokens(chain, mintsIn(positions)),
-      network === "mainnet" ? priceHoldings(context, accounts, mintsIn(positions)) : undefined,
+      network === "mainnet" ? priceHoldings(context, accounts, listing) : undefined,
     ]);
-    const { rows, countedUsd } = positionRows(positions, positionTokens, market);
     const all = [solHolding(own?.lamports ?? 0n), ...tokens].map((holding) =>
       valued(holding, market?.prices.get(holding.token)),
     );
     const shown = all.sort(largestFirst).slice(0, input.limit);
     const mints = shown.map(({ token }) => token).filter((token) => token !== SOL);
-    const metadata = await optional.take("token names", getTokenMetadata(chain, mints));
+    const [metadata, positions, positionTokens] = await Promise.all([
+      optional.take("token names", getTokenMetadata(chain, mints)),
+      listing,
+      listing.then((found) => getTokens(chain, mintsIn(found))),
+    ]);
+    const { rows, countedUsd, receipts } = positionRows(countedOnce(positions, all), positionTokens, market);
+    for (const holding of shown) if (receipts.has(holding.token)) holding.notes.push("counted under positions");
 
     const empty = closableAccounts(accounts);
     const isUnseen = input.owner && !own && accounts.length === 0;
@@ -88,7 +110,7 @@ export const getPortfolio = defineRead({
     const cut = longest > input.limit ? `Showing ${input.limit} of ${longest}; raise limit for more.` : undefined;
     return {
       owner,
-      ...(market && totalsOf(all, countedUsd)),
+      ...(market && totalsOf(all, countedUsd, receipts)),
       totalHoldings: all.length,
       holdings: shown.map((holding) => rowOf(holding, metadata?.get(holding.token), network)),
       stake: stakeOf(positions),

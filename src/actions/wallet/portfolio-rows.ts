@@ -37,14 +37,17 @@ export function valued(holding: Holding, price: Price | undefined): Valued {
   return { ...holding, notes, valueUsd, isIlliquid };
 }
 
-/** With no price at all, the total is unknown, not zero. */
+export const isCounted = ({ valueUsd, isIlliquid }: Valued): boolean => valueUsd !== null && !isIlliquid;
+
+/** With no price at all, the total is unknown, not zero. `receipts` are the tokens that `positionsUsd` stands for. */
 export function totalsOf(
   all: readonly Valued[],
   positionsUsd: number,
+  receipts: ReadonlySet<string>,
 ): { totalValueUsd: number | null; unpricedHoldings: number } {
-  const counted = all.flatMap(({ valueUsd, isIlliquid }) => (valueUsd === null || isIlliquid ? [] : valueUsd));
-  const totalValueUsd = counted.length > 0 ? roundUsd(total([positionsUsd, ...counted])) : null;
-  return { totalValueUsd, unpricedHoldings: all.length - counted.length };
+  const counted = all.filter(isCounted).map(({ valueUsd }) => valueUsd ?? 0);
+  const totalValueUsd = counted.length + receipts.size > 0 ? roundUsd(total([positionsUsd, ...counted])) : null;
+  return { totalValueUsd, unpricedHoldings: all.length - counted.length - receipts.size };
 }
 
 /** By dollar value; then built-in tokens; then by amount. SOL without a price still leads. */

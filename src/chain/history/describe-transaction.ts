@@ -124,8 +124,10 @@ function positionSteps(
   unread: readonly Instruction[],
   words: TokenWords,
 ): Clause[] | undefined {
-  const events = unread.flatMap((instruction) => happening.protocols.positionEvent(instruction) ?? []);
-  if (events.length < unread.length) return undefined;
+  const { protocols, transaction } = happening;
+  const acts = unread.filter((instruction) => !protocols.isUpkeep(instruction, transaction.signers));
+  const events = acts.flatMap((instruction) => protocols.positionEvent(instruction) ?? []);
+  if (events.length === 0 || events.length < acts.length) return undefined;
   const flows = flowsOf(happening, actor);
   const [gained, lost] = [phrases(flows, 1n, words), phrases(flows, -1n, words)];
   return [

@@ -93,7 +93,9 @@ function sourcesOf({ changes }: Landed, owner: string): Digest["sources"] {
 function positionOf({ transaction, protocols }: Landed, owner: string): Digest["position"] {
   const events = transaction.instructions.flatMap((instruction): (PositionEvent | undefined)[] => {
     const event = protocols.positionEvent(instruction);
-    return event || !(isAside(instruction) || protocols.decodeInstruction(instruction)) ? [event] : [];
+    if (event) return [event];
+    const isUnread = !isAside(instruction) && !protocols.decodeInstruction(instruction);
+    return isUnread && !protocols.isUpkeep(instruction, transaction.signers) ? [undefined] : [];
   });
   const [first] = events;
   const isAlike = (event?: PositionEvent): boolean => event?.actor === owner && event.flow === first?.flow;

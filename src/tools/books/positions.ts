@@ -2,6 +2,7 @@ import type { Chain } from "../../chain/rpc/connection.ts";
 import { formatAmount, SOL_DECIMALS } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
+import { heldTokensOf } from "../token/holdings.ts";
 import { getTokens } from "../token/tokens.ts";
 import { assetOf } from "./entries.ts";
 import type { Scope } from "./history.ts";
@@ -20,9 +21,10 @@ export async function getOpenPositions(
   { owner, token: only }: Scope,
 ): Promise<{ rows: PositionRow[]; notes: string[] }> {
   const notes: string[] = [];
+  const held = heldTokensOf(chain, owner);
   const lists = chain.protocols.all.map(async (protocol) => {
     if (!protocol.positionEvent || !protocol.positions) return [];
-    const found = await protocol.positions(chain, owner).catch((error: unknown) => {
+    const found = await protocol.positions(chain, owner, held).catch((error: unknown) => {
       if (!(error instanceof PurserError) || error.code === "CANCELLED") throw error;
       notes.push(`Positions in ${protocol.name} could not be read.`);
       return [];
@@ -36,12 +38,12 @@ export async function getOpenPositions(
   const mints = positions.flatMap(({ holdings }) => holdings.flatMap(({ token }) => (token === SOL ? [] : token)));
   const tokens = await getTokens(chain, mints);
   const decimalsOf = (token: string): number => (token === SOL ? SOL_DECIMALS : (tokens.get(token)?.decimals ?? 0));
-  const rows = positions.map(({ protocol, kind, address, holdings, notCounted }) => ({
+  const rows = positions.map(({ protocol, kind, address, holdings, notCounted, receipt }) => ({
     protocol,
     kind,
     address,
     holdings: holdings.map(({ token, units }) => ({ token, amount: formatAmount(units, decimalsOf(token)) })),
-    note: notCounted && `not counted: ${notCounted}`,
+    note: receipt ? `already in the balances, as token ${receipt}` : notCounted && `not counted: ${notCounted}`,
   }));
   return { rows, notes };
 }

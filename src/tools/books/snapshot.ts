@@ -3,6 +3,7 @@ import type { Chain } from "../../chain/rpc/connection.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { STAKE_PROGRAM, TOKEN_PROGRAMS } from "../../core/programs.ts";
+import { heldTokensOf } from "../token/holdings.ts";
 import { asTokenAccount } from "../token/token-accounts.ts";
 import { STAKED_SOL } from "./digest.ts";
 
@@ -49,7 +50,9 @@ export async function takeSnapshot(chain: Chain, owner: string, withStakes: bool
   const holder = asTokenAccount(accounts[0] ?? null)?.owner;
   if (holder) throw new PurserError("INVALID_INPUT", `${owner} is a token account.`, `Give its owner, ${holder}.`);
   const stake = chain.protocols.of(STAKE_PROGRAM);
-  const stakes = withStakes ? await stake?.positions?.(chain, owner).catch(() => undefined) : [];
+  const stakes = withStakes
+    ? await stake?.positions?.(chain, owner, heldTokensOf(chain, owner)).catch(() => undefined)
+    : [];
   const addresses = [...new Set([owner, ...(stakes ?? []).map(({ address }) => address)])];
   const lists = await Promise.all([
     ...chunk(addresses, ACCOUNTS_PER_REQUEST).map((page) => lamportsHeld(chain, page, owner)),

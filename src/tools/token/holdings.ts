@@ -1,9 +1,10 @@
+import type { HeldTokens } from "../../chain/protocol.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { formatSol, sum } from "../../core/amounts.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { obstacleToClosing } from "./admin/close-accounts.ts";
-import type { TokenAccount } from "./token-accounts.ts";
-import { formatTokens, getTokens } from "./tokens.ts";
+import { getAllTokenAccounts, type TokenAccount } from "./token-accounts.ts";
+import { formatTokens, getTokens, type Token } from "./tokens.ts";
 
 export interface Holding {
   token: string;
@@ -48,6 +49,23 @@ export async function getTokenHoldings(chain: Chain, accounts: readonly TokenAcc
       notes: isDelegated ? ["a delegate may spend it"] : [],
     };
   });
+}
+
+/** Reads an owner's token accounts when they are first asked for. */
+export function heldTokensOf(chain: Chain, owner: string): () => Promise<TokenAccount[]> {
+  let accounts: Promise<TokenAccount[]> | undefined;
+  return () => {
+    accounts ??= getAllTokenAccounts(chain, owner);
+    return accounts;
+  };
+}
+
+/** The tokens that are held, by mint, each with its total. */
+export async function getHeldTokens(chain: Chain, held: HeldTokens): Promise<Map<string, Token & { units: bigint }>> {
+  const totals = new Map<string, bigint>();
+  for (const { mint, amount } of await held()) if (amount > 0n) totals.set(mint, (totals.get(mint) ?? 0n) + amount);
+  const tokens = await getTokens(chain, [...totals.keys()]);
+  return new Map([...tokens].map(([mint, token]) => [mint, { ...token, units: totals.get(mint) ?? 0n }]));
 }
 
 /** Empty accounts that their owner may close, to get their rent back. */
