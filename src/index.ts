@@ -5,7 +5,7 @@ export type { DecodedInstruction } from "./chain/decoded-instruction.ts";
 export type { Position, Protocol } from "./chain/protocol.ts";
 export type { Amount } from "./core/amounts.ts";
 export type { ErrorCode } from "./core/errors.ts";
-export { createServer, type PurserServer, type ServerOptions } from "./mcp/create-server.ts";
+export { createServer, type ListedTool, type PurserServer, type ServerOptions } from "./mcp/create-server.ts";
 export type { Extensions } from "./mcp/extensions.ts";
 export type { GuardedCall, Guardrail } from "./mcp/guardrails/guardrail.ts";
 export type { HttpOptions, HttpService } from "./mcp/http/options.ts";

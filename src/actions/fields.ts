@@ -65,7 +65,7 @@ export function amount(description: string, options: { allowZero?: boolean } = {
     .describe(description);
 }
 
-export const limit = (fallback: number, most: number, description = "Rows to return"): z.ZodDefault<z.ZodNumber> =>
+export const limit = (fallback: number, most: number, description = "Most rows"): z.ZodDefault<z.ZodNumber> =>
   z.int().min(1).max(most).default(fallback).describe(description);
 
 /** Text that goes on chain, where limits count bytes. */
@@ -73,7 +73,7 @@ export const chainText = (maxBytes: number, description: string): z.ZodType<stri
   z
     .string()
     .trim()
-    .min(1)
+    .refine((text) => text !== "", "Must not be blank")
     .refine((text) => Buffer.byteLength(text) <= maxBytes, `Too long: at most ${maxBytes} bytes`)
     .describe(description);
 
@@ -90,7 +90,12 @@ export const READING_INPUT = {
 /** Arguments of every signing tool. */
 export const SIGNING_INPUT = {
   dryRun: z.boolean().optional().describe("Preview only"),
-  idempotencyKey: z.string().max(200).optional().describe("Same key never pays twice; a new one pays again"),
+  // A refinement stays out of the listing, where every signing tool would pay for it.
+  idempotencyKey: z
+    .string()
+    .refine((key) => key.length <= 200, "Too long: at most 200 characters")
+    .optional()
+    .describe("Same key never pays twice; a new one pays again"),
 };
 
 /** Result fields of every signing tool. */

@@ -1,8 +1,9 @@
 import { PurserError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import { cleanText } from "../core/untrusted.ts";
+import { readEnabledTools } from "./enabled-tools.ts";
 import type { Listing } from "./schemas.ts";
-import type { Switches } from "./tool-switches.ts";
+import { readSwitches, type Switches } from "./tool-switches.ts";
 
 export const DEFAULT_TOOLSETS: readonly string[] = ["wallet", "payments", "tokens", "market", "swap"];
 
@@ -33,4 +34,34 @@ export function selectTools(
   }
   const isOn = (listing: Listing): boolean => switches[listing.tool.name] ?? chosen.has(listing);
   return all.filter((listing) => isOn(listing) && !(settings.readOnly && listing.writes));
+}
+
+/** Whether a tool that is off by default has been turned on, in any way. */
+export function isChosen({ toolsets, home }: Settings, { toolset, name }: { toolset: string; name: string }): boolean {
+  if (toolsets) return toolsets.some((wanted) => ["all", toolset, name].includes(wanted.toLowerCase()));
+  return readSwitches(home)[name] ?? readEnabledTools(home).includes(name);
+}
+
+export const ENABLE_TOOLSET = "enable_toolset";
+
+/** What a model would not guess from a toolset's name. Every word is in the default catalogue. */
+const HINTS: Record<string, string> = {
+  discovery: "search, news",
+  "token-admin": "authorities, rent",
+  transactions: "simulate, sign",
+  books: "statements, profit, holders",
+  orders: "scheduled, limit, alerts",
+  "web-payments": "x402, links",
+};
+
+/** The listings, with `enable_toolset` naming the toolsets of the tools that are off. */
+export function namingToolsets(listings: Listing[], off: Listing[]): Listing[] {
+  const names = [...new Set(off.map(({ toolset }) => toolset))];
+  if (names.length === 0) return listings;
+  const named = names.map((name) => (Object.hasOwn(HINTS, name) ? `${name} (${HINTS[name]})` : name)).join(", ");
+  return listings.map((listing) =>
+    listing.tool.name === ENABLE_TOOLSET
+      ? { ...listing, tool: { ...listing.tool, description: `${listing.tool.description} Off now: ${named}.` } }
+      : listing,
+  );
 }

@@ -19,7 +19,8 @@ export async function run(
 ): Promise<void> {
   const purser = await openPurser(configuration());
   await purser.close();
-  const listed = options.all ? purser.allListings : purser.listings;
+  const on = purser.listings;
+  const listed = options.all ? purser.allListings : on;
   const shown = toolName ? [findTool(purser.allListings, toolName)] : listed;
   if (options.json) {
     const tools = shown.map(({ tool }) => tool);
@@ -30,7 +31,7 @@ export async function run(
     console.log(name);
     for (const listing of shown.filter(({ toolset }) => toolset === name)) {
       const { tool } = listing;
-      const state = purser.listings.includes(listing) ? "" : " (off)";
+      const state = on.some((other) => other.tool.name === tool.name) ? "" : " (off)";
       console.log(`  ${tool.name}(${argumentNames(tool.inputSchema)})${state}\n      ${tool.description}`);
       if (toolName) printArguments(listing);
     }

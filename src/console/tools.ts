@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { Hono } from "hono";
 import { html } from "hono/html";
+import { readEnabledTools } from "../actions/enabled-tools.ts";
 import type { Listing } from "../actions/schemas.ts";
 import { readSwitches, SWITCHES_VERSION, type Switches, switchesPath } from "../actions/tool-switches.ts";
 import { asFileText, saveFile } from "../core/save-file.ts";
@@ -25,7 +26,7 @@ interface Saved {
   isBroken?: boolean;
 }
 
-const SAVED = "Saved. A tool that is now off is refused at once; restart your host to change its list of tools.";
+const SAVED = "Saved. It applies at once, and hosts are told. If yours still shows the old tools, restart it.";
 const STALE =
   "Nothing was saved, because the switches were changed after this page was opened. They are shown as they are now.";
 const BROKEN =
@@ -53,22 +54,31 @@ function readSaved({ settings: { home, toolsets }, all }: Catalogue): Saved {
   }
 }
 
-/** Only departures from the default are kept, and the switches of plugins that are not loaded here. */
-function textOf({ all, chosen }: Catalogue, { switches }: Saved, on: string[]): string {
-  const tools = { ...switches };
-  for (const listing of all) {
-    const { name } = listing.tool;
-    if (on.includes(name) === chosen.includes(listing)) delete tools[name];
+/** The names of the tools that are on unless they are switched off. */
+function unswitched({ chosen, settings: { home, toolsets } }: Catalogue): string[] {
+  return [...chosen.map(({ tool }) => tool.name), ...(toolsets ? [] : readEnabledTools(home))];
+}
+
+/**
+ * Keeps departures from the default, and the switches of plugins that are not loaded here. A tool that was on is
+ * stored as off even where that is its default, so that the model cannot turn it on again.
+ */
+function textOf(catalogue: Catalogue, { switches }: Saved, on: string[]): string {
+  const [tools, onByDefault] = [{ ...switches }, unswitched(catalogue)];
+  for (const { name } of catalogue.all.map(({ tool }) => tool)) {
+    const isDefault = on.includes(name) ? onByDefault.includes(name) : !onByDefault.includes(name) && !(name in tools);
+    if (isDefault) delete tools[name];
     else tools[name] = on.includes(name);
   }
   return asFileText({ version: SWITCHES_VERSION, tools });
 }
 
 export function toolRoutes(catalogue: Catalogue): Hono {
-  const { all, chosen, canSign, settings } = catalogue;
+  const { all, canSign, settings } = catalogue;
   const isLocked = !!settings.toolsets;
   const page = ({ text, switches, isBroken }: Saved, notice: Html): Html => {
-    const on = all.filter((listing) => switches[listing.tool.name] ?? chosen.includes(listing));
+    const onByDefault = unswitched(catalogue);
+    const on = all.filter(({ tool }) => switches[tool.name] ?? onByDefault.includes(tool.name));
     return toolsPage(
       { all, on, isLocked, canSign, basis: basisOf(text) },
       html`${notice}${isBroken && problem(BROKEN)}`,

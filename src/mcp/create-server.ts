@@ -1,4 +1,5 @@
 import type { CallToolResult, Transport } from "@modelcontextprotocol/server";
+import type { Listing } from "../actions/schemas.ts";
 import { type Environment, loadConfiguration } from "../core/settings.ts";
 import type { Extensions } from "./extensions.ts";
 import type { HttpOptions, HttpService } from "./http/options.ts";
@@ -12,6 +13,9 @@ export interface ServerOptions extends Extensions {
   dotenv?: string;
 }
 
+/** A tool as `tools/list` gives it. Its schemas are JSON Schema. */
+export type ListedTool = Listing["tool"];
+
 export interface PurserServer {
   /** Serves on stdin and stdout, and resolves when the host has gone. `console` then writes to stderr. */
   serveStdio(): Promise<void>;
@@ -19,6 +23,8 @@ export interface PurserServer {
   serveHttp(options?: HttpOptions): Promise<HttpService>;
   /** Serves one client on any transport of the MCP SDK. */
   connect(transport: Transport): Promise<void>;
+  /** The tools that are on now, for a framework that takes no MCP. Ask again after `enable_toolset`. */
+  listTools(): ListedTool[];
   /** Calls a tool directly, under the same guardrails, policy and journal. */
   call(tool: string, input?: Record<string, unknown>): Promise<CallToolResult>;
   /** Ends every connection, and closes the journal. */
@@ -46,6 +52,7 @@ export async function createServer({ env, dotenv, ...extensions }: ServerOptions
       open.push(server);
       return server.connect(transport);
     },
+    listTools: () => structuredClone(purser.listings.map(({ tool }) => tool)),
     call: (tool, input = {}) => purser.call(tool, input),
     async close() {
       await Promise.all(open.splice(0).map((connection) => connection.close()));

@@ -1,6 +1,9 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { catalogue } from "../actions/catalogue.ts";
 import type { Action, WriteAction } from "../actions/define.ts";
+import { ENABLE_TOOLSET } from "../actions/toolsets.ts";
+import { approveToolset } from "../actions/wallet/enable-toolset.ts";
+import { withWait } from "../core/deadline.ts";
 import { log } from "../core/log.ts";
 import type { Configuration } from "../core/settings.ts";
 import { traced } from "../core/trace.ts";
@@ -13,6 +16,9 @@ import { redactContacts } from "./guardrails/contacts.ts";
 import type { Guardrail } from "./guardrails/guardrail.ts";
 import { refuseSecrets } from "./guardrails/secrets.ts";
 import { logRefusal } from "./log-refusal.ts";
+import type { ToolList } from "./tool-list.ts";
+import type { ToolCaller } from "./tool-server.ts";
+import { ToolsetLoader } from "./toolset-loader.ts";
 import { wordError } from "./word-error.ts";
 
 /** The heavy half of a server: the tools' code and the runtime. */
@@ -21,12 +27,19 @@ export class Engine {
   private readonly actions: Action[];
   private readonly guardrails: Guardrail[];
   private readonly running = new Set<Promise<unknown>>();
+  private readonly loader: ToolsetLoader;
   private carrier?: Carrier;
   private closing?: Promise<void>;
 
-  constructor(configuration: Configuration, { actions = [], guardrails = [], protocols, signer }: Extensions) {
+  constructor(
+    configuration: Configuration,
+    { actions = [], guardrails = [], protocols, signer }: Extensions,
+    tools: ToolList,
+  ) {
     this.runtime = new Runtime(configuration, { signer, protocols });
-    this.actions = [...catalogue, ...actions];
+    this.loader = new ToolsetLoader(this.runtime, tools);
+    // The last is for the carrier alone, which looks for a writing action.
+    this.actions = [...catalogue, ...actions, approveToolset];
     // Secrets are refused first, so that no added guardrail ever sees one.
     this.guardrails = [
       refuseSecrets,
@@ -35,8 +48,8 @@ export class Engine {
     ];
   }
 
-  async call(name: string, given: Record<string, unknown>, caller: Caller): Promise<CallToolResult> {
-    const action = this.actionNamed(name);
+  async call(name: string, given: Record<string, unknown>, caller: ToolCaller): Promise<CallToolResult> {
+    const action = name === ENABLE_TOOLSET ? this.loader.actionFor(caller) : this.actionNamed(name);
     const attributes = { "mcp.method.name": "tools/call", "gen_ai.tool.name": name };
     const work = (): Promise<CallToolResult> => callTool(this.runtime, this.guardrails, action, given, caller);
     const result = traced(`tools/call ${name}`, work, attributes, caller.traceparent);
@@ -52,6 +65,11 @@ export class Engine {
   /** Never throws: a journal or node that is down must not stop the reading tools. */
   async resume(): Promise<void> {
     await this.runtime.resume().catch((error) => log.warn({ error: wordError(error) }, "could not resume operations"));
+  }
+
+  /** Never throws: the next look, or the next call that needs the journal, reports an outage. */
+  async followToolsets(waitMs: number): Promise<void> {
+    if (!this.closing) await withWait(waitMs, undefined, (wait) => this.loader.follow(wait)).catch(() => {});
   }
 
   /** From now on, carries out the approved requests of the tools that are on. */

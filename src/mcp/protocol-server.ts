@@ -33,7 +33,10 @@ async function readResource(purser: ToolServer, uri: string, caller: Caller): Pr
 export function protocolServer(purser: ToolServer): Server {
   const server = new Server(
     { name: "purser", title: "Purser", version: VERSION },
-    { capabilities: { tools: {}, prompts: {}, resources: {} }, instructions: INSTRUCTIONS },
+    {
+      capabilities: { tools: { listChanged: true }, prompts: {}, resources: { listChanged: true } },
+      instructions: INSTRUCTIONS,
+    },
   );
   const { settings } = purser;
 

@@ -2,59 +2,48 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ProtocolError, ProtocolErrorCode, type Server } from "@modelcontextprotocol/server";
 import type { Listing } from "../actions/schemas.ts";
-import { readSwitches, type Switches } from "../actions/tool-switches.ts";
-import { selectTools } from "../actions/toolsets.ts";
 import { PurserError } from "../core/errors.ts";
 import { hasKey } from "../core/key-settings.ts";
-import { wordNearMiss } from "../core/near-miss.ts";
 import { type Configuration, hasWallet, type Settings } from "../core/settings.ts";
 import { cleanText } from "../core/untrusted.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { builtInListings } from "./built-in.ts";
 import type { Engine } from "./engine.ts";
 import type { Extensions } from "./extensions.ts";
 import { protocolServer } from "./protocol-server.ts";
+import { ToolList } from "./tool-list.ts";
 import type { ToolServer } from "./tool-server.ts";
 import { errorResult, wordError } from "./word-error.ts";
 
 /** Long enough for a host to have its list of tools first. */
 const RESUME_DELAY_MS = 500;
+/** How often a server looks for a change that another process made to its list of tools. */
+const WATCH_MS = 1000;
 
 export interface Purser extends ToolServer {
   /** Whether there is a key, a signer or the sandbox's own wallet. */
   hasWallet: boolean;
   /** Every tool, on or off. */
   allListings: Listing[];
+  tools: ToolList;
   runtime(): Promise<Runtime>;
-  /** A protocol server for one connection or request. All of them share one runtime. */
+  /** A protocol server for one connection. All of them share one runtime. */
   mcpServer(): Server;
   close(): Promise<void>;
 }
 
-function whyOff({ tool, toolset, writes }: Listing, { settings, hasWallet }: Purser): PurserError {
-  const off = (cause: string, remedy: string): PurserError =>
-    new PurserError(
-      "UNSUPPORTED",
-      `${tool.name} is off: ${cause}.`,
-      writes ? `${remedy} Nothing was sent by this call.` : remedy,
-    );
-  if (writes && settings.nearMiss) return off(...wordNearMiss(settings.nearMiss));
-  if (writes && settings.readOnly) return off("the server is read-only", "The owner can unset PURSER_READ_ONLY.");
-  if (writes && !hasWallet)
-    return off(
-      "there is no key",
-      "The owner can run purser wallet new, or set SOLANA_KEYPAIR_PATH or SOLANA_PRIVATE_KEY.",
-    );
-  const orConsole = settings.toolsets ? "" : ", or switch it on in purser console";
-  return off("it was not chosen", `The owner can add ${toolset} to PURSER_TOOLSETS${orConsole}.`);
+function offError(listing: Listing, tools: ToolList): PurserError {
+  const [cause, remedy] = tools.whyOff(listing);
+  const next = listing.writes ? `${remedy} Nothing was sent by this call.` : remedy;
+  return new PurserError("UNSUPPORTED", `${listing.tool.name} is off: ${cause}.`, next);
 }
 
-/** PURSER_TOOLSETS wins over what the console saved. */
-const switchesOf = ({ toolsets, home }: Settings): Switches => (toolsets ? {} : readSwitches(home));
-
-/** The switches are read for every call, so that turning a tool off needs no restart. */
-function isOn(tool: string, { listings, settings }: Purser): boolean {
-  return listings.some((listing) => listing.tool.name === tool) && switchesOf(settings)[tool] !== false;
+/** Tells the server's client of each change, until it closes. Resources come and go with their tools. */
+export function announceChanges(server: Server, { tools }: Purser): Server {
+  server.onclose = tools.onChange(() => {
+    // A client that has gone needs no notice.
+    Promise.all([server.sendToolListChanged(), server.sendResourceListChanged()]).catch(() => {});
+  });
+  return server;
 }
 
 /** Plugins and their checks are loaded only when there is something to add. */
@@ -73,8 +62,9 @@ export async function openPurser(
   { isServer = false }: { isServer?: boolean } = {},
 ): Promise<Purser> {
   const { settings, key } = configuration;
-  const switches = switchesOf(settings);
   const extensions = await gather(settings, given);
+  const canSign = hasWallet(configuration) || !!extensions.signer;
+  const tools = new ToolList(settings, extensions.listings, canSign);
   // A bad key should stop the start, not the first payment. A hosted signer's outage should not.
   if (!extensions.signer && hasKey(key) && !key.hosted) await (await import("../keys/load-signer.ts")).loadSigner(key);
 
@@ -82,24 +72,31 @@ export async function openPurser(
 
   let loading: Promise<Engine> | undefined;
   const engine = (): Promise<Engine> =>
-    (loading ??= import("./engine.ts").then(({ Engine }) => new Engine(configuration, extensions)));
-  const canSign = hasWallet(configuration) || !!extensions.signer;
-  const choice = { ...settings, readOnly: settings.readOnly || !canSign };
-  const listings = selectTools(builtInListings, extensions.listings, choice, switches);
+    (loading ??= import("./engine.ts").then(({ Engine }) => new Engine(configuration, extensions, tools)));
+  let resumed: Engine | undefined;
   // With no journal there is nothing to follow, and the engine stays unloaded. Another process may make one later.
   const resuming = setInterval(async () => {
     if (!isServer || (!settings.databaseUrl && !existsSync(join(settings.home, "journal.db")))) return;
     clearInterval(resuming);
     const loaded = await engine();
     await loaded.resume();
-    if (!choice.readOnly) loaded.carryOutApprovals((tool) => isOn(tool, purser));
+    resumed = loaded;
+    if (!tools.isReadOnly) loaded.carryOutApprovals((tool) => tools.isOn(tool));
   }, RESUME_DELAY_MS).unref();
+  const watching = setInterval(() => {
+    tools.tryRefresh();
+    resumed?.followToolsets(WATCH_MS);
+  }, WATCH_MS).unref();
+  if (!isServer || settings.toolsets) clearInterval(watching);
 
   const purser: Purser = {
     settings,
     hasWallet: canSign,
-    listings,
-    allListings: [...builtInListings, ...extensions.listings],
+    get listings() {
+      return tools.listings();
+    },
+    allListings: tools.all,
+    tools,
     async call(name, input, caller = {}) {
       const listing = purser.allListings.find(({ tool }) => tool.name === name);
       if (!listing) {
@@ -107,7 +104,11 @@ export async function openPurser(
         throw new ProtocolError(ProtocolErrorCode.InvalidParams, wordError(error));
       }
       try {
-        if (!isOn(name, purser)) throw whyOff(listing, purser);
+        if (!tools.isOn(name)) {
+          // Another process may have turned it on a moment ago.
+          await resumed?.followToolsets(WATCH_MS);
+          if (!tools.isOn(name)) throw offError(listing, tools);
+        }
       } catch (error) {
         if (listing.writes && canSign) await (await engine()).logRefusal(name, input, caller, error);
         return errorResult(error);
@@ -115,9 +116,10 @@ export async function openPurser(
       return (await engine()).call(name, input, caller);
     },
     runtime: async () => (await engine()).runtime,
-    mcpServer: () => protocolServer(purser),
+    mcpServer: () => announceChanges(protocolServer(purser), purser),
     async close() {
       clearInterval(resuming);
+      clearInterval(watching);
       await (await loading)?.close();
       await stopTracing?.();
     },

@@ -87,6 +87,15 @@ test("broken switches stop a server, and the console repairs them and keeps a pl
   expect(JSON.parse(readFileSync(path, "utf8")).tools).toMatchObject({ of_a_plugin: false, transfer: false });
 });
 
+test("a tool that the model has loaded is shown as on, and stays off once it is switched off", async () => {
+  const purser = await startPurser({ PURSER_TOOLSETS: "" });
+  await purser.call("enable_toolset", { toolset: "solana-pay" });
+  const site = await open(purser.env);
+  expect(await site.get("tools")).toMatch(/value="check_payment"[^>]*checked/);
+  for (const _save of [1, 2]) await site.post("tools", { on: "enable_toolset" });
+  expect(await purser.refusal("enable_toolset", { toolset: "solana-pay" })).toContain("the owner switched it off");
+});
+
 test("a broken policy is named and gets no form, and another origin cannot write one", async () => {
   const env = testEnv();
   const [site, path] = [await open(env), join(env.PURSER_HOME, "policy.json")];

@@ -5,6 +5,7 @@ import { formatSol } from "../../core/amounts.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { formatTokens, getTokens, plainToken } from "../../tools/token/tokens.ts";
 import type { Context } from "../context.ts";
+import { isChosen } from "../toolsets.ts";
 import { OptionalReads } from "./optional-reads.ts";
 
 /** Anyone can grant an allowance, so a stranger could fill the result with them. */
@@ -38,10 +39,7 @@ export async function readAllowances(
   wallet: string,
 ): Promise<{ allowances?: Row[]; notes: string[] }> {
   const { chain, settings } = context;
-  const isWanted = settings.toolsets?.some((name) =>
-    ["all", "multisig", "spend_from_vault"].includes(name.toLowerCase()),
-  );
-  if (!isWanted) return { notes: [] };
+  if (!isChosen(settings, { toolset: "multisig", name: "spend_from_vault" })) return { notes: [] };
   const optional = new OptionalReads(context);
   const read = async (): Promise<{ rows: Row[]; count: number }> => {
     const all = (await Promise.all(chain.protocols.all.map((one) => one.allowances?.(chain, wallet) ?? []))).flat();

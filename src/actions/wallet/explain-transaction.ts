@@ -13,8 +13,7 @@ import { LISTED, signatureToLookUp } from "./history-fields.ts";
 export const explainTransaction = defineRead({
   name: "explain_transaction",
   title: "Explain a transaction",
-  description:
-    "What one transaction did, or why it failed: exact balance changes by owner, fee, memo and programs. To find a signature, use get_activity.",
+  description: "What one transaction did, or why it failed: exact balance changes by owner, fee, memo and programs.",
   toolset: "wallet",
   input: { signature: signatureToLookUp("Signature or explorer link"), ...TRACE_INPUT },
   output: {

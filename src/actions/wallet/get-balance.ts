@@ -10,7 +10,7 @@ export const getBalance = defineRead({
   name: "get_balance",
   title: "Balance of one token",
   description:
-    "The exact balance of SOL or one token, for this wallet or any address. For everything that an address holds, use get_portfolio.",
+    "The exact balance of SOL or one token, for this wallet or any address. For all holdings, use get_portfolio.",
   toolset: "wallet",
   input: {
     owner: fields.address("Address or .sol name. Default: this wallet").optional(),

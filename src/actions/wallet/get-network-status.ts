@@ -11,8 +11,7 @@ const figure = z.number().nullable();
 export const getNetworkStatus = defineRead({
   name: "get_network_status",
   title: "Network status",
-  description:
-    "The network's health, slot, epoch, TPS and fee level. For this wallet's address and limits, use get_wallet.",
+  description: "The network's health, slot, epoch, TPS and fee level.",
   toolset: "wallet",
   input: {},
   output: {

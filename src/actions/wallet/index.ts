@@ -1,4 +1,5 @@
 import type { Action } from "../define.ts";
+import { enableToolset } from "./enable-toolset.ts";
 import { explainTransaction } from "./explain-transaction.ts";
 import { getActivity } from "./get-activity.ts";
 import { getBalance } from "./get-balance.ts";
@@ -23,4 +24,5 @@ export const walletActions: Action[] = [
   requestAirdrop,
   listContacts,
   saveContact,
+  enableToolset,
 ];

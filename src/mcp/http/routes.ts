@@ -55,6 +55,10 @@ function describe(purser: Purser, requests: Asking[]): Visit {
 export function routesOf(purser: Purser, { hosts, origins, authenticate }: Access, traffic: Traffic): Routes {
   const { oauth, requestsPerMinute, maxBodyBytes } = purser.settings.http;
   const stateless = createMcpHandler(({ authInfo }) => serverFor(purser, authInfo), { legacy: "reject" });
+  const stopAnnouncing = purser.tools.onChange(() => {
+    stateless.notify.toolsChanged();
+    stateless.notify.resourcesChanged();
+  });
   const sessions = new Sessions(purser);
   const overRate = rateLimit(requestsPerMinute);
 
@@ -96,6 +100,7 @@ export function routesOf(purser: Purser, { hosts, origins, authenticate }: Acces
       return /^\/mcp\/?$/.test(pathname) ? serveMcp(request, incoming, visit) : refusal(404, "MCP is served at /mcp.");
     },
     async close() {
+      stopAnnouncing();
       sessions.close();
       await stateless.close();
     },

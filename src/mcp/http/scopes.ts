@@ -13,15 +13,20 @@ export const maySpend = (caller: AuthInfo | undefined): boolean => caller?.scope
 export const writes = ({ allListings }: Purser, name: unknown): boolean =>
   allListings.some((listing) => listing.writes && listing.tool.name === name);
 
-export const readOnlyToken = (): PurserError =>
-  new PurserError("FORBIDDEN", "This token may only read.", `Get one with the scope ${SPEND_SCOPE}.`);
+const SCOPE_REMEDY = `Get one with the scope ${SPEND_SCOPE}.`;
+
+export const readOnlyToken = (): PurserError => new PurserError("FORBIDDEN", "This token may only read.", SCOPE_REMEDY);
 
 /** A protocol server with only the tools that the caller's scopes allow. */
 export function serverFor(purser: Purser, caller: AuthInfo | undefined): Server {
-  if (maySpend(caller)) return purser.mcpServer();
+  if (maySpend(caller)) return protocolServer(purser);
+  const scopeRefusal = { cause: "this token may only read", remedy: SCOPE_REMEDY };
   return protocolServer({
-    ...purser,
-    listings: purser.listings.filter((listing) => !listing.writes),
-    call: async (name, ...rest) => (writes(purser, name) ? errorResult(readOnlyToken()) : purser.call(name, ...rest)),
+    settings: purser.settings,
+    get listings() {
+      return purser.tools.listings(true);
+    },
+    call: async (name, given, asker) =>
+      writes(purser, name) ? errorResult(readOnlyToken()) : purser.call(name, given, { ...asker, scopeRefusal }),
   });
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type AuthInfo, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
-import type { Purser } from "../purser.ts";
+import { announceChanges, type Purser } from "../purser.ts";
 import { refusal } from "./refusal.ts";
 import { maySpend, serverFor } from "./scopes.ts";
 
@@ -37,15 +37,17 @@ export class Sessions {
 
   /** The transport itself refuses a first request that is not `initialize`, and is then never kept. */
   private async start(caller: AuthInfo | undefined): Promise<Session["transport"]> {
+    const server = serverFor(this.purser, caller);
     const transport = new WebStandardStreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
       onsessioninitialized: (id) => {
         if (this.open.size === this.open.max) this.makeRoom(caller?.clientId);
+        announceChanges(server, this.purser);
         this.open.set(id, { transport, owner: caller?.clientId, spends: maySpend(caller) });
       },
     });
     transport.onclose = () => this.open.delete(transport.sessionId ?? "");
-    await serverFor(this.purser, caller).connect(transport);
+    await server.connect(transport);
     return transport;
   }
 
