@@ -111,5 +111,25 @@ export function migrations(serialKey: string): string[] {
        seq BIGINT NOT NULL,
        PRIMARY KEY (term, created_at, seq)
      );`,
+    `CREATE TABLE orders (
+       id TEXT PRIMARY KEY,
+       scope TEXT NOT NULL,
+       state TEXT NOT NULL,
+       created_at BIGINT NOT NULL,
+       due_at BIGINT,
+       watched TEXT,
+       record TEXT NOT NULL
+     );
+     CREATE INDEX orders_by_state ON orders (state, scope, created_at);
+     CREATE INDEX orders_due ON orders (scope, due_at) WHERE due_at IS NOT NULL;
+     CREATE INDEX orders_watching ON orders (scope) WHERE watched IS NOT NULL;
+     CREATE TABLE order_events (
+       order_id TEXT NOT NULL,
+       position INTEGER NOT NULL,
+       announce_at BIGINT,
+       record TEXT NOT NULL,
+       PRIMARY KEY (order_id, position)
+     );
+     CREATE INDEX order_events_unannounced ON order_events (announce_at) WHERE announce_at IS NOT NULL;`,
   ];
 }
