@@ -9,6 +9,10 @@ export interface CommitmentTerms {
   program: string;
   /** That program's own records. What they gain counts against the limits and pays nobody, and their claims are left out. */
   records?: string[];
+  /** The mints of receipts that it burns because they no longer stand for anything. They are no outflow. */
+  spentReceipts?: string[];
+  /** The tokens that it may leave the wallet with later, as a pool does. The policy's `buy` binds them. */
+  buys?: string[];
   /** What it lets leave an account that is not the wallet's. It counts as the wallet's own spending. */
   outflows?: Units;
   /** Who is to get it, where that is later, so that the step's simulation does not show it. */
@@ -32,7 +36,8 @@ export class Commitment {
   withoutRecords(effects: Effects): Effects {
     const isPayee = (address: string): boolean => !this.terms.records?.includes(address);
     const payments = effects.payments.filter(({ owner }) => isPayee(owner));
-    return { ...effects, payments, payees: effects.payees.filter(isPayee) };
+    const outflows = Object.entries(effects.outflows).filter(([token]) => !this.terms.spentReceipts?.includes(token));
+    return { ...effects, outflows: Object.fromEntries(outflows), payments, payees: effects.payees.filter(isPayee) };
   }
 
   /** A step's effects, as the policy judges them. What the wallet gains does not make up for what the vault loses. */

@@ -163,4 +163,6 @@ export interface Planning {
   limitsDigest?: string;
   /** The least that the owner agreed to receive, once approved. */
   approvedReceives?: Units;
+  /** The most that the owner agreed may leave, once approved. `SOL` includes rent. */
+  approvedSpends?: Units;
 }

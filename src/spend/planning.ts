@@ -73,6 +73,7 @@ export function planningOf(
       return siblingsOf(journal, operation, survey);
     },
     approvedReceives: approved && asUnits(approved.receives),
+    approvedSpends: approved && asUnits(approved.outflows),
   };
 }
 

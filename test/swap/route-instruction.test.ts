@@ -2,8 +2,8 @@ import { Keypair, PublicKey, TransactionInstruction } from "@solana/web3.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { JUPITER_PROGRAM } from "../../src/core/programs.ts";
-import { minimumOf } from "../../src/tools/jupiter/quote.ts";
 import { decodeRoute, slippageReaching, withSlippage } from "../../src/tools/jupiter/route-instruction.ts";
+import { minimumOf } from "../../src/tools/trade/pair.ts";
 
 const SEEDED = { seed: 6, numRuns: 500 };
 const u64 = fc.bigInt({ min: 1n, max: 2n ** 64n - 1n });

@@ -1,3 +1,4 @@
 import type { Action } from "../define.ts";
+import { createPool } from "./create-pool.ts";
 
-export const liquidityActions: Action[] = [];
+export const liquidityActions: Action[] = [createPool];

@@ -7,11 +7,12 @@ import { getDollarPrices } from "../../spend/policy/dollar-prices.ts";
 import { formatQuantity, toQuantity } from "../../spend/policy/quantity.ts";
 import { valueQuote } from "../../spend/policy/valuation.ts";
 import { planSwap } from "../../tools/jupiter/plan-swap.ts";
-import { readSwapRequest } from "../../tools/jupiter/swap-request.ts";
 import { SOL_KEPT_BY_ALL } from "../../tools/trade/funding.ts";
 import { show } from "../../tools/trade/pair.ts";
+import { readSwapRequest } from "../../tools/trade/swap-request.ts";
 import { defineWrite } from "../define.ts";
 import * as fields from "../fields.ts";
+import { assertJupiterRuns, findDirectPool, planPoolSwap } from "./pool-swap.ts";
 import { PAIR_INPUT, purchaseWarnings, slippageBps, TERMS, termsOf } from "./terms.ts";
 
 /** What the swap itself brought in. The wallet's change in SOL is less by the fee and rent. */
@@ -26,7 +27,7 @@ export const swap = defineWrite({
   name: "swap",
   title: "Swap tokens",
   description:
-    "Buys or sells: swaps an exact amount of one token for another through Jupiter, on mainnet or a fork. For just a price, use get_swap_quote.",
+    "Buys or sells: swaps an exact amount of one token for another, through Jupiter or, off mainnet, a Meteora pool. For just a price, use get_swap_quote.",
   toolset: "swap",
   input: {
     ...PAIR_INPUT,
@@ -44,10 +45,12 @@ export const swap = defineWrite({
     },
   ],
   async plan(input, context) {
+    const pool = await findDirectPool(context, input);
+    if (!pool) await assertJupiterRuns(context);
     const request = await readSwapRequest(context, input);
     const { from, to, funding } = request;
     const [{ step, quote, rent, ...terms }, priceOf] = await Promise.all([
-      planSwap(request, context, fitsWithFloors),
+      pool ? planPoolSwap(request, pool, context) : planSwap(request, context, fitsWithFloors),
       getDollarPrices(context, [from.id, to.id]),
     ]);
     const valuation = valueQuote({ ...from, units: funding.amount }, { ...to, units: quote.expected }, priceOf);

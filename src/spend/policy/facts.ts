@@ -43,8 +43,11 @@ function total(costs: Record<string, string>[]): Record<string, string> {
 
 export function factsOf(proposal: Proposal, earlier: TransactionRecord[]): Facts {
   const { plan, steps, network, authorityChanges } = proposal;
-  const trades = plan.steps.filter(({ intent }) => intent.recipients === "market");
-  const purchases = new Set(trades.flatMap(({ intent }) => Object.keys(intent.receives ?? {})));
+  const trades = plan.steps.flatMap(({ intent, commitment }) => {
+    const bought = intent.recipients === "market" ? Object.keys(intent.receives ?? {}) : commitment?.terms.buys;
+    return bought ? [bought] : [];
+  });
+  const purchases = new Set(trades.flat());
   return {
     network,
     costs: total(steps.map((step) => costsOf(step, proposal))),

@@ -1,6 +1,5 @@
 import type { AddressLookupTableAccount, TransactionInstruction } from "@solana/web3.js";
 import type { Chain } from "../../chain/rpc/connection.ts";
-import { formatSol, max } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { asSpent, SOL, spending, type Units, WRAPPED_SOL } from "../../core/known-tokens.ts";
 import type { Payment } from "../../core/payments.ts";
@@ -8,13 +7,13 @@ import type { ServiceCall } from "../../core/services.ts";
 import { associatedAddress } from "../token/token-accounts.ts";
 import { formatTokens, type Token } from "../token/tokens.ts";
 import { assertCanAdvance } from "../trade/funding.ts";
-import { type Side, show } from "../trade/pair.ts";
-import { setupAndCleanup } from "../trade/setup.ts";
+import { minimumOf, type Side } from "../trade/pair.ts";
+import { setupAndCleanup, swapLegs } from "../trade/setup.ts";
+import { assertWorthwhile, leastAcceptable, type SwapRequest } from "../trade/swap-request.ts";
 import { getBuild } from "./build.ts";
 import { checkBuild, checkedTables, type WalletOrder } from "./check-build.ts";
-import { minimumOf, type Quote } from "./quote.ts";
+import type { Quote } from "./quote.ts";
 import { slippageReaching, withSlippage } from "./route-instruction.ts";
-import type { SwapRequest } from "./swap-request.ts";
 
 /** Jupiter's own limit first, then a shorter route if that one does not fit in a transaction. */
 const ROUTE_SIZES = [undefined, 32];
@@ -58,37 +57,6 @@ function orderOf({ wallet, from, to, funding, slippageBps }: SwapRequest): Walle
   return { ...mints, amount: funding.amount, slippageBps, wallet, source: accountOf(from), destination: accountOf(to) };
 }
 
-/** `rentFromOutput` is added to an approved minimum, which is net of it. */
-function slippageFor(request: SwapRequest, { expected }: Quote, context: SwapContext, rentFromOutput: bigint): number {
-  const { to, least: asked } = request;
-  const agreed = context.approvedReceives?.[asSpent(to.id)];
-  const approved = agreed === undefined ? 0n : agreed + rentFromOutput;
-  const slippageBps = slippageReaching(max(asked, approved), expected, request.slippageBps);
-  if (slippageBps !== undefined) return slippageBps;
-  const gives = `The swap now gives ${show(expected, to)}, under`;
-  if (asked >= approved)
-    throw new PurserError(
-      "PRICE_MOVED",
-      `${gives} minReceived (${formatTokens(asked, to.token)}).`,
-      "Wait, or ask the user for a lower minimum.",
-    );
-  throw new PurserError(
-    "PRICE_MOVED",
-    `${gives} the ${formatTokens(approved, to.token)} that the owner approved.`,
-    "That approval is over. Repeat the call to ask for one at the new price.",
-  );
-}
-
-function assertWorthwhile(minimum: bigint, rentFromOutput: bigint): void {
-  if (minimum > rentFromOutput) return;
-  const rent = rentFromOutput > 0n ? ` after ${formatSol(rentFromOutput)} SOL of rent` : "";
-  throw new PurserError(
-    "INVALID_INPUT",
-    `This swap could return nothing${rent}.`,
-    "Swap more, or allow less slippage.",
-  );
-}
-
 async function planRoute(request: SwapRequest, context: SwapContext, maxAccounts?: number): Promise<PlannedSwap> {
   const { chain } = context;
   const { wallet, from, to, funding } = request;
@@ -97,13 +65,14 @@ async function planRoute(request: SwapRequest, context: SwapContext, maxAccounts
   const build = await getBuild(context, order, { taker: wallet, wrapAndUnwrapSol, maxAccounts });
   const stopovers = checkBuild(build, order);
   const [{ setup, cleanup, tokens, rent, upFront }, lookupTables] = await Promise.all([
-    setupAndCleanup(chain, wallet, request, funding, stopovers),
+    setupAndCleanup(chain, wallet, swapLegs(request, funding), stopovers),
     checkedTables(chain, build),
   ]);
   assertCanAdvance(funding, upFront);
 
   const rentFromOutput = asSpent(to.id) === SOL ? rent : 0n;
-  const slippageBps = slippageFor(request, build, context, rentFromOutput);
+  const least = leastAcceptable(request, build.expected, context.approvedReceives, rentFromOutput);
+  const slippageBps = slippageReaching(least, build.expected, request.slippageBps) ?? 0;
   const minimum = minimumOf(build.expected, slippageBps);
   assertWorthwhile(minimum, rentFromOutput);
   const step: SwapStep = {

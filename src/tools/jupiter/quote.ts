@@ -6,9 +6,9 @@ import { figure, maybe, rows, words } from "../../core/lenient.ts";
 import { redact } from "../../core/secrets.ts";
 import type { ServiceCall } from "../../core/services.ts";
 import { quoteStranger } from "../../core/untrusted.ts";
+import { minimumOf } from "../trade/pair.ts";
 import { getJupiter, jupiterReason } from "./client.ts";
 
-export const BPS = 10_000n;
 const MOST_VENUES = 8;
 
 /** An exact amount to sell. SOL goes by its wrapped mint. */
@@ -47,11 +47,6 @@ export const quoteReply = z.object({
     rows(z.object({ swapInfo: z.object({ label: words(24), outputMint: maybe(z.string().refine(isAddress)) }) })),
   ),
 });
-
-/** Rounded down, so that it holds whichever way the program rounds. */
-export function minimumOf(expected: bigint, slippageBps: number): bigint {
-  return (expected * (BPS - BigInt(slippageBps))) / BPS;
-}
 
 /** `what` is a clause in lower case. */
 export function refuseReply(what: string): never {

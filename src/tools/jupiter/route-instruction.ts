@@ -2,7 +2,7 @@ import { blob, type Structure, struct, u8, u16 } from "@solana/buffer-layout";
 import { u64 } from "@solana/buffer-layout-utils";
 import { TransactionInstruction } from "@solana/web3.js";
 import { JUPITER_PROGRAM } from "../../core/programs.ts";
-import { BPS, minimumOf } from "./quote.ts";
+import { BPS, minimumOf } from "../trade/pair.ts";
 
 /** The arguments that come before the hops. */
 interface Terms {

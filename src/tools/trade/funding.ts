@@ -16,7 +16,7 @@ export interface Funding {
   amount: bigint;
   /** The wallet's SOL. */
   lamports: bigint;
-  /** What must first come from the wallet's other accounts, since Jupiter sells from the associated one only. */
+  /** What must first come from the wallet's other accounts, since an exchange takes from the associated one only. */
   gather: Draw[];
 }
 
@@ -32,7 +32,7 @@ function solToSell(amount: Amount, from: Side, lamports: bigint): bigint {
   );
 }
 
-/** Settles the amount, and refuses one that the wallet lacks before Jupiter is asked. */
+/** Settles the amount, and refuses one that the wallet lacks before any service is asked. */
 export async function readFunding(chain: Chain, wallet: string, from: Side, asked: Amount): Promise<Funding> {
   const { token } = from;
   const [own, held] = await Promise.all([
@@ -56,7 +56,7 @@ export function assertCanAdvance({ lamports }: Funding, upFront: bigint): void {
   if (lamports >= needed) return;
   throw new PurserError(
     "INSUFFICIENT_FUNDS",
-    `This swap needs ${formatSol(needed)} SOL at hand, with the fee and rent, and the wallet has ${formatSol(lamports)}.`,
-    `It is ${formatSol(needed - lamports)} SOL short: add that, or sell that much less SOL.`,
+    `This needs ${formatSol(needed)} SOL at hand, with the fee and rent, and the wallet has ${formatSol(lamports)}.`,
+    `It is ${formatSol(needed - lamports)} SOL short: add that, or use that much less SOL.`,
   );
 }

@@ -18,11 +18,12 @@ export interface Pair {
 export async function readPair(
   input: { from: string; to: string },
   readToken: (mint: string) => Promise<Token>,
+  names = "from and to",
 ): Promise<Pair> {
   const [from, to] = [resolveToken("mainnet", input.from), resolveToken("mainnet", input.to)];
   if (tradedMint(from) === tradedMint(to)) {
     const remedy = from === to ? "Name two different tokens." : "Use wrap_sol or unwrap_sol (toolset token-admin).";
-    throw new PurserError("INVALID_INPUT", "from and to are the same token.", remedy);
+    throw new PurserError("INVALID_INPUT", `${names} are the same token.`, remedy);
   }
   const read = async (id: string): Promise<Side> => {
     const token = await readToken(tradedMint(id));
@@ -30,6 +31,13 @@ export async function readPair(
   };
   const [sold, bought] = await Promise.all([read(from), read(to)]);
   return { from: sold, to: bought };
+}
+
+export const BPS = 10_000n;
+
+/** Rounded down, so that it holds whichever way the program rounds. */
+export function minimumOf(expected: bigint, slippageBps: number): bigint {
+  return (expected * (BPS - BigInt(slippageBps))) / BPS;
 }
 
 export const show = (units: bigint, { token }: Side): string => `${formatTokens(units, token)} ${tokenLabel(token)}`;

@@ -12,7 +12,7 @@ import { getToken, type Token } from "../token/tokens.ts";
 import type { Funding } from "./funding.ts";
 import type { Pair, Side } from "./pair.ts";
 
-/** Our own instructions around Jupiter's one. */
+/** Our own instructions around an exchange's. */
 export interface SetupAndCleanup {
   setup: TransactionInstruction[];
   cleanup: TransactionInstruction[];
@@ -73,27 +73,41 @@ async function fill(
   return draws.length > 0 ? tokenTransfer(chain, { wallet, token, draws, destination }) : [];
 }
 
-/** Opens the accounts that the route needs, and wraps and unwraps SOL without touching wrapped SOL already held. */
+/** One token of a call. With `funding` the wallet pays it, and with `comesBack` some may arrive. */
+export interface Leg extends Side {
+  funding?: Funding;
+  comesBack?: boolean;
+}
+
+/** Opens the accounts that a call needs, and wraps and unwraps SOL without touching wrapped SOL already held. */
 export async function setupAndCleanup(
   chain: Chain,
   wallet: string,
-  { from, to }: Pair,
-  funding: Funding,
-  stopovers: string[],
+  legs: Leg[],
+  stopovers: string[] = [],
 ): Promise<SetupAndCleanup> {
-  const accounts = await readTradeAccounts(chain, wallet, [from.token.address, to.token.address, ...stopovers]);
-  const [source] = accounts as [TradeAccount];
+  const accounts = await readTradeAccounts(chain, wallet, [...legs.map(({ token }) => token.address), ...stopovers]);
   const opened = accounts.filter(({ existing }) => !existing);
   const wrapped = accounts.find(({ token }) => token.address === WRAPPED_SOL);
-  const closed = wrapped && to.id !== WRAPPED_SOL && (to.id === SOL || !wrapped.existing) ? wrapped : undefined;
-  const opening = opened
-    .filter((account) => account !== source)
+  const arriving = legs.flatMap(({ id, comesBack }) => (comesBack ? id : []));
+  const unwraps = !arriving.includes(WRAPPED_SOL) && (arriving.includes(SOL) || !wrapped?.existing);
+  const closed = unwraps ? wrapped : undefined;
+  const opening = accounts
+    .filter(({ existing }, index) => !existing && !legs[index]?.funding)
     .map(({ token }) => openTokenAccount(wallet, wallet, token));
+  const filling = legs.map((leg, index) =>
+    leg.funding ? fill(chain, wallet, leg, accounts[index] as TradeAccount, leg.funding) : [],
+  );
   return {
     tokens: accounts.map(({ token }) => token),
-    setup: [...opening, ...(await fill(chain, wallet, from, source, funding))],
+    setup: [...opening, ...(await Promise.all(filling)).flat()],
     cleanup: closed ? unwrap(wallet, closed) : [],
     rent: sum(opened.filter((account) => account !== closed).map(({ cost }) => cost)),
-    upFront: (from.id === SOL ? funding.amount : 0n) + sum(opened.map(({ cost }) => cost)),
+    upFront: (legs.find(({ id }) => id === SOL)?.funding?.amount ?? 0n) + sum(opened.map(({ cost }) => cost)),
   };
 }
+
+export const swapLegs = ({ from, to }: Pair, funding: Funding): Leg[] => [
+  { ...from, funding },
+  { ...to, comesBack: true },
+];
