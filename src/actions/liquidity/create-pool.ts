@@ -31,7 +31,7 @@ export const createPool = defineWrite({
   name: "create_pool",
   title: "Open a pool",
   description:
-    "Opens a Meteora DAMM v2 pool, so that anyone can trade a token. The two amounts set the opening price. If the pair has a pool, use add_liquidity.",
+    "Opens a Meteora DAMM v2 pool, so that anyone can trade a token. The two amounts set the opening price.",
   toolset: "liquidity",
   input: {
     tokenA: fields.token("Token to be priced: mint, or SOL, USDC…"),
