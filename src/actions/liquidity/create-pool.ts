@@ -30,8 +30,7 @@ async function fundingOf(chain: Chain, wallet: string, side: Side, amount: Amoun
 export const createPool = defineWrite({
   name: "create_pool",
   title: "Open a pool",
-  description:
-    "Opens a Meteora DAMM v2 pool, so that anyone can trade a token. The two amounts set the opening price.",
+  description: "Opens a Meteora DAMM v2 pool, so that anyone can trade a token. The two amounts set the opening price.",
   toolset: "liquidity",
   input: {
     tokenA: fields.token("Token to be priced: mint, or SOL, USDC…"),

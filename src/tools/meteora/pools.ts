@@ -1,8 +1,9 @@
 import { getAccount, getAccounts } from "../../chain/accounts.ts";
+import type { HeldTokens } from "../../chain/protocol.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
-import { TOKEN_2022_PROGRAM } from "../../core/programs.ts";
-import { getTokenAccounts, type TokenAccount } from "../token/token-accounts.ts";
-import { poolAddress, positionAddress } from "./addresses.ts";
+import { asTokenAccount } from "../token/token-accounts.ts";
+import { getTokens } from "../token/tokens.ts";
+import { POOL_AUTHORITY, poolAddress, positionAddress } from "./addresses.ts";
 import { asPool, asPosition, type Pool, type PoolPosition } from "./layouts.ts";
 
 /** Whoever holds a position's NFT has the position. */
@@ -16,20 +17,25 @@ export async function findPool(chain: Chain, one: string, other: string): Promis
   return asPool(await getAccount(chain, poolAddress(one, other)));
 }
 
-const mayBeNft = ({ amount, program }: TokenAccount): boolean => amount === 1n && program === TOKEN_2022_PROGRAM;
-
-/** Those with the most free liquidity come first, so that planted ones cannot crowd them out. */
-export async function getHeldPositions(chain: Chain, owner: string): Promise<HeldPosition[]> {
-  const nfts = (await getTokenAccounts(chain, owner, { program: TOKEN_2022_PROGRAM })).filter(mayBeNft);
+/** Among an owner's token accounts. Those with the most free liquidity come first, so that planted ones stay last. */
+export async function getHeldPositions(chain: Chain, held: Awaited<ReturnType<HeldTokens>>): Promise<HeldPosition[]> {
+  const singles = held.filter(({ amount }) => amount === 1n);
+  const tokens = await getTokens(
+    chain,
+    singles.map(({ mint }) => mint),
+  );
+  const nfts = singles.filter(({ mint }) => tokens.get(mint)?.mint.mintAuthority?.toBase58() === POOL_AUTHORITY);
   const accounts = await getAccounts(
     chain,
-    nfts.map(({ mint }) => positionAddress(mint)),
+    nfts.flatMap(({ address, mint }) => [positionAddress(mint), address]),
   );
   return nfts
-    .flatMap(({ address, state }, index) => {
-      const position = asPosition(accounts[index]);
-      const isShared = [state.delegate, state.closeAuthority].some((other) => other && !other.equals(state.owner));
-      return position ? { ...position, nftAccount: address, isShared } : [];
+    .flatMap(({ address }, index) => {
+      const [position, holding] = [asPosition(accounts[2 * index]), asTokenAccount(accounts[2 * index + 1] ?? null)];
+      if (!position || !holding) return [];
+      const { delegate, closeAuthority, owner } = holding.state;
+      const isShared = [delegate, closeAuthority].some((other) => other && !other.equals(owner));
+      return { ...position, nftAccount: address, isShared };
     })
     .sort((one, other) => Number(other.unlocked - one.unlocked));
 }

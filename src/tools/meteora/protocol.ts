@@ -2,7 +2,7 @@ import { type Account, getAccounts } from "../../chain/accounts.ts";
 import { tagOf } from "../../chain/anchor.ts";
 import type { AccountDescription } from "../../chain/decoded-account.ts";
 import type { Instruction } from "../../chain/history/decode-transaction.ts";
-import type { Position, PositionEvent, Protocol } from "../../chain/protocol.ts";
+import type { HeldTokens, Position, PositionEvent, Protocol } from "../../chain/protocol.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { asSpent } from "../../core/known-tokens.ts";
 import { getTokenWords } from "../token/token-words.ts";
@@ -52,8 +52,8 @@ function rowsOf(position: PoolPosition, pool: Pool): Position[] {
   ];
 }
 
-async function positions(chain: Chain, owner: string): Promise<Position[]> {
-  const held = await getHeldPositions(chain, owner);
+async function positions(chain: Chain, _owner: string, heldTokens: HeldTokens): Promise<Position[]> {
+  const held = await getHeldPositions(chain, await heldTokens());
   const pools = await getAccounts(
     chain,
     held.map(({ pool }) => pool),
