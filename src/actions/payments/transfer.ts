@@ -134,7 +134,8 @@ export const transfer = defineWrite({
     const note = memo === undefined ? "" : `, with memo ${quoteStranger(memo, MEMO_BYTES)}`;
     return {
       summary: `Send ${amounts.amount} ${label} to ${address}${name}${note}.`,
-      steps: [step],
+      // Solana Pay has its payee read the last instruction.
+      steps: [request ? { ...step, budgetFirst: true } : step],
       details: { to: address, token, ...amounts },
       warnings: address === wallet ? [...warnings, "The recipient is this wallet itself."] : warnings,
       named: name ? [address] : [],

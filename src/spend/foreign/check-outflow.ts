@@ -1,13 +1,16 @@
-import { sum } from "../../core/amounts.ts";
+import { min, sum } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { type Display, showUnits } from "../effects/display.ts";
 import type { Effects } from "../effects/effects.ts";
 import { toQuantity } from "../policy/quantity.ts";
 
+/** A few token accounts' worth. Any sum could be dressed up as the rent of a large account. */
+const MOST_RENT = 10_000_000n;
+
 /** Holds a transaction to an amount that names no token: one token may leave, and no more than that of it. */
 export function checkOutflow({ outflows, deposits }: Effects, most: string, display: Display): void {
-  const rent = sum(deposits.map(({ units }) => units));
+  const rent = min(MOST_RENT, sum(deposits.map(({ units }) => units)));
   const leaving = Object.entries({ ...outflows, [SOL]: (outflows[SOL] ?? 0n) - rent })
     .filter(([, units]) => units > 0n)
     .map(([token, units]) => ({ token, amount: showUnits(display, token, units) }));

@@ -1,0 +1,150 @@
+import { createApproveInstruction, getAssociatedTokenAddressSync } from "@solana/spl-token";
+import { Keypair, PublicKey, SystemProgram, Transaction } from "@solana/web3.js";
+import { expect, test } from "vitest";
+import { EXAMPLE } from "../../src/actions/examples.ts";
+import { parsePayLink } from "../../src/tools/solana-actions/link.ts";
+import { skipAhead } from "../support/clock.ts";
+import { serveLoopback } from "../support/loopback.ts";
+import { newAddress, SOL } from "../support/nodes.ts";
+import { decideAsOwner } from "../support/owner.ts";
+import { runExamples } from "../support/purser.ts";
+import { DEVNET, MAINNET, openDevnet, USDC } from "./support.ts";
+
+const { node, buyer, usdcOf } = await openDevnet("sandbox");
+
+const DONATE = {
+  title: "Donate",
+  label: "Give",
+  links: {
+    actions: [
+      { label: "1 SOL", href: "/api/give?sol=1" },
+      { label: "Send", href: "/api/give?sol={amount}&note={note}", parameters: [{ name: "amount" }, { name: "note" }] },
+      { label: "Visit", type: "external-link", href: "/" },
+      { label: "Named", href: "/api/give?n={name}", parameters: [{ name: "name", required: true }] },
+    ],
+  },
+};
+
+/** A server that builds payments of `sol` SOL. With no `about`, it answers a GET as many Solana Pay servers do. */
+async function openSite(about) {
+  const site = { to: newAddress(), posts: [], network: DEVNET, about, change: () => {} };
+  site.url = await serveLoopback(async ({ method, url }, response, body) => {
+    const { pathname, searchParams } = new URL(url, site.url);
+    const reply = (status, json) =>
+      response.writeHead(status, { "x-blockchain-ids": site.network }).end(JSON.stringify(json));
+    if (pathname === "/actions.json") return reply(200, { rules: [{ pathPattern: "/pages/*", apiPath: "/api/*" }] });
+    if (pathname !== "/api/give") return reply(404, { message: "No such\ncause" });
+    if (method === "GET") return reply(site.about ? 200 : 405, site.about);
+    site.posts.push({ url, ...JSON.parse(body) });
+    const fromPubkey = new PublicKey(JSON.parse(body).account);
+    const lamports = Number(searchParams.get("sol")) * 1e9;
+    const transaction = new Transaction({ feePayer: fromPubkey, recentBlockhash: newAddress() });
+    transaction.add(SystemProgram.transfer({ fromPubkey, toPubkey: new PublicKey(site.to), lamports }));
+    await site.change(transaction, fromPubkey);
+    const wire = transaction.serialize({ requireAllSignatures: false }).toString("base64");
+    reply(200, { transaction: wire, message: "Thanks»" });
+  });
+  const purser = await buyer([site.url]);
+  return { site, purser, request: (query) => `solana:${encodeURIComponent(`${site.url}/api/give?${query}`)}` };
+}
+
+test("a transfer request is paid on its own terms, with the transfer last, and not again unasked", async () => {
+  const [purser, to] = [await buyer([]), newAddress()];
+  const link = `solana:${to}?amount=2.5&spl-token=${USDC}&reference=${newAddress()}&label=Corner%20Shop&memo=17`;
+  expect(await purser.refusal("pay_link", { link, amount: "3" })).toMatch(/^INVALID_INPUT.*amount of 2.5/);
+  const paid = await purser.call("pay_link", { link });
+  expect(paid).toMatchObject({ status: "confirmed", to, amount: "2.5", label: "Corner Shop" });
+  const { message } = (await node.rpc("getTransaction", paid.signature, { encoding: "jsonParsed" })).transaction;
+  expect(message.instructions.slice(-2).map(({ program }) => program)).toEqual(["spl-memo", "spl-token"]);
+  expect(await purser.call("check_payment", { url: link })).toMatchObject({ status: "paid" });
+  expect(await purser.call("pay_link", { link, amount: "2.50" })).toMatchObject({ duplicate: true });
+  skipAhead(3 * 24 * 3600_000);
+  expect(await purser.call("pay_link", { link })).toMatchObject({ status: "needs_approval" });
+  expect(await usdcOf(to)).toBe(2_500_000n);
+
+  expect(await purser.refusal("pay_link", { link: `solana:${to}` })).toMatch(/Give amount/);
+  expect(await purser.call("pay_link", { link: `solana:${to}`, amount: "1" })).toMatchObject({ status: "confirmed" });
+  expect(await node.lamports(to)).toBe(SOL);
+  await runExamples(purser, ["pay_link"], { [EXAMPLE.recipient]: newAddress() });
+});
+
+test("a transaction request is paid once, whoever it names as the fee payer", async () => {
+  const { site, purser, request } = await openSite();
+  const paid = await purser.call("pay_link", { link: request("sol=1") });
+  expect(paid).toMatchObject({ status: "confirmed", note: 'Thanks"' });
+  expect(paid.summary).toMatch(new RegExp(`built by «${site.url}/api/give».*1 SOL.*${site.to}`));
+  expect(await purser.call("pay_link", { link: request("sol=1") })).toMatchObject({ duplicate: true });
+  expect(site.posts).toEqual([{ url: "/api/give?sol=1", account: purser.address }]);
+
+  site.change = (transaction) => Object.assign(transaction, { feePayer: new PublicKey(newAddress()) });
+  expect(await purser.call("pay_link", { link: request("sol=2") })).toMatchObject({ status: "confirmed" });
+  const [sponsor, before] = [node.newWallet(), await node.lamports(purser.address)];
+  site.change = async (transaction) => {
+    const { blockhash } = (await node.rpc("getLatestBlockhash")).value;
+    Object.assign(transaction, { feePayer: sponsor.publicKey, recentBlockhash: blockhash }).partialSign(sponsor);
+  };
+  expect(await purser.call("pay_link", { link: request("sol=3") })).toMatchObject({ status: "confirmed" });
+  expect([await node.lamports(site.to), await node.lamports(purser.address)]).toEqual([6n * SOL, before - 3n * SOL]);
+});
+
+test("an Action's button is chosen by amount or label, and never guessed", async () => {
+  const { site, purser } = await openSite(DONATE);
+  const link = `solana-action:${site.url}/api/give`;
+  const refusal = (more) => purser.refusal("pay_link", { link, ...more });
+  expect(await refusal()).toMatch(/^INVALID_INPUT.*«1 SOL», «Send» \(takes an amount\)/);
+  expect(await refusal({ choice: "Send" })).toMatch(/needs an amount/);
+  expect(await refusal({ choice: "Visit" })).toMatch(/^UNSUPPORTED.*no transaction/);
+  expect(await refusal({ choice: "Named" })).toMatch(/^UNSUPPORTED.*«name»/);
+  expect(await refusal({ link: `solana-action:${site.url}/other` })).toMatch(/not a Solana Action/);
+  expect(await refusal({ link: `solana:${site.url}/other` })).toMatch(/gave no transaction.*«No such cause»/);
+  expect(site.posts).toEqual([]);
+
+  expect(await purser.call("pay_link", { link, choice: "1 sol" })).toMatchObject({ label: "Donate: 1 SOL" });
+  expect(await purser.call("pay_link", { link: `${site.url}/pages/give`, amount: "0.5" })).toMatchObject({
+    status: "confirmed",
+  });
+  expect(site.posts[1]).toMatchObject({ url: "/api/give?sol=0.5&note=", data: { amount: "0.5" } });
+  expect(await node.lamports(site.to)).toBe((3n * SOL) / 2n);
+
+  site.about = { ...DONATE, disabled: true, error: { message: "Ended" } };
+  expect(await refusal({ amount: "2" })).toMatch(/is closed.*«Ended»/);
+  Object.assign(site, { about: DONATE, network: MAINNET });
+  expect(await refusal({ amount: "2" })).toMatch(/^UNSUPPORTED.*this wallet is on devnet/);
+  expect(await refusal({ link: link.replace("http:", "https:") })).toMatch(/^FORBIDDEN/);
+});
+
+test("a server's transaction is held to the amount, the policy and the approval", async () => {
+  const { site, purser, request } = await openSite();
+  const link = request("sol=1");
+  expect(await purser.refusal("pay_link", { link, amount: "0.9" })).toMatch(/^UNEXPECTED_EFFECTS.*take 1 SOL/);
+  const [account, space] = [Keypair.generate(), 10_000];
+  const lamports = Number(await node.rent(space));
+  site.change = async (transaction, fromPubkey) => {
+    const opening = { fromPubkey, newAccountPubkey: account.publicKey, programId: SystemProgram.programId };
+    transaction.recentBlockhash = (await node.rpc("getLatestBlockhash")).value.blockhash;
+    transaction.add(SystemProgram.createAccount({ ...opening, lamports, space })).partialSign(account);
+  };
+  expect(await purser.refusal("pay_link", { link, amount: "1" })).toMatch(/^UNEXPECTED_EFFECTS/);
+
+  site.change = () => {};
+  purser.setPolicy({ limits: { SOL: { perOperation: "0.5" } } });
+  const { operationId } = await purser.call("pay_link", { link });
+  await decideAsOwner(purser, operationId);
+  site.change = (transaction, owner) => {
+    const held = getAssociatedTokenAddressSync(new PublicKey(USDC), owner);
+    transaction.add(createApproveInstruction(held, new PublicKey(site.to), owner, 1));
+  };
+  const again = await purser.call("pay_link", { link });
+  expect(again).toMatchObject({ status: "needs_approval", message: expect.stringMatching(/has changed.*delegate/is) });
+  expect(await node.lamports(site.to)).toBe(0n);
+});
+
+test("each way of writing a link leads to the same server", () => {
+  const url = "https://shop.test/api?id=a%20b";
+  const action = `solana-action:${encodeURIComponent(url)}?label=Shop`;
+  const blink = (inner) => `https://blinks.test/?action=${encodeURIComponent(inner)}`;
+  for (const link of [action, `solana-action:${url}`, blink(action), blink(encodeURIComponent(action))])
+    expect(parsePayLink(link)).toEqual({ kind: "action", url });
+  for (const link of [newAddress(), "solana-action:data:,a", "solana:https%3A%"])
+    expect(() => parsePayLink(link)).toThrow();
+});
