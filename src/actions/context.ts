@@ -5,6 +5,7 @@ import type { PublicNetwork } from "../core/networks.ts";
 import type { Services } from "../core/services.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Progress } from "../spend/caller.ts";
+import type { OrderDesk } from "../spend/orders/desk.ts";
 import type { SpendingView } from "../spend/outcome.ts";
 import type { Planning } from "../spend/plan.ts";
 
@@ -34,6 +35,8 @@ export interface Context extends Wait {
   services: Services;
   spending: SpendingView;
   contacts: Contacts;
+  /** The wallet's standing orders and alerts. */
+  orders(): Promise<Pick<OrderDesk, "list" | "addAlert" | "cancel">>;
   /** The wallet's address, if there is a wallet. */
   findWallet(): Promise<string | undefined>;
   /** The wallet's address, or an error that says how to set one. */

@@ -43,6 +43,8 @@ export interface WriteDefinition<Input extends Shape, Output extends Shape> exte
   happensOnce?: boolean;
   /** Its plan may end in `NothingToSign`, so a result may lack `status` and the other fields of an outcome. */
   mayBeFree?: boolean;
+  /** Of a tool that places a standing order: the result as the order now stands, whose `status` may be `active`. */
+  placesOrder?(result: Record<string, unknown>, context: Context): Promise<Record<string, unknown>>;
   /** Result fields that depend on how the operation ended. */
   report?(outcome: Outcome, details: Parsed<Output>, input: Parsed<Input>): Partial<Parsed<Output>>;
 }

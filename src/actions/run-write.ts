@@ -64,7 +64,9 @@ export async function runWrite(
   };
   try {
     const outcome = await spend(request);
-    return { network, ...ownFields(action, outcome, input), ...outcome };
+    const result = { network, ...ownFields(action, outcome, input), ...outcome };
+    // The order is placed by now, and a failure to read it back must not say otherwise.
+    return (await action.placesOrder?.(result, context).catch(() => undefined)) ?? result;
   } catch (error) {
     if (error instanceof NothingToSign && action.mayBeFree) return { network, ...error.fields };
     throw error;

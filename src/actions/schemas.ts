@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { STATUSES } from "../spend/outcome.ts";
 import type { Action, Shape } from "./define.ts";
 import { contacts, READING_INPUT, SIGNING_INPUT, SIGNING_OUTPUT } from "./fields.ts";
 
@@ -73,6 +74,7 @@ export function schemasOf(action: Action): Schemas {
   const output = z.object({
     network: z.string(),
     ...fields,
+    ...(signs && action.placesOrder && { status: z.enum(["active", ...STATUSES]) }),
     ...(showsContacts(action) && { contacts: contacts.optional() }),
     ...(action.untrusted && { untrusted: z.string() }),
     untrustedFields: z.array(z.string()).optional(),

@@ -29,6 +29,7 @@ function addCommands(program: Command): void {
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--port <number>", "the port; 0 takes a free one", wholeNumber(0, 65535), 3000)
     .option("--allowed-hosts <names...>", "more names by which the server may be reached");
+  add("run", "carry out standing orders and approvals, with no host", () => import("./run.ts"));
   add("demo", "make real transactions on a throwaway sandbox, through an MCP client", () => import("./demo.ts"));
   add("install <host>", "add Purser to claude-desktop, cursor, vscode or claude-code", () => import("./install.ts"))
     .option("--print", "print the entry, and write nothing")
@@ -105,6 +106,15 @@ function addCommands(program: Command): void {
     contacts,
   );
   add("list", "print them", ofContacts("list"), contacts).option("--json", "print JSON");
+
+  const orders = program.command("orders").description("see and cancel scheduled payments, swap orders and alerts");
+  add(
+    "list [id]",
+    "print them, or one with all its events",
+    async () => (await import("./orders.ts")).list,
+    orders,
+  ).option("--json", "print JSON");
+  add("cancel <id>", "end one", async () => (await import("./orders.ts")).cancel, orders);
 
   const journal = program.command("journal").description("back up or recover the record of what was paid");
   add("backup <file>", "copy it to a new file", async () => (await import("./journal.ts")).backup, journal);

@@ -4,6 +4,7 @@ import { contactRoutes } from "./contacts.ts";
 import { controlRoutes, controlsRegion } from "./controls.ts";
 import { journalRoutes } from "./journal.ts";
 import { limitRoutes } from "./limits.ts";
+import { orderRoutes } from "./orders.ts";
 import type { ConsoleServices } from "./services.ts";
 import { openSite, type Site } from "./site.ts";
 import { statementRoutes } from "./statement.ts";
@@ -13,7 +14,7 @@ import { walletRoutes } from "./wallet.ts";
 
 export const FIRST_PAGE = "wallet";
 
-const TABS = ["Wallet", "Journal", "Statement", "Contacts", "Limits", "Tools"].map((title) => ({
+const TABS = ["Wallet", "Journal", "Orders", "Statement", "Contacts", "Limits", "Tools"].map((title) => ({
   title,
   page: title.toLowerCase(),
 }));
@@ -31,6 +32,7 @@ export async function openConsole(services: ConsoleServices, catalogue: Catalogu
   const pages = new Hono()
     .route("/", walletRoutes(services, namer))
     .route("/", journalRoutes(journal, namer))
+    .route("/", orderRoutes(journal))
     .route("/", statementRoutes(services))
     .route("/", approvalRoutes(services))
     .route("/", controlRoutes(journal))

@@ -23,6 +23,8 @@ export interface PastPayment extends Payment {
 
 /** Each field narrows the search. */
 export interface PaymentSearch {
+  /** A standing order's runs are left out otherwise, since no call is a second try at one. */
+  withRuns?: boolean;
   operationId?: string;
   /** Wallets, or recipients as they were written. */
   to?: string[];

@@ -76,7 +76,9 @@ function present(action: Action, result: Fields, images: Uint8Array[]): CallTool
 
 /** Only what the finished result shows counts. Looking at another caller's operation tells that caller nothing. */
 function noteDelivery({ delivery }: Runtime, action: Action, result: Fields, caller: Caller): void {
-  if (action.kind === "write") delivery.handOver([result as unknown as Shown]);
+  // An order is `active` once the operation that places it is confirmed.
+  const status = result.status === "active" ? "confirmed" : result.status;
+  if (action.kind === "write") delivery.handOver([{ operationId: result.operationId, status } as Shown]);
   else if (action.name === "get_operations") delivery.handOver(result.operations as Shown[], caller);
 }
 

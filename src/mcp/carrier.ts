@@ -9,15 +9,17 @@ import type { Runtime } from "../runtime/runtime.ts";
 import { hasOrphans } from "../spend/journal/orphans.ts";
 import { readPause } from "../spend/journal/pause.ts";
 import type { Operation } from "../spend/journal/records.ts";
+import { hasOrderWork } from "../spend/orders/has-work.ts";
 import { noteObstacle } from "../spend/refusal.ts";
+import type { OrderRunner } from "./orders/runner.ts";
 import { wordError } from "./word-error.ts";
 
 const POLL_MS = 500;
 const LONGEST_PAUSE_MS = 60_000;
 
 /**
- * Carries out what the owner has approved, with no caller. Every server of a wallet does, and the journal admits
- * only one of them, as it does with a repeated call.
+ * Carries out what the owner has approved, and standing orders, with no caller. Every server of a wallet does, and
+ * the journal admits only one of them, as it does with a repeated call.
  */
 export class Carrier {
   private readonly runtime: Runtime;
@@ -28,6 +30,8 @@ export class Carrier {
   /** When each approval may next be tried, and how long the pause after that try is. */
   private tries = new Map<string, { dueAt: number; pauseMs: number }>();
   private watching?: Promise<void>;
+  /** Loaded once there is an order. */
+  private orders?: OrderRunner;
   private lastFault?: string;
 
   constructor(runtime: Runtime, findAction: (tool: string) => WriteAction | undefined) {
@@ -42,7 +46,7 @@ export class Carrier {
   async stop(): Promise<void> {
     this.stopping.abort();
     await this.watching;
-    await Promise.all(this.running.values());
+    await Promise.all([...this.running.values(), this.orders?.finished()]);
   }
 
   private async watch(): Promise<void> {
@@ -58,6 +62,8 @@ export class Carrier {
       const journal = this.runtime.journal.during(wait);
       // A server that died while it carried one out has left it to whoever follows the journal.
       if (await journal.read(hasOrphans)) await this.runtime.resume();
+      const canNotify = !!this.runtime.settings.notifyUrl;
+      if (await journal.read((query) => hasOrderWork(query, canNotify))) await this.lookAtOrders();
       const approved = await journal.approved();
       this.tries = new Map(
         [...this.tries].filter(([id]) => this.running.has(id) || approved.some((one) => one.id === id)),
@@ -65,6 +71,12 @@ export class Carrier {
       if (approved.length === 0 || (await journal.read(readPause))) return;
       for (const operation of approved.toReversed()) this.takeUp(operation);
     });
+  }
+
+  private async lookAtOrders(): Promise<void> {
+    const { OrderRunner } = await import("./orders/runner.ts");
+    this.orders ??= new OrderRunner(this.runtime, this.stopping.signal, (error) => this.noteFault(error, "an order"));
+    this.orders.look();
   }
 
   private takeUp(operation: Operation): void {
@@ -103,10 +115,9 @@ export class Carrier {
     });
   }
 
-  private noteFault(error: unknown): void {
+  private noteFault(error: unknown, what = "an approval"): void {
     const fault = wordError(error);
-    if (fault !== this.lastFault && !this.stopping.signal.aborted)
-      log.warn({ fault }, "could not carry out an approval");
+    if (fault !== this.lastFault && !this.stopping.signal.aborted) log.warn({ fault }, `could not carry out ${what}`);
     this.lastFault = fault;
   }
 }

@@ -98,6 +98,9 @@ const ABOUT_SIZE: Reason["kind"][] = [
   "changed-since-approval",
 ];
 
+const UNDOING_ORDER =
+  "You can cancel the order at any time, but not a run that has been made. The amounts are the most that all its runs can take, and you are not asked again.";
+
 function undoingOf({ grounds }: Approval, sheet: Sheet, movements: Movement[]): string {
   if (grounds?.some(({ kind }) => kind === "message-signature")) return "No. A signature cannot be taken back.";
   const ways = new Set(movements.map(({ way }) => way));
@@ -175,7 +178,9 @@ export async function describeRequest(journal: Journal, operation: Operation): P
       .map((mint) => describeToken(pricing, mint)),
     undoing: isChoice
       ? "Yes. Nothing is signed or paid; it only stores a choice."
-      : undoingOf(approval, sheet, movements),
+      : operation.placesOrder
+        ? UNDOING_ORDER
+        : undoingOf(approval, sheet, movements),
     controlGivenUp: sheet.authorityChanges.map((change) => `${named(change)}.`),
     warnings: [...impostors(pricing), ...operation.warnings.map(named)],
     reasons: reasonsOf(approval, sheet, network).map(named),

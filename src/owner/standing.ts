@@ -47,10 +47,17 @@ const FORGOTTEN: Standing = {
 const SAVED: Standing = { label: "Saved", tone: "good", meaning: "Your choice is stored. Nothing was signed." };
 const SIGNED: Standing = { label: "Signed", tone: "good", meaning: "The message is signed. Nothing was sent." };
 
+const PLACED: Standing = {
+  label: "Order placed",
+  tone: "good",
+  meaning: "Nothing was signed. Each run of the order is an operation of its own.",
+};
+
 export function standingOf(operation: Operation): Standing {
   const status = statusOf(operation);
   if (operation.isChoice && status === "confirmed") return SAVED;
   if (operation.messageSignature) return SIGNED;
+  if (operation.placesOrder && status === "confirmed") return PLACED;
   if (mayHavePaid(operation)) return FORGOTTEN;
   if (status === "approved" && !operation.approval?.call) return AWAITS_CALL;
   const isOpen = status === "needs_approval" || status === "approved" || status === "pending";

@@ -82,6 +82,7 @@ export class Runtime {
       services: this.services,
       spending: this.spendingView(chain, wait, caller),
       contacts: new CallContacts({ journal: this.journal.during(wait), settings: this.settings, chain, findWallet }),
+      orders: () => this.orderDesk(chain, wait, caller),
       findWallet,
       wallet: async () => (await this.wallet.signer()).address,
       progress: caller.progress ?? (() => {}),
@@ -156,6 +157,16 @@ export class Runtime {
     await this.owner.close();
     await Promise.all([this.journal.close(), this.sandbox?.close()]);
     this.connections.close();
+  }
+
+  private async orderDesk(chain: Chain, wait: Wait, caller: Caller): ReturnType<Context["orders"]> {
+    const [{ OrderDesk }, { address: wallet }, { genesisHash: cluster, network }] = await Promise.all([
+      import("../spend/orders/desk.ts"),
+      this.wallet.signer(),
+      chain.cluster(),
+      this.clock.sync(wait),
+    ]);
+    return new OrderDesk(this.journal.during(wait), { cluster, wallet, network, caller: caller.id });
   }
 
   private spendingView(chain: Chain, wait: Wait, caller: Caller): SpendingView {

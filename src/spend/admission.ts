@@ -20,6 +20,8 @@ import {
 import type { Survey } from "./journal/siblings.ts";
 import type { Attempt } from "./journal/unheard.ts";
 import { SignatureNeeded } from "./message.ts";
+import { openRun, placeOrder } from "./orders/admit.ts";
+import type { Bounds } from "./orders/draft.ts";
 import { pricesOf } from "./policy/dollars.ts";
 import type { Facts } from "./policy/facts.ts";
 import { isRefused, judge } from "./policy/judge.ts";
@@ -38,6 +40,8 @@ export interface Candidate extends Entry {
   given?: Record<string, unknown>;
   /** What its plan read of other operations. */
   surveys: Survey[];
+  /** Of the order that it places: what each run is held to, if the owner is asked. */
+  bounds?: Bounds;
   /** Of the plan's `message`, once it has been allowed and signed. */
   messageSignature?: string;
 }
@@ -49,10 +53,10 @@ export function approvedTerms(operation: Operation): Terms | undefined {
 }
 
 export function attemptOf(
-  { id, cluster, wallet, fingerprint, caller }: Operation,
+  { id, cluster, wallet, fingerprint, caller, run }: Operation,
   { payments, payees }: Facts,
 ): Attempt {
-  return { id, cluster, wallet, fingerprint, caller, payments, payees };
+  return { id, cluster, wallet, fingerprint, caller, payments, payees, run };
 }
 
 export function policyRefusal(reasons: Reason[], network: Network): PurserError {
@@ -70,8 +74,9 @@ function usedApproval({ state, approval }: Operation): Approval | undefined {
   return state === "approved" && approval?.isCarriedOut ? approval : closedApproval(approval);
 }
 
-function goAhead({ operation, transactions, proposal, facts, messageSignature }: Candidate): Admitted {
+function goAhead({ operation, transactions, proposal, facts, messageSignature, bounds }: Candidate): Admitted {
   const { display, wallet, plan } = proposal;
+  if (plan.order && bounds) return placeOrder(operation, plan.order, bounds);
   if (plan.message && !messageSignature) throw new SignatureNeeded(plan.message);
   const reserved = proposal.steps.map(
     (step, index): TransactionRecord => ({
@@ -101,7 +106,8 @@ function goAhead({ operation, transactions, proposal, facts, messageSignature }:
       isChoice: plan.record && true,
       messageSignature,
       isUnanswered: plan.handOver && true,
-      unheard: true,
+      // A run has no caller to hear of it, and its order keeps it from being made again.
+      unheard: !operation.run || undefined,
       continues: proposal.plan.continues || undefined,
       runStart: transactions.length,
       preview: undefined,
@@ -129,9 +135,19 @@ function wasShown({ approval, network }: Operation, reasons: Reason[]): boolean 
   );
 }
 
+/** Nobody is asked about a run: the owner was asked about its order, or did not need to be. */
+function admitRun(candidate: Candidate, history: History): Admitted {
+  const { operation, policy, facts } = candidate;
+  const order = openRun(history.order, operation, facts);
+  const reasons = judge(policy, facts, history);
+  if (reasons.length > 0) throw policyRefusal(reasons, operation.network);
+  return { ...goAhead(candidate), order };
+}
+
 /** Runs inside the journal's lock: the operation goes ahead with its budget reserved, waits for the owner, or is refused. */
 export function admit(candidate: Candidate, history: History, sheet: Sheet | undefined): Admitted {
   const { operation, proposal, policy, facts, given } = candidate;
+  if (operation.run) return admitRun(candidate, history);
   const reasons = judge(policy, facts, history);
   if (isRefused(policy, reasons)) throw policyRefusal(reasons, operation.network);
   // With no caller, the approval is all that asks for the payment, so it binds even where the policy would allow more.

@@ -3,6 +3,7 @@ import type { Units } from "../core/known-tokens.ts";
 import type { PastPayment, Payment, PaymentSearch } from "../core/payments.ts";
 import type { Commitment } from "./commitment.ts";
 import type { OwnerRecord } from "./journal/owner-records.ts";
+import type { OrderDraft } from "./orders/draft.ts";
 import type { Valuation } from "./policy/valuation.ts";
 
 export { spending, type Units } from "../core/known-tokens.ts";
@@ -95,6 +96,8 @@ export interface Plan<Details = Record<string, unknown>> {
   continues?: boolean;
   /** In place of steps: a choice to store, which is always put to the owner. `spending.records` reads it back. */
   record?: OwnerRecord;
+  /** With one step, which is then only simulated: a standing order that makes it later. Only a built-in action can. */
+  order?: OrderDraft;
   /** The action's own result fields. The journal keeps them, so that a repeat gets the same. */
   details: Details;
   /** For the model and the owner to read. */

@@ -13,6 +13,9 @@ import { unansweredReasons } from "./journal/unanswered.ts";
 import { countExpiries } from "./landing/count-expiries.ts";
 import { getLifetime } from "./landing/lifetime.ts";
 import { assertSignableText, messageReasons } from "./message.ts";
+import { worstCaseOf } from "./orders/draft.ts";
+import { runFactsOf } from "./orders/mandate.ts";
+import { readOrder } from "./orders/store.ts";
 import type { Plan } from "./plan.ts";
 import { assertResumable, limitsDigestOf, planningOf } from "./planning.ts";
 import type { Standing } from "./policy/budgets.ts";
@@ -99,7 +102,10 @@ async function planAndSimulate(
   assertResumable(plan, operation, planning.done);
   if (plan.message) assertSignableText(plan.message, call.services.signer);
 
-  const approved = approvedTerms(operation);
+  const { run } = identity;
+  const approved = run
+    ? (await journal.read((query) => readOrder(query, run.orderId)))?.mandate
+    : approvedTerms(operation);
   const approvedFee = approved && BigInt(approved.fee);
   const pricing = { call: context, journal, policy, payer: operation };
   // What the plan says that it moves is priced while it is simulated.
@@ -126,7 +132,10 @@ async function planAndSimulate(
     traced("spend.simulate", () => preparePlan(plan, preparing)),
     earlyPrices,
   ]);
-  const proposal = proposalOf(plan, prepared, cluster.network, wallet);
+  const simulated = proposalOf(plan, prepared, cluster.network, wallet);
+  const once = { proposal: simulated, facts: factsOf(simulated, transactions) };
+  const whole = plan.order && worstCaseOf(plan.order, once, policy);
+  const { proposal, facts: unpriced } = whole ?? once;
   call.summary = prepared.told?.summary ?? plan.summary;
   const outside = await endScan();
   await assertNoClosedAccount(journal, identity, proposal, outside);
@@ -141,13 +150,16 @@ async function planAndSimulate(
     warnings,
     approval,
     isRestored: undefined,
+    placesOrder: whole && true,
   };
-  const facts = await withPrices(pricing, factsOf(proposal, transactions), prices);
+  const facts = await withPrices(pricing, unpriced, prices);
+  if (run) facts.run = runFactsOf(proposal, planning.limitsDigest);
   // The request that it answers may have lapsed while the host's dialog was open.
   if ((call.hostSaid ?? context.caller.host?.answered?.answer) === "decline")
     facts.doubts.push({ kind: "doubt", text: SAID_NO });
   facts.doubts.push(...messageReasons(plan, cluster.network), ...unansweredReasons(equal));
   facts.doubts.push(...(await renamedDoubts(call, facts.payments.flat())));
   call.isPriced = true;
-  return { operation: planned, transactions, proposal, facts, policy, surveys, given: request.given };
+  const bounds = whole && { ...whole.bounds, limitsDigest: planning.limitsDigest };
+  return { operation: planned, transactions, proposal, facts, policy, surveys, bounds, given: request.given };
 }

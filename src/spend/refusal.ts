@@ -3,6 +3,8 @@ import { cleanText } from "../core/untrusted.ts";
 import { mayPass, refused } from "./approval/close-request.ts";
 import type { Journal } from "./journal/journal.ts";
 import type { Operation } from "./journal/records.ts";
+import { isNewObstacle } from "./orders/order.ts";
+import { readOrder } from "./orders/store.ts";
 import { newOperation } from "./propose.ts";
 import type { SpendCall } from "./spend-call.ts";
 
@@ -15,6 +17,14 @@ export async function noteObstacle(journal: Journal, operation: Operation, error
   await journal.amendRequest(operation.id, operation.approval.id, (latest) => ({ ...latest, error: cause }), [
     "approved",
   ]);
+}
+
+/** A run is tried again and again, so the log gets only its first refusal of each kind. */
+async function isWorthLogging({ identity: { run }, services }: SpendCall, error: PurserError): Promise<boolean> {
+  if (!run) return true;
+  if (mayPass(error)) return false;
+  const order = await services.journal.read((query) => readOrder(query, run.orderId)).catch(() => undefined);
+  return isNewObstacle(order, run, error.code);
 }
 
 /** Stores why a call sent nothing, on the request that it took up or else as a line of its own. Gives the error to tell. */
@@ -31,7 +41,7 @@ export async function noteRefusal(call: SpendCall, thrown: unknown): Promise<unk
       : undefined;
   if (amended?.state === "approved")
     return new PurserError(error.code, error.message, `${error.remedy} ${STILL_APPROVED}`);
-  if (!amended && !identity.carriesOut && !call.soFar && error === thrown)
+  if (!amended && !identity.carriesOut && !call.soFar && error === thrown && (await isWorthLogging(call, error)))
     await services.journal
       .recordRefusal({ ...newOperation(call), summary: call.summary, error: cause })
       .catch(() => {});

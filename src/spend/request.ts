@@ -1,4 +1,5 @@
 import type { Contact } from "../core/address-book.ts";
+import type { RunId } from "./orders/order.ts";
 import type { Plan, Planning } from "./plan.ts";
 
 /** One call of a signing tool, as the spend path sees it. */
@@ -17,6 +18,8 @@ export interface SpendRequest {
   given?: Record<string, unknown>;
   /** The approved operation that this call carries out, when no caller has made it. */
   carriesOut?: string;
+  /** The run of a standing order that this call makes, when no caller has made it. */
+  run?: RunId;
   /** May run more than once: a plan is rebuilt after approval and after an interruption. */
   plan(planning: Planning): Promise<Plan>;
 }

@@ -34,9 +34,9 @@ export async function spend(
   context: CallContext,
   cluster: Cluster,
 ): Promise<Outcome> {
-  const { fingerprint, idempotencyKey, happensOnce, asked, carriesOut } = request;
+  const { fingerprint, idempotencyKey, happensOnce, asked, carriesOut, run } = request;
   const scope = { cluster: cluster.genesisHash, wallet: services.signer.address };
-  const identity = { ...scope, fingerprint, idempotencyKey, happensOnce, carriesOut };
+  const identity = { ...scope, fingerprint, idempotencyKey, happensOnce, carriesOut, run };
   const call: SpendCall = { services, request, context, cluster, identity, startedAt: now(), summary: asked };
   // A note that the journal does not take in time only leaves its operation unheard, which is the safe side.
   await withWait(timeLeft(context) / 2, context.signal, (wait) => within(services.delivery.flush(), wait)).catch(() =>

@@ -3,6 +3,7 @@ import { PurserError } from "../core/errors.ts";
 import type { Payment } from "../core/payments.ts";
 import { cleanText } from "../core/untrusted.ts";
 import { Commitment } from "./commitment.ts";
+import { OrderDraft } from "./orders/draft.ts";
 import type { Intent, Plan, Step } from "./plan.ts";
 import { NO_PRICE_CAUSES } from "./policy/dollar-prices.ts";
 
@@ -65,6 +66,7 @@ const plan = z
     handOver: z.custom((value) => typeof value === "function", "Expected a function").optional(),
     continues: z.boolean().optional(),
     record: z.strictObject({ collection: z.string().min(1), key: z.string(), value: z.json() }).optional(),
+    order: z.instanceof(OrderDraft).optional(),
     details: z.unknown(),
     warnings: texts,
     concerns: texts,

@@ -1,6 +1,7 @@
 import { now } from "../core/clock.ts";
 import type { Journal } from "./journal/journal.ts";
 import type { Operation } from "./journal/records.ts";
+import { findEqualOrder } from "./orders/store.ts";
 import { paymentsOf } from "./payments.ts";
 import type { Proposal } from "./proposal.ts";
 
@@ -14,12 +15,18 @@ function aboutEqual(equal: Operation | undefined): string[] {
   return [`An equal operation was confirmed at ${new Date(equal.updatedAt).toISOString()}.`];
 }
 
+async function aboutEqualOrder(journal: Journal, own: Operation): Promise<string[]> {
+  const id = await journal.read((query) => findEqualOrder(query, own, own.fingerprint));
+  return id ? [`An equal order, ${id}, is still active. Both will run unless one is cancelled.`] : [];
+}
+
 /** For a single payment. A plan of named items, such as a list, words its own overlaps. */
 async function aboutSamePayment(journal: Journal, own: Operation, proposal: Proposal): Promise<string[]> {
   const [payment, ...more] = paymentsOf(proposal).flat();
   if (!payment?.to || more.length > 0 || proposal.steps[0]?.items.length) return [];
   const { to, token, amount } = payment;
-  const last = (await journal.findPayments(own, { to: [to], token, amount, since: now() - DAY_MS })).at(-1);
+  const search = { to: [to], token, amount, since: now() - DAY_MS, withRuns: true };
+  const last = (await journal.findPayments(own, search)).at(-1);
   if (!last) return [];
   const verb = last.status === "confirmed" ? "paid" : "is still paying";
   return [
@@ -40,7 +47,7 @@ export async function warningsFor(
     proposal.payments.map(({ owner }) => owner),
     paidElsewhere,
   );
-  const equals = aboutEqual(equal);
+  const equals = proposal.plan.order ? await aboutEqualOrder(journal, operation) : aboutEqual(equal);
   return [
     ...(proposal.plan.warnings ?? []),
     ...(proposal.plan.continues ? [ONE_STAGE] : []),

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path";
 import { PurserError } from "../../core/errors.ts";
 import { copySqlite, isDamaged } from "../../core/sqlite.ts";
+import { stopSpendingOrders } from "../orders/progress.ts";
 import { contactRecords, keepContacts } from "./contacts.ts";
 import { copyIntoPostgres, copyTables, tablesOf } from "./copy.ts";
 import type { Database, Query } from "./database.ts";
@@ -103,6 +104,7 @@ async function accept(query: Query, mark: HomeMark, pause: Pause | undefined): P
     const wasOpen = (lapsesAt(operation) ?? newestAt) >= newestAt;
     await saveOperation(query, { ...operation, approval, isRestored: wasOpen || undefined });
   }
+  await stopSpendingOrders(query);
   return mark.accept(query);
 }
 

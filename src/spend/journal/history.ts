@@ -1,3 +1,5 @@
+import type { Order } from "../orders/order.ts";
+import { readOrder } from "../orders/store.ts";
 import { type Spent, spentToday } from "./budget.ts";
 import type { Query } from "./database.ts";
 import { findDeclined } from "./declines.ts";
@@ -15,6 +17,8 @@ export interface History extends Spent {
   declined: string[];
   /** Trades that landed worse than simulated, which the owner has not seen. */
   shortfalls: Shortfall[];
+  /** The standing order of which it is a run. */
+  order?: Order;
 }
 
 export async function historyOf(query: Query, attempt: Attempt): Promise<History> {
@@ -25,5 +29,6 @@ export async function historyOf(query: Query, attempt: Attempt): Promise<History
     equals: await findEquals(query, attempt),
     declined: await findDeclined(query, attempt, attempt.payees),
     shortfalls: await unseenShortfalls(query, scopeKey(attempt)),
+    order: attempt.run && (await readOrder(query, attempt.run.orderId)),
   };
 }

@@ -1,6 +1,8 @@
 import { now } from "../../core/clock.ts";
 import { timeLeft, type Wait } from "../../core/deadline.ts";
 import type { PastPayment, PaymentSearch } from "../../core/payments.ts";
+import type { Order } from "../orders/order.ts";
+import { admitOrder } from "../orders/store.ts";
 import type { PaymentRow } from "../outcome.ts";
 import { Access, type Mode } from "./access.ts";
 import { hold, type Payer, type Spent, spentToday, updateTotals } from "./budget.ts";
@@ -48,6 +50,8 @@ export interface Entry {
 /** What admission stores. */
 export interface Admitted extends Entry {
   record?: OwnerRecord;
+  /** The order that it places, or that of which it is now the open run. */
+  order?: Order;
 }
 
 /** An entry with each of its payments. */
@@ -208,9 +212,11 @@ export class Journal {
       for (const old of seen.surveys) if (await isOutdated(query, call, old)) return undefined;
       await assertNotPaused(query);
       await updateTotals(query, attempt);
-      const { operation: decided, transactions, record } = decide(await historyOf(query, attempt));
+      const { operation: decided, transactions, record, order } = decide(await historyOf(query, attempt));
       const operation = await saveOperation(query, decided);
       if (record) await storeChoice(query, record);
+      if (order) await admitOrder(query, order);
+      if (order && !call.run && !call.carriesOut) await setHeartbeat(query, operation.id, now());
       await saveMentions(query, operation, attempt.payments.flat());
       if (transactions.length === 0) return { operation, transactions };
       await saveTransactions(query, call.cluster, transactions);

@@ -10,6 +10,9 @@ export const WITH_TRANSACTION = "JOIN transactions t ON t.operation_id = p.opera
 /** It has been made, or still may be. */
 export const IS_LIVE = "t.state IN ('reserved', 'pending', 'confirmed')";
 
+/** A run is journalled under the tool that placed its order. */
+const IS_NO_RUN = "p.tool NOT IN ('schedule_payment', 'create_order')";
+
 const SELECT = `SELECT p.operation_id AS "operationId", p.position, p.line, p.tool, p.recipient, p.written, p.token,
   p.amount, p.time, t.state, t.signature FROM payments p ${WITH_TRANSACTION}`;
 
@@ -56,7 +59,8 @@ export async function findPayments(query: Query, scope: Scope, search: PaymentSe
     "p.amount = ?": amount,
     "p.time >= ?": since,
   }).filter((filter): filter is [string, NonNullable<SqlValue>] => filter[1] !== undefined);
-  const sql = `${SELECT} WHERE ${[IS_LIVE, ...filters.map(([condition]) => condition)].join(" AND ")}`;
+  const always = search.withRuns ? [IS_LIVE] : [IS_LIVE, IS_NO_RUN];
+  const sql = `${SELECT} WHERE ${[...always, ...filters.map(([condition]) => condition)].join(" AND ")}`;
   const values = filters.map(([, value]) => value);
   const rows = to
     ? [

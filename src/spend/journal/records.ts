@@ -3,6 +3,7 @@ import type { Network } from "../../core/networks.ts";
 import type { Deposit } from "../effects/deposits.ts";
 import type { Display } from "../effects/display.ts";
 import type { Lifetime } from "../landing/lifetime.ts";
+import type { RunId } from "../orders/order.ts";
 import type { Change, JournalStatus, TransactionState } from "../outcome.ts";
 import type { Prices } from "../policy/dollars.ts";
 import type { Facts } from "../policy/facts.ts";
@@ -130,6 +131,10 @@ export interface Operation extends Scope {
   continues?: boolean;
   /** It stores a choice of the owner's, and has no transactions. */
   isChoice?: boolean;
+  /** It places the standing order that has its id, and has no transactions. */
+  placesOrder?: boolean;
+  /** It is this run of a standing order. */
+  run?: RunId;
   /** It signed a message, and has no transactions. In base58. */
   messageSignature?: string;
   /** Its payment is handed over, and no good reply to that has come. */

@@ -1,5 +1,6 @@
 import { now } from "../../core/clock.ts";
 import { PurserError } from "../../core/errors.ts";
+import type { RunId } from "../orders/order.ts";
 import type { Query } from "./database.ts";
 import { hasActed, isOpenRequest, type Operation, type Scope, scopeKey } from "./records.ts";
 import { hashKey, readOperation, records } from "./rows.ts";
@@ -15,6 +16,7 @@ export interface CallIdentity extends Scope {
   happensOnce?: boolean;
   /** In place of a caller's call: the approved operation that a server carries out by itself. */
   carriesOut?: string;
+  run?: RunId;
 }
 
 export interface Earlier {

@@ -1,5 +1,6 @@
 import { now } from "../../core/clock.ts";
 import type { Payment } from "../../core/payments.ts";
+import type { RunId } from "../orders/order.ts";
 import { queryIn } from "./bulk.ts";
 import type { Query } from "./database.ts";
 import { IS_LIVE, WITH_TRANSACTION } from "./payments.ts";
@@ -21,6 +22,7 @@ export interface Attempt extends Scope {
   /** By transaction. */
   payments: Payment[][];
   payees: string[];
+  run?: RunId;
 }
 
 export interface Unheard {
@@ -49,12 +51,14 @@ export async function findTwins(query: Query, attempt: Attempt, test: (one: Unhe
   const others = all.filter((one) => one.id !== attempt.id && test(one));
   if (others.length === 0) return [];
   // An equal call counts even if it pays nobody.
+  const equal = others.filter(({ fingerprint }) => fingerprint === attempt.fingerprint).map(({ id }) => id);
   const live = await queryIn<{ id: string }>(
     query,
     `SELECT DISTINCT t.operation_id AS id FROM transactions t WHERE ${IS_LIVE} AND t.operation_id IN`,
     [],
-    others.filter(({ fingerprint }) => fingerprint === attempt.fingerprint).map(({ id }) => id),
+    equal,
   );
+  const placed = await queryIn<{ id: string }>(query, "SELECT id FROM orders WHERE id IN", [], equal);
   const paid = await queryIn<{ id: string; recipient: string | null; token: string; amount: string }>(
     query,
     `SELECT p.operation_id AS id, p.recipient, p.token, p.amount FROM payments p ${WITH_TRANSACTION}
@@ -64,7 +68,7 @@ export async function findTwins(query: Query, attempt: Attempt, test: (one: Unhe
   );
   const wanted = new Set(attempt.payments.flat().map(paymentKey));
   const same = paid.filter((row) => wanted.has(paymentKey({ ...row, to: row.recipient ?? undefined })));
-  const twins = new Set([...live, ...same].map(({ id }) => id));
+  const twins = new Set([...live, ...placed, ...same].map(({ id }) => id));
   return others.filter(({ id }) => twins.has(id));
 }
 

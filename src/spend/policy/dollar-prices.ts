@@ -30,7 +30,7 @@ const getDexScreenerPrices: Source = async (call, mints) => {
 /** Jupiter is not among them, since its quotes are what a price has to check. */
 const SOURCES: Source[] = [getCoinGeckoPrices, getDexScreenerPrices];
 
-function assess(quotation: Quotation | undefined, { ageSeconds }: Freshness): DollarPrice {
+export function assess(quotation: Quotation | undefined, { ageSeconds }: Freshness): DollarPrice {
   const { mint = "", priceUsd, liquidityUsd } = quotation ?? {};
   const digits = priceUsd?.toLocaleString("en-US", { useGrouping: false, maximumFractionDigits: 18 });
   const usd = toQuantity(digits ?? "0");

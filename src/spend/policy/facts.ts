@@ -3,6 +3,7 @@ import type { Network } from "../../core/networks.ts";
 import type { Payment } from "../../core/payments.ts";
 import type { Display } from "../effects/display.ts";
 import type { TransactionRecord } from "../journal/records.ts";
+import type { RunFacts } from "../orders/mandate.ts";
 import { paymentsOf } from "../payments.ts";
 import type { Plan } from "../plan.ts";
 import { costsOf, type Proposal } from "../proposal.ts";
@@ -30,6 +31,8 @@ export interface Facts {
   /** The tokens that it takes in exchange. Absent unless it trades. */
   purchases?: string[];
   exchange?: Plan["exchange"];
+  /** Present if it is a run of a standing order. */
+  run?: RunFacts;
   /** Reasons wherever a policy applies. */
   risks: Reason[];
   /** Reasons even where nothing is limited. */

@@ -4,6 +4,7 @@ import { nameKey } from "../../core/contact-name.ts";
 import { holdsRealMoney } from "../../core/networks.ts";
 import { CONTACTS } from "../journal/contacts.ts";
 import type { History } from "../journal/history.ts";
+import { type RunFacts, underMandate } from "../orders/mandate.ts";
 import { exchangeReasons } from "./exchange-reasons.ts";
 import type { Facts } from "./facts.ts";
 import { limitReasons } from "./limit-reasons.ts";
@@ -69,8 +70,16 @@ function reasonsOf(policy: Policy, facts: Facts, history: History): Reason[] {
   ];
 }
 
+/** A run has an identity of its own, so it is never a retry of another operation, however alike the two are. */
+function judgeRun(policy: Policy, facts: Facts, run: RunFacts, history: History): Reason[] {
+  const reasons = reasonsOf(policy, facts, history).filter(({ kind }) => kind !== "possible-retry");
+  const mandate = history.order?.mandate;
+  return mandate ? underMandate(policy, reasons, run, mandate) : reasons;
+}
+
 /** Why the operation may not go ahead unasked. None means that it may. */
 export function judge(policy: Policy, facts: Facts, history: History): Reason[] {
+  if (facts.run) return judgeRun(policy, facts, facts.run, history);
   const reasons = reasonsOf(policy, facts, history);
   // An equal request that only waits holds nothing back, but an owner who is asked about both is told.
   const isAsked = reasons.length > 0 && policy.overLimit === "ask";

@@ -23,7 +23,7 @@ export interface Pricing {
 const MANY_UNITS = 10n ** 30n;
 
 /** A test network's SOL and USDC count as mainnet's, so that a policy can be tried out as it will act. */
-const onMainnet = (network: Network, token: string): string =>
+export const onMainnet = (network: Network, token: string): string =>
   findToken("mainnet", knownSymbol(network, token) ?? token) ?? token;
 
 /** `known`, and the prices that it lacks. */

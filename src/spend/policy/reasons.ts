@@ -45,6 +45,7 @@ export type Reason =
   /** `digest` is the SHA-256 of the text, so that an approval covers no other. */
   | { kind: "message-signature"; digest: string }
   | { kind: "unanswered-payment"; operationId: string }
+  | { kind: "outside-order"; bound: "amount" | "rent" | "fee" | "recipient" }
   | { kind: "contact-in-policy"; name: string }
   /** Not reasons to ask, but what the owner is told of a request that has been judged before. */
   | { kind: "now-allowed" }

@@ -124,6 +124,8 @@ export function wordReason(reason: Reason, network: Network): string {
       return "A signed message can log someone in as this wallet, or commit it to something, and no limit bounds that.";
     case "unanswered-payment":
       return `Operation ${reason.operationId} has already paid for the same, and got no good reply. This would pay a second time.`;
+    case "outside-order":
+      return `Its ${reason.bound} is outside what the owner approved for the order.`;
     case "contact-in-policy":
       return `The policy names "${reason.name}", so this changes the policy too: what it allows or limits under that name would apply to this address, and to no other.`;
     case "now-allowed":
