@@ -8,12 +8,13 @@ import {
 } from "@modelcontextprotocol/server";
 import { VERSION } from "../core/package.ts";
 import { type Caller, QuestionRaised } from "../spend/caller.ts";
-import { callerOf } from "./caller-of.ts";
+import { callerOf, capabilitiesOf } from "./caller-of.ts";
 import { askByRepeating } from "./elicitation.ts";
 import { INSTRUCTIONS } from "./instructions.ts";
 import { textOf } from "./render.ts";
 import { RESOURCES, type ResourceEntry } from "./resources.ts";
 import type { ToolServer } from "./tool-server.ts";
+import { readView, showsViews, withView } from "./views.ts";
 
 const resourcesOf = ({ listings }: ToolServer): ResourceEntry[] =>
   RESOURCES.filter((resource) => listings.some(({ tool }) => tool.name === resource.tool));
@@ -40,7 +41,10 @@ export function protocolServer(purser: ToolServer): Server {
   );
   const { settings } = purser;
 
-  server.setRequestHandler("tools/list", () => ({ tools: purser.listings.map(({ tool }) => tool) }) as ListToolsResult);
+  server.setRequestHandler("tools/list", (_request, context) => {
+    const tools = purser.listings.map(({ tool }) => tool);
+    return { tools: showsViews(capabilitiesOf(server, context)) ? tools.map(withView) : tools } as ListToolsResult;
+  });
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     try {
       return await purser.call(params.name, params.arguments ?? {}, callerOf(server, context, settings));
@@ -55,8 +59,10 @@ export function protocolServer(purser: ToolServer): Server {
 
   server.setRequestHandler("resources/list", () => ({ resources: resourcesOf(purser).map(({ listing }) => listing) }));
   server.setRequestHandler("resources/templates/list", () => ({ resourceTemplates: [] }));
-  server.setRequestHandler("resources/read", ({ params }, context) =>
-    readResource(purser, params.uri, callerOf(server, context, settings)),
+  server.setRequestHandler(
+    "resources/read",
+    async ({ params }, context) =>
+      (await readView(params.uri)) ?? readResource(purser, params.uri, callerOf(server, context, settings)),
   );
   return server;
 }
