@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** Suites that need more than Node. Each has a folder under test/ and an npm script. */
-const EXTRA_SUITES = ["recorded", "browser", "postgres", "install", "keys", "programs"];
+const EXTRA_SUITES = ["recorded", "browser", "postgres", "install", "keys", "programs", "sellers"];
 
 const OVERRIDES: Record<string, object> = {
   // The journal's own suites run a second time, on a PostgreSQL that the set-up starts. One is about SQLite's file.

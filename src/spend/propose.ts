@@ -157,7 +157,8 @@ async function planAndSimulate(
   // The request that it answers may have lapsed while the host's dialog was open.
   if ((call.hostSaid ?? context.caller.host?.answered?.answer) === "decline")
     facts.doubts.push({ kind: "doubt", text: SAID_NO });
-  facts.doubts.push(...messageReasons(plan, cluster.network), ...unansweredReasons(equal));
+  facts.doubts.push(...messageReasons(plan, cluster.network));
+  if (plan.handOver) facts.doubts.push(...(await journal.read((query) => unansweredReasons(query, identity))));
   facts.doubts.push(...(await renamedDoubts(call, facts.payments.flat())));
   call.isPriced = true;
   const bounds = whole && { ...whole.bounds, limitsDigest: planning.limitsDigest };

@@ -5,6 +5,7 @@ import { cleanText } from "../core/untrusted.ts";
 import type { Candidate } from "./admission.ts";
 import { Forgotten } from "./journal/errors.ts";
 import type { Entry } from "./journal/journal.ts";
+import { markAnswered } from "./journal/unanswered.ts";
 import { Dispatch } from "./landing/dispatch.ts";
 import { watchOwn } from "./landing/watch.ts";
 import type { Outcome } from "./outcome.ts";
@@ -14,6 +15,13 @@ import type { SpendCall } from "./spend-call.ts";
 export function stoppedEarly(outcome: Outcome, error: unknown, what = "Sending stopped early"): Outcome {
   const cause = `${what}: ${cleanText(messageOf(error), 200).replace(/\.?$/, ".")}`;
   return { ...outcome, message: [cause, outcome.message].filter(Boolean).join(" ") };
+}
+
+/** A reply counts only while its call can still pass it on. If the note is lost, the owner is asked once too often. */
+async function awaitReply({ services, context }: SpendCall, dispatch: Dispatch, id: string): Promise<void> {
+  await within(dispatch.finished, context).catch(() => {});
+  if (context.signal.aborted || dispatch.error) return;
+  await services.journal.write((query) => markAnswered(query, id)).catch(() => {});
 }
 
 /**
@@ -29,7 +37,7 @@ export async function send(call: SpendCall, admitted: Entry, candidate: Candidat
     services.adopt(dispatch);
     const landed = outcomeOf(await traced("spend.confirm", () => watchOwn(services, entry, dispatch, context)));
     // The chain may show the transaction before the one who sent it has replied.
-    if (candidate.proposal.plan.handOver) await within(dispatch.finished, context).catch(() => {});
+    if (candidate.proposal.plan.handOver) await awaitReply(call, dispatch, id);
     const outcome = { ...landed, details: { ...landed.details, ...dispatch.reply } };
     if (dispatch.error instanceof Forgotten)
       return { ...outcome, message: `${dispatch.error.message} ${dispatch.error.remedy}` };

@@ -179,6 +179,18 @@ test.each([
   expect([shop.payments.length, await usdcOf(shop.to)]).toEqual([1, 10_000n]);
 });
 
+test("a reply that comes after its call has answered is shown by a repeat", async () => {
+  const { shop, buy } = await openShop({ PURSER_WAIT_SECONDS: "2" });
+  const { deliver } = shop;
+  const held = new Promise((resolve) => {
+    shop.deliver = (...request) => resolve(request);
+  });
+  await expect.poll(buy, PATIENTLY).toMatchObject({ status: "pending" });
+  await deliver(...(await held));
+  await expect.poll(buy, PATIENTLY).toMatchObject({ status: "confirmed", duplicate: true, body: "the goods" });
+  expect([shop.payments.length, await usdcOf(shop.to)]).toEqual([1, 10_000n]);
+});
+
 test("a payment that the seller keeps counts until it lands late, or can no longer land", async () => {
   const { shop, purser, order } = await openShop();
   const spent = async () => (await purser.call("get_wallet")).limits[0].spentToday;

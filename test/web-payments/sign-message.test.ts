@@ -12,6 +12,7 @@ import { newAddress, openNode } from "../support/nodes.ts";
 import { decideAsOwner, withJournal } from "../support/owner.ts";
 import { runExamples, startPurser } from "../support/purser.ts";
 import { startRelay } from "../support/relay.ts";
+import { startSigner } from "../wallets/signer-stand-ins.ts";
 
 const node = await openNode("sandbox");
 const mainnet = await startRelay(node, { cluster: "mainnet" });
@@ -79,9 +80,16 @@ test("a pause stops it, even one that begins while the signer is at work", async
   await withJournal(purser, (journal) => journal.write(resumeSigning));
 });
 
-test("a signer that signs only transactions, or signs wrongly, gives a refusal", async () => {
-  const hosted = await start({}, { signsOnlyTransactions: true });
-  expect(await hosted.refusal("sign_message", { message: "Hi" })).toMatch(/^UNSUPPORTED.*only whole transactions/);
+test("a hosted signer signs text if it takes bare bytes, and the owner is not asked in vain if not", async () => {
+  for (const service of ["turnkey", "privy"]) {
+    const hosted = await startPurser({ RPC_URL: mainnet.url, ...(await startSigner(service)).settings });
+    expect(await hosted.refusal("sign_message", { message: "Hi" })).toMatch(/^UNSUPPORTED.*only whole transactions/);
+  }
+  const kms = await startPurser({ RPC_URL: node.url, ...(await startSigner("aws-kms")).settings });
+  expect(isSignature(await kms.call("sign_message", { message: "Hi" }), "Hi")).toBe(true);
+});
+
+test("a wrong signature is never shown", async () => {
   const wrong = await start({}, { sign: async () => new Uint8Array(64) });
   expect(await wrong.refusal("sign_message", { message: "Hi" })).toMatch(/^INVALID_SETTING/);
   expect((await wrong.call("get_operations")).operations).toMatchObject([{ status: "refused" }]);

@@ -38,9 +38,9 @@ export async function openDevnet(name, config) {
   }
 
   /** A server whose wallet has 10 USDC, and which may fetch these origins. */
-  async function buyer(origins, settings = {}) {
+  async function buyer(origins, settings = {}, options = {}) {
     const own = { RPC_URL: relay.url, PURSER_HOME: undefined, PURSER_FETCH_ORIGINS: origins.join(",") };
-    const purser = await node.start({ ...own, ...settings });
+    const purser = await node.start({ ...own, ...settings }, options);
     holder(purser.address, 10_000_000n);
     const restart = () => purser.close().then(() => node.start(purser.env, { wallet: purser.wallet }));
     return { ...purser, restart };

@@ -1,8 +1,9 @@
 import { now } from "../../core/clock.ts";
 import type { Reason } from "../policy/reasons.ts";
 import type { Query } from "./database.ts";
-import type { Operation } from "./records.ts";
-import { readOperation } from "./rows.ts";
+import { type Operation, scopeKey } from "./records.ts";
+import type { CallIdentity } from "./repeats.ts";
+import { readOperation, records } from "./rows.ts";
 import { UNHEARD_MS } from "./unheard.ts";
 
 // A seller can take a payment and its reply be lost. The caller then hears "confirmed", and still lacks what it
@@ -16,8 +17,11 @@ export async function markAnswered(query: Query, id: string): Promise<void> {
   await query("UPDATE operations SET record = ? WHERE id = ?", record, id);
 }
 
-/** While the equal operation is unheard, its reply may yet come, and the rules for unheard operations apply. */
-export function unansweredReasons(equal: Operation | undefined): Reason[] {
-  if (!equal?.isUnanswered || equal.unheard || now() >= equal.updatedAt + UNHEARD_MS) return [];
-  return [{ kind: "unanswered-payment", operationId: equal.id }];
+/** While the last equal payment is unheard, its reply may yet come, and the rules for unheard operations apply. */
+export async function unansweredReasons(query: Query, call: CallIdentity): Promise<Reason[]> {
+  const sql = `SELECT record FROM operations WHERE scope = ? AND fingerprint = ? AND state = 'confirmed'
+    ORDER BY recency DESC LIMIT 1`;
+  const [last] = await records<Operation>(query, sql, scopeKey(call), call.fingerprint);
+  if (!last?.isUnanswered || last.unheard || now() >= last.updatedAt + UNHEARD_MS) return [];
+  return [{ kind: "unanswered-payment", operationId: last.id }];
 }

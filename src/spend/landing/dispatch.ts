@@ -9,7 +9,6 @@ import { Forgotten } from "../journal/errors.ts";
 import { type Entry, type Journal, LEASE_MS } from "../journal/journal.ts";
 import { Paused } from "../journal/pause.ts";
 import type { PendingTransaction, TransactionRecord } from "../journal/records.ts";
-import { markAnswered } from "../journal/unanswered.ts";
 import type { HandOver } from "../plan.ts";
 import type { Prepared, PreparedStep } from "../prepare.ts";
 import type { Sign, Signer } from "../signer.ts";
@@ -114,7 +113,7 @@ export class Dispatch {
         journal.recordSigned(this.cluster, record, step.handOver ? null : wire),
       );
       if (stored === "recorded") this.recorded.add(record.position);
-      if (stored === "recorded" && step.handOver) return this.handOver(step.handOver, bytes, record.operationId);
+      if (stored === "recorded" && step.handOver) return this.handOver(step.handOver, bytes);
       if (stored === "recorded") return traced("spend.send", () => tracker.send(wire)).then(() => tracker.wake());
       this.signed.delete(record.position);
       if (stored instanceof Paused) throw stored;
@@ -129,15 +128,13 @@ export class Dispatch {
   }
 
   /** A failure here proves nothing: the bytes may have left, so the transaction stays pending. */
-  private async handOver(deliver: HandOver, bytes: Uint8Array, id: string): Promise<void> {
+  private async handOver(deliver: HandOver, bytes: Uint8Array): Promise<void> {
     this.services.tracker.wake();
     this.reply = await traced("spend.send", () =>
       withWait(HAND_OVER_MS, this.stopping.signal, (wait) =>
         within(Promise.resolve(deliver(bytes, { signal: wait.signal })), wait),
       ),
     );
-    // Without this note, the owner is only asked before the same is paid for again.
-    await this.services.journal.write((query) => markAnswered(query, id)).catch(() => {});
   }
 
   private async lifetimeOtherThan(used: string | undefined): Promise<FreshLifetime> {

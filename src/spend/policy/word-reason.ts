@@ -123,7 +123,7 @@ export function wordReason(reason: Reason, network: Network): string {
     case "message-signature":
       return "A signed message can log someone in as this wallet, or commit it to something, and no limit bounds that.";
     case "unanswered-payment":
-      return `Operation ${reason.operationId} has already paid for the same, and got no good reply. This would pay a second time.`;
+      return `Operation ${reason.operationId} has already paid for the same, and got no good reply in time. This would pay a second time.`;
     case "outside-order":
       return `Its ${reason.bound} is outside what the owner approved for the order.`;
     case "contact-in-policy":
