@@ -62,7 +62,8 @@ export interface OwnerEvent {
 
 /** Funds going into a position or coming out of one, in words. Balances give the amounts. */
 export interface PositionEvent extends Pick<Clause, "actor" | "verb" | "past" | "object"> {
-  flow: "deposit" | "withdrawal";
+  /** `sent` where the position is another's. `address` is then that payee. */
+  flow: "deposit" | "withdrawal" | "sent";
   /** The pool, market or escrow, which a statement gives as the counterparty. */
   address: string;
   /** The program's own accounts that it closes, whose rent goes to the actor. */

@@ -39,6 +39,8 @@ function matches(landed: Landed, address: string, { counterparty, token }: Activ
   };
   const own = movedBy(address);
   if (!counterparty) return !token || own.length > 0;
+  const events = landed.transaction.instructions.map((instruction) => landed.protocols.positionEvent(instruction));
+  if (own.length > 0 && events.some((event) => event?.actor === address && event.address === counterparty)) return true;
   return movedBy(counterparty).some((its) => own.some((one) => one.token === its.token && one.units * its.units < 0n));
 }
 
