@@ -35,6 +35,9 @@ export const clockTime = (iso: string): string => iso.slice(11, 19);
 export const dateAndTime = (time: string | number): string =>
   new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
 
+export const dayAndMonth = (ms: number): string =>
+  new Date(ms).toLocaleDateString("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
+
 /** For labels only. Look-alike addresses match at both ends, so a receipt shows them whole. */
 export const shortAddress = (address: string): string =>
   /^\w{32,}$/.test(address) ? `${address.slice(0, 4)}…${address.slice(-4)}` : address;

@@ -9,7 +9,7 @@ export const facts = (...items: Child[]): HTMLElement =>
 export const foreign = (text: string): HTMLElement => element("bdi", "", text);
 
 export function address(whole: string): HTMLElement {
-  return Object.assign(element("span", "mono", shortAddress(whole)), { title: whole });
+  return Object.assign(element("span", "mono unbroken", shortAddress(whole)), { title: whole });
 }
 
 export const networkBadge = (network: string): HTMLElement =>
@@ -29,7 +29,7 @@ export function figures(pairs: Record<string, Child>): HTMLElement {
 export interface Column<Row> {
   heading: string;
   cell(row: Row): Child;
-  /** `number` aligns it to the right, and `wide` hides it in a narrow frame. */
+  /** `number` aligns it to the right. `wide` shows it only in a wide frame. */
   style?: string;
 }
 

@@ -56,8 +56,11 @@ startView<Portfolio>({
         ? []
         : [
             { heading: "Share", cell: shareOf, style: "number wide quiet slim" },
-            { heading: "Value", cell: ({ valueUsd }) => dollars(valueUsd), style: "number value" },
+            { heading: "Value", cell: ({ valueUsd }) => dollars(valueUsd), style: "number wide value" },
           ];
+    // A narrow frame has no room for the value's own column.
+    const withValue = ({ valueUsd }: Valued, ...amounts: Child[]): HTMLElement =>
+      element("div", "", ...amounts, worth.length > 0 && element("p", "narrow quiet", dollars(valueUsd)));
     // Anyone can give a token any name, so one that is not built in shows its mint too.
     const nameOf = (row: Holding): HTMLElement =>
       symbols[row.token]
@@ -70,12 +73,12 @@ startView<Portfolio>({
 
     const tokenColumns: Column<Holding>[] = [
       { heading: "Token", cell: nameOf },
-      { heading: "Amount", cell: (row) => amount(row.amount), style: "number" },
+      { heading: "Amount", cell: (row) => withValue(row, element("p", "", amount(row.amount))), style: "number" },
       ...worth,
     ];
     const positionColumns: Column<Position>[] = [
       { heading: "Position", cell: (row) => label(row, row.protocol, row.kind, address(row.address)) },
-      { heading: "Holds", cell: (row) => element("div", "", ...heldIn(row)), style: "number" },
+      { heading: "Holds", cell: (row) => withValue(row, ...heldIn(row)), style: "number" },
       ...worth,
     ];
     const headline = typeof totalValueUsd === "number" ? dollars(totalValueUsd) : count(totalHoldings, "token");

@@ -14,15 +14,16 @@ interface Change {
 
 interface Receipt {
   network: string;
-  status: string;
-  summary: string;
+  /** Absent where there was nothing to sign, as for a web page that is free. */
+  status?: string;
+  summary?: string;
   message?: string;
-  operationId: string;
+  operationId?: string;
   signature?: string;
   duplicate?: boolean;
-  fee: string;
-  changes: Change[];
-  warnings: string[];
+  fee?: string;
+  changes?: Change[];
+  warnings?: string[];
   explorerUrl?: string;
   contacts?: { name: string; address: string }[];
 }
@@ -48,11 +49,12 @@ const STANDINGS: Record<string, Standing> = {
   },
   needs_approval: {
     title: "Needs approval",
-    meaning: "It waits for the owner, who cannot approve it from this card.",
+    meaning: "It goes ahead only if the owner approves it, outside this card.",
     tone: "warn",
     mark: "!",
     isForecast: true,
   },
+  active: { title: "Order placed", meaning: "It pays only when it is due.", tone: "info", mark: "i", isForecast: true },
   preview: {
     title: "Preview",
     meaning: "Only simulated. Nothing was signed.",
@@ -69,6 +71,8 @@ const STANDINGS: Record<string, Standing> = {
   expired: { title: "Expired", meaning: "It ended without being confirmed in full.", tone: "bad", mark: "✕" },
   declined: { title: "Declined", meaning: "The owner said no.", tone: "bad", mark: "✕", isForecast: true },
 };
+const DONE: Standing = { title: "Done", meaning: "This call moved no funds.", tone: "good", mark: "✓" };
+const NOTHING_SIGNED: Standing = { title: "Nothing to sign", meaning: "Nothing was paid.", tone: "plain", mark: "i" };
 const NOT_DONE: Standing = { title: "Not done", meaning: "This call ended with an error.", tone: "bad", mark: "✕" };
 const UNKNOWN: Standing = {
   title: "Outcome unknown",
@@ -85,7 +89,11 @@ function banner({ title, meaning, tone, mark }: Standing, badge?: Child): HTMLEl
 
 const whole = (address: string): HTMLElement => element("p", "mono whole", address);
 
-function changeTable({ changes, contacts }: Receipt, { wallet, symbols }: Partial<ViewData>, heading: string): Child {
+function changeTable(
+  { changes = [], contacts, fee }: Receipt,
+  { wallet, symbols }: Partial<ViewData>,
+  heading: string,
+): Child {
   function accountOf({ owner }: Change): HTMLElement {
     const name = owner === wallet ? "This wallet" : contacts?.find(({ address }) => address === owner)?.name;
     return element("div", "", name && element("b", "", name), owner !== wallet && whole(owner));
@@ -96,7 +104,7 @@ function changeTable({ changes, contacts }: Receipt, { wallet, symbols }: Partia
     return element(
       "div",
       "",
-      element("b", "", symbol ? `${signed} ${symbol}` : signed),
+      element("b", "unbroken", symbol ? `${signed} ${symbol}` : signed),
       !symbol && whole(change.token),
     );
   }
@@ -104,8 +112,10 @@ function changeTable({ changes, contacts }: Receipt, { wallet, symbols }: Partia
     { heading: "Account", cell: accountOf },
     { heading, cell: changeOf, style: "number" },
   ];
-  const ownFirst = changes.toSorted((a, b) => Number(b.owner === wallet) - Number(a.owner === wallet));
-  return changes.length > 0 && table(columns, ownFirst);
+  // The fee has a line of its own.
+  const moved = changes.filter((row) => !(row.owner === wallet && row.token === "SOL" && row.amount === `-${fee}`));
+  const ownFirst = moved.sort((a, b) => Number(b.owner === wallet) - Number(a.owner === wallet));
+  return ownFirst.length > 0 && table(columns, ownFirst);
 }
 
 function details(pairs: Record<string, Child>): HTMLElement {
@@ -115,24 +125,37 @@ function details(pairs: Record<string, Child>): HTMLElement {
   return element("dl", "details", ...rows);
 }
 
+/** A message is worded for the model, so it is folded away unless it says what went wrong. */
+function explanation(message: string, { tone }: Standing): HTMLElement {
+  const heading = tone === "warn" ? "Why, and how to approve" : "Details";
+  const folded = element("details", "", element("summary", "", heading), element("p", "text", message));
+  return Object.assign(folded, { open: tone === "bad" });
+}
+
+function standingOf({ status, fee, changes = [] }: Receipt): Standing {
+  if (!status) return NOTHING_SIGNED;
+  // A signed text or a saved contact is confirmed too, and never reaches the chain.
+  if (status === "confirmed" && changes.length === 0 && !Number(fee)) return DONE;
+  return STANDINGS[status] ?? UNKNOWN;
+}
+
 startView<Receipt>({
   show(receipt, data) {
-    const { network, status, summary, message, operationId, signature, fee, warnings, explorerUrl } = receipt;
-    const standing = STANDINGS[status] ?? UNKNOWN;
-    const isOpen = status === "pending" || status === "needs_approval";
-    const heading = standing.isForecast ? "Would change by" : "Change";
+    const { network, status, summary, message, operationId, signature, fee, warnings = [], explorerUrl } = receipt;
+    const standing = standingOf(receipt);
+    const isOpen = status === "pending" || status === "needs_approval" || status === "active";
     return [
       banner(standing, networkBadge(network)),
-      element("p", "summary", summary),
+      summary && element("p", "summary", summary),
       receipt.duplicate && notice("This repeats an earlier call, and shows that call's outcome."),
       ...warnings.map(notice),
-      changeTable(receipt, data, heading),
+      changeTable(receipt, data, standing.isForecast ? "Would change by" : "Change"),
       details({
         [standing.isForecast ? "Expected fee" : "Fee"]: Number(fee) > 0 && `${fee} SOL`,
-        Details: status !== "preview" && message,
-        Operation: status !== "preview" && element("span", "mono", operationId),
+        Operation: status !== "preview" && operationId && element("span", "mono", operationId),
         Signature: signature && whole(signature),
       }),
+      status !== "preview" && message && explanation(message, standing),
       element(
         "footer",
         "",

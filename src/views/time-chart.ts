@@ -1,6 +1,12 @@
-import { createChart, type IChartApi, type PriceFormatCustom, type UTCTimestamp } from "lightweight-charts";
+import {
+  createChart,
+  type IChartApi,
+  type PriceFormatCustom,
+  TickMarkType,
+  type UTCTimestamp,
+} from "lightweight-charts";
 import { element } from "./dom.ts";
-import { dateAndTime, price } from "./format.ts";
+import { dateAndTime, dayAndMonth, price } from "./format.ts";
 import { link, onRedraw } from "./host.ts";
 import { facts } from "./parts.ts";
 
@@ -36,6 +42,9 @@ export function timeChart(description: string): { box: HTMLElement; chart: IChar
     timeScale: {
       borderColor: colour("line"),
       timeVisible: true,
+      // The library labels a day with its bare number.
+      tickMarkFormatter: (seconds: number, type: TickMarkType) =>
+        type === TickMarkType.DayOfMonth ? dayAndMonth(seconds * 1000) : null,
       secondsVisible: false,
       fixLeftEdge: true,
       fixRightEdge: true,

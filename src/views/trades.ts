@@ -51,7 +51,7 @@ const TRADE_COLUMNS: Column<Trade>[] = [
     heading: "Side",
     cell: ({ side }) => (side === "buy" ? element("b", "rise", "Buy") : element("b", "fall", "Sell")),
   },
-  { heading: "Trader", cell: ({ trader }) => trader && address(trader) },
+  { heading: "Trader", cell: ({ trader }) => trader && address(trader), style: "spaced" },
   { heading: "Price", cell: ({ priceUsd }) => price(priceUsd), style: "number wide" },
   { heading: "Value", cell: ({ volumeUsd }) => dollars(volumeUsd), style: "number" },
 ];
@@ -84,7 +84,15 @@ function flowChart(bars: FlowBar[]): HTMLElement {
   });
   const priced = bars.flatMap(({ startMs, vwapUsd }) => (vwapUsd ? { time: timeOf(startMs), value: vwapUsd } : []));
   const format = priceFormat(Math.min(...priced.map(({ value }) => value)));
-  chart.addSeries(LineSeries, { color: colour("accent"), lineWidth: 2, priceFormat: format }).setData(priced);
+  chart
+    .addSeries(LineSeries, {
+      color: colour("accent"),
+      lineWidth: 2,
+      lastValueVisible: false,
+      priceLineVisible: false,
+      priceFormat: format,
+    })
+    .setData(priced);
   const sides = { up: (bar: FlowBar) => bar.buyVolumeUsd, down: (bar: FlowBar) => -bar.sellVolumeUsd };
   for (const [name, volumeOf] of Object.entries(sides)) {
     const options = { color: colour(name), priceScaleId: "flow", lastValueVisible: false, priceLineVisible: false };
