@@ -1,5 +1,8 @@
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
+import { POOL } from "../test/market/stand-in.ts";
+import { spawnPurser } from "../test/support/purser.ts";
 import { benchmark } from "./support/figures.ts";
+import { marketSettings } from "./support/market.ts";
 import { PEER, purserWith, spawnAndList } from "./support/programs.ts";
 
 async function catalogueOf(program) {
@@ -19,4 +22,14 @@ benchmark("catalogue: names, descriptions and input schemas, in o200k tokens", a
     const other = await catalogueOf(program);
     record(name, other.tokens, { unit: "tokens", detail: `${other.tools} tools` });
   }
+});
+
+benchmark("catalogue: 300 trades from get_pool_trades, in o200k tokens", async (record) => {
+  const purser = await spawnPurser(await marketSettings());
+  const { content, structuredContent } = await purser.raw("get_pool_trades", { poolAddress: POOL });
+  record("300 trades as text", encode(content[0].text).length, { unit: "tokens", atMost: 1200 });
+  record("300 trades as structured content", encode(JSON.stringify(structuredContent)).length, {
+    unit: "tokens",
+    atMost: 1300,
+  });
 });

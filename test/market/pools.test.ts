@@ -44,14 +44,23 @@ test("trending pools take one request, and show the change over the window asked
   expect(market.requests).toMatchObject([{ query: { duration: "1h" } }]);
 });
 
-test("with default arguments, a page of pools and 300 trades each cost at most 2,000 tokens", async () => {
+test("with default arguments, a page of pools costs at most 2,000 tokens and 300 trades 1,200", async () => {
   const market = await startMarket({ "/trades": tradePage(), trending_pools: poolPage() });
   const pools = await market.text("get_trending_pools", { duration: null, limit: "" });
   const trades = await market.text("get_pool_trades", { poolAddress: POOL });
   expect(pools).toContain(`${addressOf("pool 9")}|«MOONCAT9 / SOL»|raydium-clmm|${addressOf("base 9")}`);
   expect(trades).toContain(`${addressOf(0)}|${signatureOf(0)}`);
   expect(encode(pools).length).toBeLessThanOrEqual(2000);
-  expect(encode(trades).length).toBeLessThanOrEqual(2000);
+  expect(encode(trades).length).toBeLessThanOrEqual(1200);
+  const [brief, full] = await Promise.all(
+    [{}, { limit: 5 }].map((more) => market.call("get_pool_trades", { poolAddress: POOL, ...more })),
+  );
+  expect(encode(JSON.stringify(brief)).length).toBeLessThanOrEqual(1300);
+  for (const list of ["topTraders", "onBothSides", "largestTrades"]) {
+    expect(full[list]).toHaveLength(3);
+    expect(brief[list][0]).toEqual(full[list][0]);
+  }
+  expect([brief.summary, brief.trades]).toEqual([full.summary, full.trades]);
 });
 
 test("NaN and null become null, and a broken row does not lose the others", async () => {

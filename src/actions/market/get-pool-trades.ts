@@ -13,7 +13,10 @@ import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
 import { describeSpan, figure, mainnetMint, SOURCED } from "./shared.ts";
 
-const LEADERS = 3;
+const LATEST = 5;
+const LEADERS = { topTraders: 3, onBothSides: 3, largestTrades: 3 };
+/** For a capped list that is asked for with no `limit`. A trade's row costs 140 tokens, and a trader's 60. */
+const FEWER_LEADERS = { topTraders: 2, onBothSides: 1, largestTrades: 1 };
 const ROWS_IN_THE_VIEW = 8;
 
 const flow = { buys: z.number(), sells: z.number(), buyVolumeUsd: z.number(), sellVolumeUsd: z.number() };
@@ -56,7 +59,7 @@ export const getPoolTrades = defineRead({
     poolAddress: fields.plainAddress("Pool address, not a mint"),
     token: fields.token("Mint that buy and sell refer to. Default: base token").optional(),
     minVolumeUsd: z.number().min(0).optional().describe("Skip smaller trades"),
-    limit: fields.limit(5, TRADE_CAP, "Latest trades to list"),
+    limit: z.int().min(1).max(TRADE_CAP).optional().meta({ default: LATEST, description: "Latest trades to list" }),
   },
   output: {
     ...SOURCED,
@@ -84,22 +87,25 @@ export const getPoolTrades = defineRead({
     { request: "Who is buying in this pool?", input: { poolAddress: EXAMPLE.pool } },
     { request: "Any whale trades here?", input: { poolAddress: EXAMPLE.pool, minVolumeUsd: 10_000, limit: 10 } },
   ],
-  async run({ poolAddress: pool, token, minVolumeUsd, limit }, context) {
+  async run({ poolAddress: pool, token, minVolumeUsd, limit: asked }, context) {
     const filter = { token: token && mainnetMint(token), minVolumeUsd };
     const { value, ...freshness } = await fetchPoolTrades(context, pool, filter);
     const { trades, capped } = value;
     const traders = mostFirst(tradersOf(trades), (trader) => trader.buyVolumeUsd + trader.sellVolumeUsd);
     const summary = summariseTrades(trades, traders);
     const largest = mostFirst(trades, ({ volumeUsd }) => volumeUsd);
+    const limit = asked ?? LATEST;
+    const isBrief = capped && asked === undefined && trades.length > 0;
+    const leaders = isBrief ? FEWER_LEADERS : LEADERS;
     return {
       ...freshness,
-      note: coverage(summary, capped, minVolumeUsd),
+      note: `${coverage(summary, capped, minVolumeUsd)}${isBrief ? " Give a limit for longer lists." : ""}`,
       pool,
       token: value.token,
       summary: { ...summary, capped },
-      topTraders: traders.slice(0, LEADERS),
-      onBothSides: traders.filter(isOnBothSides).slice(0, LEADERS),
-      largestTrades: largest.slice(0, LEADERS).map(rounded),
+      topTraders: traders.slice(0, leaders.topTraders),
+      onBothSides: traders.filter(isOnBothSides).slice(0, leaders.onBothSides),
+      largestTrades: largest.slice(0, leaders.largestTrades).map(rounded),
       trades: trades.slice(0, limit).map(rounded),
       forView: () => ({
         bars: flowBars(trades),
