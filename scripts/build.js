@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { BUNDLING, importSource } from "./bundling.js";
-import { noticesOf } from "./notices.js";
+import { noticesOf, packagesOf } from "./notices.js";
 import { buildViews } from "./views.js";
 
 /** Puts the tools' listings in the bundle as data, so that a host's start loads none of their code. */
@@ -34,5 +34,7 @@ const pages = await build({
   metafile: true,
   logLevel: "warning",
 });
-const inputs = { ...metafile.inputs, ...pages.metafile.inputs, ...(await buildViews()) };
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf({ inputs }));
+const bundled = packagesOf({ ...metafile.inputs, ...pages.metafile.inputs, ...(await buildViews()) });
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf(bundled));
+// For scripts/sbom.js.
+writeFileSync(".cache/bundled.json", JSON.stringify(bundled));

@@ -8,11 +8,11 @@ function noticeOf(folder) {
   return [`${name} ${version} (${license ?? "see below"})`, ...texts].join("\n\n");
 }
 
-/** The licences of the packages in a bundle, most of which ask to travel with their code. */
-export function noticesOf({ inputs }) {
+/** The folders of the packages that a build's files came from. */
+export function packagesOf(inputs) {
   const folders = Object.keys(inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
-  return `${[...new Set(folders)]
-    .sort()
-    .map(noticeOf)
-    .join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
+  return [...new Set(folders)].sort();
 }
+
+/** The licences of the packages in a bundle, most of which ask to travel with their code. */
+export const noticesOf = (folders) => `${folders.map(noticeOf).join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
