@@ -1,6 +1,7 @@
-import { CpAmm, cpAmmCoder, deriveTokenVaultAddress } from "@meteora-ag/cp-amm-sdk";
-import { Connection, PublicKey } from "@solana/web3.js";
+import { deriveTokenVaultAddress } from "@meteora-ag/cp-amm-sdk";
+import { PublicKey } from "@solana/web3.js";
 import { expect } from "vitest";
+import { coder } from "../liquidity/makers.ts";
 import { createMint } from "../support/mints.ts";
 import { openNode } from "../support/nodes.ts";
 import { newHome } from "../support/purser.ts";
@@ -34,12 +35,9 @@ export async function openPool(node, terms = {}, options = {}) {
   return { maker, coin, opened, pool: opened.pool };
 }
 
-/** The makers' client, on a node. */
-export const makersClient = (node) => new CpAmm(new Connection(node.url, "confirmed"));
-
-/** A `Pool` or a `Position`, as the makers' client reads it. */
+/** A `pool` or a `position`, as the makers' client reads it. */
 export const stateOf = async (node, kind, address) =>
-  cpAmmCoder.accounts.decode(kind, (await node.account(address)).data);
+  coder.accounts.decode(kind, (await node.account(address)).data);
 
 /** The base units of a mint in a pool's vault. */
 export async function inVault(node, pool, mint) {

@@ -4,7 +4,7 @@ import type { Amount } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { findToken, SOL } from "../../core/known-tokens.ts";
 import { poolAddress } from "../../tools/meteora/addresses.ts";
-import { type Amounts, amountsOf, openingCurve } from "../../tools/meteora/curve.ts";
+import { type Amounts, openingCurve } from "../../tools/meteora/curve.ts";
 import { createPool as instruction, lockForEver } from "../../tools/meteora/instructions.ts";
 import { findPool } from "../../tools/meteora/pools.ts";
 import { transferFee } from "../../tools/token/token-transfer.ts";
@@ -15,14 +15,14 @@ import { readOwnPair } from "../../tools/trade/swap-request.ts";
 import { defineWrite } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
-import { depositStep, mostPoolRent, newPosition, tokenWarnings } from "./deposit.ts";
+import { costOf, depositStep, newPosition, POOL_BYTES, tokenWarnings } from "./deposit.ts";
 import { checkPrice, type Sides } from "./price.ts";
 
 /** "All" of SOL also leaves the pool's rent. */
 async function fundingOf(chain: Chain, wallet: string, side: Side, amount: Amount): Promise<Funding> {
   const funding = await readFunding(chain, wallet, side, amount);
   if (side.id !== SOL || !amount.isAll) return funding;
-  const left = funding.amount - (await mostPoolRent(chain));
+  const left = funding.amount - (await chain.rent(POOL_BYTES));
   if (left > 0n) return { ...funding, amount: left };
   throw new PurserError("INSUFFICIENT_FUNDS", "The wallet's SOL does not cover a pool's rent.", "Add SOL.");
 }
@@ -30,7 +30,8 @@ async function fundingOf(chain: Chain, wallet: string, side: Side, amount: Amoun
 export const createPool = defineWrite({
   name: "create_pool",
   title: "Open a pool",
-  description: "Opens a Meteora DAMM v2 pool, so that anyone can trade a token. The two amounts set the opening price.",
+  description:
+    "Opens a Meteora DAMM v2 pool, so that anyone can trade a token. The two amounts set the opening price. If the pair has a pool, use add_liquidity.",
   toolset: "liquidity",
   input: {
     tokenA: fields.token("Token to be priced: mint, or SOL, USDC…"),
@@ -78,12 +79,11 @@ export const createPool = defineWrite({
     const price = await checkPrice(context, curve, sides);
     const at = { wallet, pool, tokens: [a.token, b.token], ...newPosition() };
     const calls = [instruction(at, curve, feeBps), ...(lock ? [lockForEver(at, curve.liquidity)] : [])];
-    const [heldA, heldB] = amountsOf(curve, curve.liquidity, "in");
-    const expected: Amounts = [unitsA - (arriving[0] - heldA), unitsB - (arriving[1] - heldB)];
+    const expected = costOf(curve, curve.liquidity, sides);
     const locking = lock ? ", and lock them in it for ever" : "";
     return {
       summary: `Open a Meteora pool with ${show(expected[0], a)} and ${show(expected[1], b)}${locking}. The opening price is ${price.inWords}, and the fee on trades is ${feeBps / 100}%.`,
-      steps: [await depositStep(chain, { at, sides, fundings, expected, price }, calls)],
+      steps: [await depositStep(chain, { at, sides, fundings, expected, price }, calls, POOL_BYTES)],
       details: {
         pool,
         positionNft: at.nft,

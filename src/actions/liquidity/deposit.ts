@@ -5,9 +5,10 @@ import { TOKEN_2022_PROGRAM } from "../../core/programs.ts";
 import { Commitment } from "../../spend/commitment.ts";
 import type { Step } from "../../spend/plan.ts";
 import { nftAccountAddress, POOL_AUTHORITY, positionAddress } from "../../tools/meteora/addresses.ts";
-import type { Amounts } from "../../tools/meteora/curve.ts";
+import { type Amounts, amountsOf, type Curve } from "../../tools/meteora/curve.ts";
 import type { AtPosition } from "../../tools/meteora/instructions.ts";
 import { METEORA_PROGRAM } from "../../tools/meteora/layouts.ts";
+import { withTransferFee } from "../../tools/meteora/quote.ts";
 import { tokenAccountRent } from "../../tools/token/open-token-account.ts";
 import { tokenRisks } from "../../tools/token/token-risks.ts";
 import { formatTokens } from "../../tools/token/tokens.ts";
@@ -16,10 +17,15 @@ import type { Side } from "../../tools/trade/pair.ts";
 import { setupAndCleanup } from "../../tools/trade/setup.ts";
 import type { PoolPrice, Sides } from "./price.ts";
 
-/** No less than a pool, its vaults, a position and its NFT take together, with each account's overhead. */
-const MOST_NEW_BYTES = 3400;
+/** Room for a position and its NFT's mint, and for a pool with its vaults too, counting each account's overhead. */
+export const POSITION_BYTES = 1060;
+export const POOL_BYTES = 3400;
 
-export const mostPoolRent = (chain: Chain): Promise<bigint> => chain.rent(MOST_NEW_BYTES);
+/** What leaves the wallet for so much liquidity. */
+export function costOf(curve: Curve, liquidity: bigint, [a, b]: Sides): Amounts {
+  const [unitsA, unitsB] = amountsOf(curve, liquidity, "in");
+  return [withTransferFee(a.token, unitsA), withTransferFee(b.token, unitsB)];
+}
 
 /** A position's NFT is a new mint, which signs for itself. */
 export function newPosition(): Pick<AtPosition, "nft" | "nftAccount"> & { key: Keypair } {
@@ -43,7 +49,12 @@ export interface Deposit {
  * What goes into a pool counts against the limits, at the most that it can be. At a price that no market vouches for,
  * it is also a payment to the pool, since anyone with the other token can take it out.
  */
-export async function depositStep(chain: Chain, deposit: Deposit, calls: TransactionInstruction[]): Promise<Step> {
+export async function depositStep(
+  chain: Chain,
+  deposit: Deposit,
+  calls: TransactionInstruction[],
+  newBytes: number,
+): Promise<Step> {
   const { at, sides, fundings, expected, price } = deposit;
   const legs = ([0, 1] as const).map((side) => {
     const [funding, slack] = [fundings[side], fundings[side].amount - expected[side]];
@@ -52,7 +63,7 @@ export async function depositStep(chain: Chain, deposit: Deposit, calls: Transac
   const [{ setup, cleanup, rent, upFront }, nftRent, othersRent] = await Promise.all([
     setupAndCleanup(chain, at.wallet, legs),
     at.key ? tokenAccountRent(chain, { program: TOKEN_2022_PROGRAM }) : 0n,
-    at.key && mostPoolRent(chain),
+    at.key && chain.rent(newBytes),
   ]);
   const paid = legs.map(({ id, funding }) => ({ owner: at.pool, token: asSpent(id), units: funding.amount }));
   return {

@@ -1,4 +1,6 @@
 import type { Action } from "../define.ts";
+import { addLiquidity } from "./add-liquidity.ts";
 import { createPool } from "./create-pool.ts";
+import { removeLiquidity } from "./remove-liquidity.ts";
 
-export const liquidityActions: Action[] = [createPool];
+export const liquidityActions: Action[] = [createPool, addLiquidity, removeLiquidity];

@@ -1,13 +1,24 @@
+import { getEpochFee, getTransferFeeConfig } from "@solana/spl-token";
 import type { Clock } from "../../chain/accounts.ts";
 import { max } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { transferFee } from "../token/token-transfer.ts";
-import { type Pair, show } from "../trade/pair.ts";
+import type { Token } from "../token/tokens.ts";
+import { BPS, type Pair, show } from "../trade/pair.ts";
 import { divideUp, FEES_IN_BOTH, outputFor, parityOf } from "./curve.ts";
 import type { Pool } from "./layouts.ts";
 import { FEE_PARTS, tradingFee } from "./trading-fee.ts";
 
 export const VENUE = "Meteora DAMM v2";
+
+/** What must be sent for `units` to reach a pool, where the token's issuer takes a fee on the way. */
+export function withTransferFee(token: Token, units: bigint): bigint {
+  const config = getTransferFeeConfig(token.mint);
+  if (!config || units === 0n) return units;
+  const { transferFeeBasisPoints, maximumFee } = getEpochFee(config, token.clock.epoch);
+  const kept = BPS - BigInt(transferFeeBasisPoints);
+  return units + (kept > 0n ? transferFee(token, divideUp(units * BPS, kept)) : maximumFee);
+}
 
 /** What leaves the pool for what reaches it, after the pool's fee. Undefined if it holds too little. */
 export function swapOutput(pool: Pool, sellsA: boolean, amount: bigint, fee: bigint): bigint | undefined {

@@ -1,7 +1,7 @@
 import { getAccount } from "../../chain/accounts.ts";
 import { LAMPORTS_PER_SIGNATURE } from "../../chain/fees.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
-import { type Amount, formatSol, min, sum } from "../../core/amounts.ts";
+import { type Amount, formatSol, max, min, sum } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { associatedAddress, getTokenAccounts } from "../token/token-accounts.ts";
@@ -20,8 +20,20 @@ export interface Funding {
   gather: Draw[];
 }
 
-function solToSell(amount: Amount, from: Side, lamports: bigint): bigint {
-  const units = amount.isAll ? lamports - SOL_KEPT_BY_ALL : unitsToSell(amount, from);
+/** Base units that are needed, and how many more are to be ready if the wallet has them. */
+export interface Need {
+  least: bigint;
+  most: bigint;
+}
+
+function unitsOf(asked: Amount | Need, from: Side, spare: bigint): bigint | "all" {
+  if ("least" in asked) return max(asked.least, min(asked.most, spare));
+  return asked.isAll ? "all" : unitsToSell(asked, from);
+}
+
+function solToSell(asked: Amount | Need, from: Side, lamports: bigint): bigint {
+  const wanted = unitsOf(asked, from, lamports - SOL_KEPT_BY_ALL);
+  const units = wanted === "all" ? lamports - SOL_KEPT_BY_ALL : wanted;
   if (units > 0n && units < lamports) return units;
   throw new PurserError(
     "INSUFFICIENT_FUNDS",
@@ -33,7 +45,7 @@ function solToSell(amount: Amount, from: Side, lamports: bigint): bigint {
 }
 
 /** Settles the amount, and refuses one that the wallet lacks before any service is asked. */
-export async function readFunding(chain: Chain, wallet: string, from: Side, asked: Amount): Promise<Funding> {
+export async function readFunding(chain: Chain, wallet: string, from: Side, asked: Amount | Need): Promise<Funding> {
   const { token } = from;
   const [own, held] = await Promise.all([
     getAccount(chain, wallet),
@@ -42,7 +54,9 @@ export async function readFunding(chain: Chain, wallet: string, from: Side, aske
   const lamports = own?.lamports ?? 0n;
   if (from.id === SOL) return { amount: solToSell(asked, from, lamports), lamports, gather: [] };
 
-  const draws = drawFrom(held, asked.isAll ? "all" : unitsToSell(asked, from), token);
+  const spare = sum(held.map(({ amount, state }) => (state.isFrozen ? 0n : amount)));
+  const units = unitsOf(asked, from, spare);
+  const draws = units === 0n ? [] : drawFrom(held, units, token);
   const amount = sum(draws.map(({ units }) => units));
   const source = associatedAddress(wallet, token.address, token.program);
   const lacking = amount - min(amount, held.find(({ address }) => address === source)?.amount ?? 0n);

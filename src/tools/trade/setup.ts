@@ -93,10 +93,10 @@ export async function setupAndCleanup(
   const unwraps = !arriving.includes(WRAPPED_SOL) && (arriving.includes(SOL) || !wrapped?.existing);
   const closed = unwraps ? wrapped : undefined;
   const opening = accounts
-    .filter(({ existing }, index) => !existing && !legs[index]?.funding)
+    .filter(({ existing }, index) => !existing && !legs[index]?.funding?.amount)
     .map(({ token }) => openTokenAccount(wallet, wallet, token));
   const filling = legs.map((leg, index) =>
-    leg.funding ? fill(chain, wallet, leg, accounts[index] as TradeAccount, leg.funding) : [],
+    leg.funding?.amount ? fill(chain, wallet, leg, accounts[index] as TradeAccount, leg.funding) : [],
   );
   return {
     tokens: accounts.map(({ token }) => token),
