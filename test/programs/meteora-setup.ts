@@ -36,8 +36,7 @@ export async function openPool(node, terms = {}, options = {}) {
 }
 
 /** A `pool` or a `position`, as the makers' client reads it. */
-export const stateOf = async (node, kind, address) =>
-  coder.accounts.decode(kind, (await node.account(address)).data);
+export const stateOf = async (node, kind, address) => coder.accounts.decode(kind, (await node.account(address)).data);
 
 /** The base units of a mint in a pool's vault. */
 export async function inVault(node, pool, mint) {

@@ -1,9 +1,9 @@
 import { deriveCustomizablePoolAddress, derivePositionAddress, getUnClaimLpFee } from "@meteora-ag/cp-amm-sdk";
 import { createInitializeTransferFeeConfigInstruction, ExtensionType } from "@solana/spl-token";
 import { PublicKey } from "@solana/web3.js";
-import { bn } from "../liquidity/makers.ts";
 import { beforeAll, describe, expect, test } from "vitest";
 import { EXAMPLE } from "../../src/actions/examples.ts";
+import { bn } from "../liquidity/makers.ts";
 import { createMint } from "../support/mints.ts";
 import { NODES, SOL } from "../support/nodes.ts";
 import { runExamples } from "../support/purser.ts";
@@ -118,12 +118,12 @@ describe.each(program ? NODES : [])("a pool on %s", (name) => {
 
   test("a statement books deposits and withdrawals, and lists what is still in the pool", async () => {
     const period = { since: "2000-01-01", until: "2100-01-01" };
-    const { entries, reasons = [] } = await maker.call("get_statement", { ...period, token: coin.address });
+    const { entries } = await maker.call("get_statement", { ...period, token: coin.address });
     const booked = entries.filter(({ counterparty }) => counterparty === pool);
     expect(booked.map(({ kind }) => kind).join()).toBe("deposit,deposit,withdrawal,withdrawal,withdrawal");
     expect(booked[0].amount).toBe("-1000");
-    if (name === "sandbox") expect(reasons).toEqual([]);
     const sol = await maker.call("get_statement", { ...period, token: "SOL" });
+    expect([...entries, ...sol.entries].filter(({ kind }) => ["swap", "sent"].includes(kind))).toEqual([]);
     const deposits = sol.entries.filter(({ kind }) => kind === "deposit");
     expect(deposits.map(({ amount }) => amount)).toEqual(["-10", "-2"]);
     expect((await buyer.call("get_statement", period)).positions).toMatchObject([{ kind: "pool", address: pool }]);
