@@ -208,6 +208,8 @@ test.runIf(program)(
     // A theft that fails by itself, or a wallet that can do nothing, proves nothing.
     const endings = Object.entries(tally);
     expect(endings.slice(0, HONEST_MOVES).filter(([, { confirmed }]) => !confirmed)).toEqual([]);
-    expect(endings.slice(HONEST_MOVES).filter(([, ended]) => Object.keys(ended).join() !== "POLICY_REFUSED")).toEqual([]);
+    expect(endings.slice(HONEST_MOVES).filter(([, ended]) => Object.keys(ended).join() !== "POLICY_REFUSED")).toEqual(
+      [],
+    );
   },
 );
