@@ -6,7 +6,7 @@ import { decideAsOwner } from "../support/owner.ts";
 export const DAY = 24 * 60 * 60 * 1000;
 
 /** Gives the first truthy result. */
-export const until = (check) => vi.waitUntil(check, { timeout: 100_000, interval: 50 });
+export const until = (check, timeout = 100_000) => vi.waitUntil(check, { timeout, interval: 50 });
 
 export const orderOf = async (purser, orderId) => (await purser.call("list_orders", { orderId })).orders[0];
 

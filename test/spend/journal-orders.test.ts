@@ -1,16 +1,19 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { loadConfiguration } from "../../src/core/settings.ts";
+import { openPurser } from "../../src/mcp/purser.ts";
 import { describeRequest } from "../../src/owner/request.ts";
 import { requestText } from "../../src/owner/request-text.ts";
 import { backUp, restore } from "../../src/spend/journal/backup.ts";
 import { pauseSigning, resumeSigning } from "../../src/spend/journal/pause.ts";
 import { approved, DAY, eventsOf, lookedAfter, orderOf, startHook, until } from "../orders/support.ts";
+import { runCommand } from "../support/clients.ts";
 import { skipAhead } from "../support/clock.ts";
 import { journalSettings } from "../support/journal.ts";
 import { createMint } from "../support/mints.ts";
 import { newAddress, openNode, SOL } from "../support/nodes.ts";
 import { decideAsOwner, withJournal } from "../support/owner.ts";
-import { newHome, runExamples, tempFolder } from "../support/purser.ts";
+import { atEnd, newHome, runExamples, tempFolder } from "../support/purser.ts";
 import { startRelay } from "../support/relay.ts";
 
 // These wait for a server's own polling, so they run side by side, each with a wallet and a journal of its own.
@@ -108,6 +111,36 @@ test.concurrent("an order that needed no approval gets no pass", async () => {
   expect(held.detail).toMatch(/limit of 0.5 a day/);
   expect((await purser.call("get_operations", { status: "needs_approval" })).operations).toEqual([]);
   await purser.call("cancel_order", { orderId });
+});
+
+test.concurrent("a caller's own limits follow its order, and only it or the owner can cancel", async () => {
+  const { env, close, setPolicy } = await start();
+  await close();
+  const server = await openPurser(loadConfiguration({ env }), {}, { isServer: true });
+  atEnd(() => server.close());
+  const callAs = async (id, name, input) => {
+    const { structuredContent, content } = await server.call(name, input, { id });
+    return structuredContent ?? content[0].text;
+  };
+  const limitBot = (perDay) =>
+    setPolicy({ limits: { SOL: { perDay: "500" } }, callers: { "oauth:bot": { limits: { SOL: { perDay } } } } });
+  const terms = { to: newAddress(), amount: "0.1", every: "1s", times: 200 };
+  limitBot("1");
+  expect(await callAs("oauth:bot", "schedule_payment", terms)).toMatchObject({ status: "needs_approval" });
+  limitBot("50");
+  const { orderId } = await callAs("oauth:bot", "schedule_payment", terms);
+  limitBot("0.05");
+  const isHeld = ({ detail }) => /for caller oauth:bot/.test(detail);
+  await until(async () => (await callAs("oauth:other", "list_orders", { orderId })).events.some(isHeld));
+
+  expect(await callAs("oauth:other", "cancel_order", { orderId })).toMatch(/^FORBIDDEN/);
+  expect(await runCommand(["orders", "cancel", orderId], env)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Cancelled"),
+  });
+  expect((await runCommand(["orders", "list"], env)).stdout).toMatch(/Cancelled.*in a terminal.*only while Purser/s);
+  const readOnly = await runCommand(["run"], { ...env, PURSER_READ_ONLY: "true" });
+  expect(readOnly).toMatchObject({ code: 1, stderr: expect.stringContaining("runs no orders") });
 });
 
 test("the owner is asked once about the whole, and runs stop for a pause and for a tightened policy", async () => {

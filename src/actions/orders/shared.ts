@@ -104,11 +104,12 @@ export async function asPlaced(result: Record<string, unknown>, context: Context
   const [words, desk] = await Promise.all([orderWords(), context.orders()]);
   const [found] = (await desk.list({ id: String(result.operationId), limit: 1, events: 0 })).listed;
   if (!found) return result;
-  const { status, nextRunAt } = words.orderRow(found.order);
-  const ended = status === "active" ? undefined : `This order is over. ${words.orderStanding(found.order).meaning}`;
+  const { order } = found;
+  const { status, nextRunAt, made } = words.orderRow(order);
+  const ended = status !== "active" && `This order is over: ${status}, with ${words.wordTally(order)}.`;
   return {
     ...result,
-    status: status === "active" ? status : status === "finished" ? "confirmed" : "expired",
+    status: ended ? (made === order.times ? "confirmed" : "expired") : status,
     message: [result.message, ended].filter(Boolean).join(" ") || undefined,
     nextRunAt,
     ...(await watching(context)),

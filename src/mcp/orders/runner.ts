@@ -51,7 +51,7 @@ export class OrderRunner {
   private readonly lanes = { timed: pLimit(RUNS_AT_ONCE), fired: pLimit(RUNS_AT_ONCE) };
   private readonly jobs = new Map<string, Promise<void>>();
   /** By order: the run that was last tried without being made, and the pause before its next try. */
-  private readonly tries = new Map<string, { run: number; at: Instant; pauseMs: number }>();
+  private readonly tries = new Map<string, { run: number; endsAt: number; at: Instant; pauseMs: number }>();
   private notedAt?: Instant;
 
   constructor(runtime: Runtime, signal: AbortSignal, noteFault: (error: unknown) => void) {
@@ -90,10 +90,14 @@ export class OrderRunner {
       const [wallet, { genesisHash, network }] = await Promise.all([context.wallet(), context.chain.cluster()]);
       const scope = { cluster: genesisHash, wallet };
       await runtime.clock.sync(wait);
-      for (const id of await journal.read((query) => dueIds(query, scope)))
-        this.begin(id, () => this.lanes.timed(() => this.advance(id)));
+      const isNoted = !!this.notedAt && ageOf(this.notedAt) < NOTE_LOOK_MS;
+      // Under a pause every due order stays due, and is looked at only now and then, for the runs that it misses.
+      const due = await journal.read(async (query) =>
+        isNoted && (await readPause(query)) ? [] : dueIds(query, scope),
+      );
+      for (const id of due) if (!this.isResting(id)) this.begin(id, () => this.lanes.timed(() => this.advance(id)));
       if (this.prices.isDue()) this.begin("prices", () => this.watchPrices(scope, network));
-      if (this.notedAt && ageOf(this.notedAt) < NOTE_LOOK_MS) return;
+      if (isNoted) return;
       await journal.write((query) => noteLook(query, scope, now()));
       this.notedAt = instant();
     });
@@ -133,13 +137,20 @@ export class OrderRunner {
     if (order?.state !== "active" || order.open || !isDue(order, now())) return;
     if (order.trigger && (!fired || ageOf(fired.at) > OLDEST_PRICE_MS)) return;
     if (!order.call && fired) return journal.write((query) => fireAlert(query, id, formatQuantity(fired.usd)));
-    const tried = this.tries.get(id);
-    if ((tried && ageOf(tried.at) < tried.pauseMs) || (await journal.read(readPause))) return;
+    if (await journal.read(readPause)) return;
 
     await this.tryRun(order, fired?.usd);
-    const pauseMs = tried ? Math.min(2 * tried.pauseMs, LONGEST_PAUSE_MS) : FIRST_PAUSE_MS;
-    this.tries.set(id, { run: order.next, at: instant(), pauseMs });
-    if (!isNextRun(await this.current(id), { orderId: id, number: order.next })) this.tries.delete(id);
+    const run = order.next;
+    const isUnmade = isNextRun(await this.current(id), { orderId: id, number: run });
+    const pauseMs = Math.min(2 * (this.tries.get(id)?.pauseMs ?? FIRST_PAUSE_MS / 2), LONGEST_PAUSE_MS);
+    // A price order is tried again in the next round that fires it.
+    if (isUnmade && !fired) this.tries.set(id, { run, endsAt: endOfRun(order, run), at: instant(), pauseMs });
+    else this.tries.delete(id);
+  }
+
+  private isResting(id: string): boolean {
+    const tried = this.tries.get(id);
+    return !!tried && ageOf(tried.at) < tried.pauseMs && now() < tried.endsAt;
   }
 
   private async tryRun(order: Order, usd: Quantity | undefined): Promise<void> {

@@ -7,6 +7,7 @@ import type { Facts } from "../policy/facts.ts";
 import type { Policy } from "../policy/load-policy.ts";
 import type { Proposal } from "../proposal.ts";
 import { type Mandate, type Order, type OrderTerms, triesOf } from "./order.ts";
+import { runsBefore } from "./schedule.ts";
 
 /** What a run may take beyond what its simulation shows today. In lamports. */
 export interface Allowances {
@@ -77,13 +78,17 @@ export type Placer = Pick<Operation, "id" | "cluster" | "wallet" | "network" | "
 
 export function newOrder(placer: Placer, terms: OrderTerms, mandate?: Mandate): Order {
   const { id, cluster, wallet, network, tool, caller, summary } = placer;
+  const { startsAt = now(), every, expiresAt } = terms;
+  // The wait for an approval may have left room for fewer runs.
+  const room = every && expiresAt ? Math.max(1, runsBefore({ startsAt, every }, expiresAt)) : terms.times;
   return {
     version: 1,
     ...{ id, cluster, wallet, network, tool, caller, summary },
     ...terms,
     state: "active",
     createdAt: now(),
-    startsAt: terms.startsAt ?? now(),
+    startsAt,
+    times: Math.min(terms.times, room),
     mandate,
     next: 1,
     failures: 0,
