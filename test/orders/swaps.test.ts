@@ -53,7 +53,7 @@ describe.runIf(HAS_SURFPOOL)("swap orders, against the stand-in for Jupiter", ()
 
     await exchange.offer(usdc, 197_000_000n);
     await feed.roundsUntil(() => hook.posts.length > 0);
-    expect(hook.posts).toMatchObject([{ event: "order.filled", orderId }]);
+    expect(hook.posts).toMatchObject([{ event: "order.filled", orderId, detail: expect.stringContaining("197 USDC") }]);
     expect(await orderOf(purser, orderId)).toMatchObject({ status: "finished", made: 1 });
     expect(await node.tokens(purser.address, USDC)).toBe(197_000_000n);
     expect((await purser.call("get_operations")).operations).toHaveLength(2);

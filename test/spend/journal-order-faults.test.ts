@@ -105,7 +105,7 @@ test(`${ORDERS * SLOTS} scheduled runs on three replicas that are killed: each i
     expect(filled.map(({ signature }) => signature).sort()).toEqual(onChain.sort());
     expect([...made].filter((run) => !reached.has(run) || missed.includes(run))).toEqual([]);
   }
-  if (process.env.ORDER_RUNS) console.log(figures);
+  if (process.env.ORDER_RUNS) process.stderr.write(`${JSON.stringify(figures)}\n`);
   expect(figures).toMatchObject({ doubles: 0, unreported: 0 });
   expect(figures.made + figures.missed).toBe(ORDERS * SLOTS);
   expect(figures.kills).toBeGreaterThan(0);

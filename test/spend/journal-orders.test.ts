@@ -1,4 +1,6 @@
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Keypair } from "@solana/web3.js";
 import { expect, test } from "vitest";
 import { loadConfiguration } from "../../src/core/settings.ts";
 import { openPurser } from "../../src/mcp/purser.ts";
@@ -57,6 +59,19 @@ test.concurrent("a run is an ordinary operation, which neither answers nor block
 
   expect(await purser.call("cancel_order", { orderId })).toMatchObject({ status: "cancelled" });
   expect((await purser.call("schedule_payment", { ...terms, at: inADay() })).orderId).not.toBe(orderId);
+});
+
+test.concurrent("a journal of format 3 takes orders once it is upgraded", async () => {
+  const [place, to] = [{ PURSER_HOME: newHome(), ...(await journalSettings()) }, newAddress()];
+  const { PURSER_HOME: home, PURSER_DATABASE_URL: databaseUrl } = place;
+  const copy = join(databaseUrl ? tempFolder() : home, "journal.db");
+  copyFileSync("test/spend/fixtures/journal-3.db", copy);
+  if (databaseUrl) await restore({ home, databaseUrl }, copy);
+  const purser = await node.start({ RPC_URL: relay.url, ...place });
+  const { orderId } = await purser.call("schedule_payment", { to, amount: "1", at: new Date().toISOString() });
+  await until(async () => (await orderOf(purser, orderId)).status === "finished");
+  expect(await node.lamports(to)).toBe(SOL);
+  expect((await purser.call("list_contacts")).contacts).toMatchObject([{ name: "Print shop" }]);
 });
 
 test.concurrent("a transfer whose outcome nobody heard does not hold up an equal run", async () => {
@@ -154,7 +169,7 @@ test("the owner is asked once about the whole, and runs stop for a pause and for
     requestText(await describeRequest(journal, (await journal.entry(asked.operationId)).operation)),
   );
   expect(text).toMatch(
-    /every day, 5 times, starting now: 10 SOL in all.*Leaves the wallet.* 10 SOL.*cancel the order/s,
+    /every day, 5 times, starting at once: 10 SOL in all.*Leaves the wallet.* 10 SOL.*cancel the order/s,
   );
   const orderId = await approved(purser, asked);
   expect(await purser.call("schedule_payment", terms)).toMatchObject({ status: "active", orderId });
@@ -219,6 +234,29 @@ test("after downtime one late payment is made and the rest are reported, and a r
   await until(() => hook.posts.filter(({ event }) => event === "order.stopped").length === 2);
   expect(await restored.call("list_orders")).toMatchObject({ active: 0, total: 2 });
   expect(await node.lamports(to)).toBe(SOL);
+});
+
+test("an order in a journal of format 4 goes on under its approval", async () => {
+  const written = JSON.parse(readFileSync("test/spend/fixtures/journal-4.json", "utf8"));
+  const [wallet, recipient] = [1, 2].map((byte) => Keypair.fromSeed(new Uint8Array(32).fill(byte)));
+  // Purser goes by the chain's clock, so the chain too must be from when the second run is due.
+  skipAhead(written.writtenAt + 32 * DAY - Date.now());
+  const chain = await openNode("sandbox");
+  chain.fund(wallet.publicKey.toBase58());
+  const settings = { PURSER_HOME: newHome() };
+  copyFileSync("test/spend/fixtures/journal-4.db", join(settings.PURSER_HOME, "journal.db"));
+  writeFileSync(join(settings.PURSER_HOME, "policy.json"), JSON.stringify({ limits: { SOL: { perOperation: "2" } } }));
+  const purser = await chain.start(
+    { ...settings, RPC_URL: (await startRelay(chain, { cluster: "devnet" })).url },
+    { wallet },
+  );
+  const [{ orderId }, alert] = written.orders;
+  await until(async () => (await orderOf(purser, orderId)).made === 2);
+  expect(await purser.call("list_orders")).toMatchObject({
+    orders: [{ status: "active", missed: 0 }, alert],
+    events: [{ kind: "filled", run: 2 }, ...written.events],
+  });
+  expect(await chain.lamports(recipient.publicKey)).toBe(3n * SOL);
 });
 
 test("a declined order is not placed", async () => {

@@ -3,7 +3,7 @@ import { tradedMint } from "../../core/known-tokens.ts";
 import { OrderDraft } from "../../spend/orders/draft.ts";
 import type { OrderTerms } from "../../spend/orders/order.ts";
 import { MOST_RUNS, runsBefore, timeOfRun, wordInterval } from "../../spend/orders/schedule.ts";
-import { watchedOf, wordToken, wordTrigger } from "../../spend/orders/trigger.ts";
+import { watchedOf, wordAmount, wordToken, wordTrigger } from "../../spend/orders/trigger.ts";
 import { formatQuantity, toQuantity } from "../../spend/policy/quantity.ts";
 import { getToken } from "../../tools/token/tokens.ts";
 import { defineWrite } from "../define.ts";
@@ -12,7 +12,7 @@ import { swap } from "../swap/swap.ts";
 import { PAIR_INPUT, slippageBps } from "../swap/terms.ts";
 import * as shared from "./shared.ts";
 
-const { DAY_MS, iso, refuse, wordAmount } = shared;
+const { DAY_MS, iso, refuse } = shared;
 
 const DEFAULT_LIFE_MS = 30 * DAY_MS;
 const MOST_FEE = 500_000n;
@@ -88,7 +88,7 @@ export const createOrder = defineWrite({
     ]);
     const total = formatQuantity(toQuantity(amount) * BigInt(times));
     const when = [
-      every && `${wordInterval(every)}, ${times === 1 ? "once" : `${times} times`}, starting now`,
+      every && `${wordInterval(every)}, ${times === 1 ? "once" : `${times} times`}, starting at once`,
       trigger ? wordTrigger(network, trigger) : "at the price of the moment",
       // It is stored as the first moment after the order.
       expiresAt && `until ${iso(expiresAt - 1)}`,

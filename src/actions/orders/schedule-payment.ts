@@ -2,12 +2,13 @@ import { z } from "zod";
 import { quoteStranger } from "../../core/untrusted.ts";
 import { OrderDraft } from "../../spend/orders/draft.ts";
 import { timeOfRun, wordInterval } from "../../spend/orders/schedule.ts";
+import { wordAmount } from "../../spend/orders/trigger.ts";
 import { formatQuantity, toQuantity } from "../../spend/policy/quantity.ts";
 import { defineWrite } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
 import { transfer } from "../payments/transfer.ts";
-import { asPlaced, assertEndsInTime, every, iso, lamportsOf, PLACED, refuse, times, wordAmount } from "./shared.ts";
+import { asPlaced, assertEndsInTime, every, iso, lamportsOf, PLACED, refuse, times } from "./shared.ts";
 
 const MEMO_BYTES = 500;
 /** Enough for a token transfer at the highest compute price that Purser bids. */
@@ -57,7 +58,7 @@ export const schedulePayment = defineWrite({
     const amount = payment.amount.text;
     const total = formatQuantity(toQuantity(amount) * BigInt(times));
     const { network } = await context.chain.cluster();
-    const start = at === undefined ? "now" : `at ${iso(at)}`;
+    const start = at === undefined ? "at once" : `at ${iso(at)}`;
     const when =
       every && times > 1
         ? `${wordInterval(every)}, ${times} times, starting ${start}: ${wordAmount(network, total, token)} in all`

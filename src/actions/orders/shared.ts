@@ -2,8 +2,7 @@ import { z } from "zod";
 import { Amount, parseAmount, SOL_DECIMALS, toBaseUnits } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { type Interval, parseInterval } from "../../core/interval.ts";
-import { asSpent, knownSymbol, SOL } from "../../core/known-tokens.ts";
-import type { Network } from "../../core/networks.ts";
+import { asSpent, SOL } from "../../core/known-tokens.ts";
 import { ORDER_STATES, type Trigger } from "../../spend/orders/order.ts";
 import { MOST_RUNS } from "../../spend/orders/schedule.ts";
 import { sideReached } from "../../spend/orders/trigger.ts";
@@ -48,9 +47,6 @@ export const WATCHING = { notice: z.string(), lastLookedAt: z.string().optional(
 export const PLACED = { orderId: z.string(), nextRunAt: z.string().optional(), ...z.object(WATCHING).partial().shape };
 
 export const iso = (time: number): string => new Date(time).toISOString();
-
-export const wordAmount = (network: Network, amount: string, token: string): string =>
-  `${amount} ${knownSymbol(network, token) ?? `of token ${token}`}`;
 
 export const lamportsOf = (token: string, amount: string): bigint =>
   asSpent(token) === SOL ? toBaseUnits(new Amount(amount), SOL_DECIMALS) : 0n;

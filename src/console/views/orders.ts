@@ -25,14 +25,16 @@ function entry({ order, events }: Listed, contacts: AddressBook): Html {
   const line = (event: OrderEvent): Html =>
     html`<p class="quiet">${time(event.time)} · ${named(wordEvent(event))}
       ${event.operationId && html`<a href="${linkTo("operation", { id: event.operationId })}">Details</a>`}</p>`;
-  const [[latest, ...earlier], next, tally] = [events, nextRunAt(order), wordTally(order)];
+  const [latest, earlier] = obstacle ? [undefined, events] : [events[0], events.slice(1)];
+  const next = nextRunAt(order);
+  const progress = [order.times > 1 && wordTally(order), next !== undefined && `next ${new Date(next).toISOString()}`];
   const facts = [network, caller && `asked by ${callerName(caller)}`, mandate && "approved by you", `order ${id}`];
   return html`<li id="order-${id}">
     <div>${statusBadge(orderStanding(order))}<small>${time(order.createdAt)}</small></div>
     <div>
       <p>${named(order.summary)}</p>
-      ${tally && html`<p><b>${tally}${next !== undefined && html` · next ${time(next)} UTC`}</b></p>`}
-      ${obstacle && obstacle.cause !== latest?.detail && html`<p class="quiet">${named(obstacle.cause)}</p>`}
+      ${progress.some(Boolean) && html`<p><b>${named(progress.filter(Boolean).join(" · "))}</b></p>`}
+      ${obstacle && html`<p class="quiet">${named(obstacle.cause)}</p>`}
       ${latest && line(latest)}
       ${earlier.length > 0 && html`<details><summary>${counted(earlier.length, "earlier event")}</summary>${earlier.map(line)}</details>`}
       <small>Wallet ${address(order.wallet)} · ${facts.filter(Boolean).join(" · ")}</small>

@@ -1,12 +1,14 @@
 import { now } from "../../core/clock.ts";
 import type { PurserError } from "../../core/errors.ts";
+import { asSpent } from "../../core/known-tokens.ts";
 import type { Query } from "../journal/database.ts";
-import { chainSignature } from "../journal/records.ts";
+import { chainSignature, type TransactionRecord } from "../journal/records.ts";
 import { readOperation, readTransactions } from "../journal/rows.ts";
 import { markHeard } from "../journal/unheard.ts";
 import { isNewObstacle, isNextRun, type Order, type OrderState, type RunId, triesOf } from "./order.ts";
 import { firstOpenRun } from "./schedule.ts";
 import { type NewEvent, readOrder, readOrders, saveOrder } from "./store.ts";
+import { wordAmount } from "./trigger.ts";
 
 // Every change of an order. Each reads it afresh under the journal's write lock, so any process may try any of them.
 
@@ -33,6 +35,15 @@ function movedOn(order: Order, how: keyof Order["tally"], runs = 1): Order {
   };
 }
 
+/** What a swap brought in. A payment's amount is its order's. */
+function wordProceeds({ call, network, wallet }: Order, record: TransactionRecord | undefined): string | undefined {
+  const token = call?.tool === "swap" && asSpent(call.input.to);
+  const gain = record?.changes.find((change) => change.owner === wallet && asSpent(change.token) === token);
+  return (
+    gain && `The wallet gained ${record?.readBackWith ? "about " : ""}${wordAmount(network, gain.amount, gain.token)}.`
+  );
+}
+
 /** Notes how the open run ended, if it has. One that can never land is left to be tried again. */
 async function closeRun(query: Query, order: Order, { operationId, rent }: NonNullable<Order["open"]>): Promise<Order> {
   const operation = await readOperation(query, operationId);
@@ -40,7 +51,7 @@ async function closeRun(query: Query, order: Order, { operationId, rent }: NonNu
   const [record] = await readTransactions(query, operationId);
   const about = { run: order.next, operationId, signature: record && chainSignature(record) };
   if (operation?.state === "confirmed")
-    return saveOrder(query, movedOn(order, "made"), { kind: "filled", ...about, detail: operation.summary });
+    return saveOrder(query, movedOn(order, "made"), { kind: "filled", ...about, detail: wordProceeds(order, record) });
 
   const mandate = order.mandate && { ...order.mandate, rent: String(BigInt(order.mandate.rent) + BigInt(rent)) };
   const again = { ...order, mandate, open: undefined };

@@ -1,5 +1,5 @@
 import { formatAmount, max, min } from "../../core/amounts.ts";
-import { knownSymbol, SOL, tradedMint, WRAPPED_SOL } from "../../core/known-tokens.ts";
+import { knownSymbol, tradedMint, WRAPPED_SOL } from "../../core/known-tokens.ts";
 import type { Network } from "../../core/networks.ts";
 import { type Quantity, toQuantity } from "../policy/quantity.ts";
 import type { OrderCall, Trigger } from "./order.ts";
@@ -27,8 +27,10 @@ export function sideReached({ belowUsd, aboveUsd }: Trigger, usd: Quantity): Sid
   return aboveUsd && usd >= toQuantity(aboveUsd) ? "above" : undefined;
 }
 
-export const wordToken = (network: Network, token: string): string =>
-  token === SOL ? SOL : (knownSymbol(network, token) ?? `token ${token}`);
+export const wordToken = (network: Network, token: string): string => knownSymbol(network, token) ?? `token ${token}`;
+
+export const wordAmount = (network: Network, amount: string, token: string): string =>
+  `${amount} ${knownSymbol(network, token) ?? `of token ${token}`}`;
 
 export function wordTrigger(network: Network, { token, belowUsd, aboveUsd }: Trigger): string {
   const sides = [belowUsd && `at or below $${belowUsd}`, aboveUsd && `at or above $${aboveUsd}`];
