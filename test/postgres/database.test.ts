@@ -28,7 +28,7 @@ test("replicas that start together migrate once, and then write one at a time", 
   const all = await Promise.all(Array.from({ length: 6 }, () => open(url)));
   await Promise.all(all.flatMap((database) => Array.from({ length: 10 }, () => database.write(addNext))));
   expect(await all[0].read(count)).toBe(60);
-  expect(await runSql(url, "SELECT version FROM purser.format")).toEqual([{ version: 3 }]);
+  expect(await runSql(url, "SELECT version FROM purser.format")).toEqual([{ version: 4 }]);
 });
 
 test("a journal of format 1 is upgraded whole", async () => {
@@ -53,7 +53,7 @@ test("a journal of format 1 is upgraded whole", async () => {
   expect((await journal.survey(written[0], "transfer", 0)).operations).toEqual(
     written.filter(({ tool }) => tool === "transfer"),
   );
-  expect(await runSql(url, "SELECT version FROM purser.format")).toEqual([{ version: 3 }]);
+  expect(await runSql(url, "SELECT version FROM purser.format")).toEqual([{ version: 4 }]);
 });
 
 test("a read sees one state, and a write that throws leaves nothing", async () => {
