@@ -4,7 +4,7 @@ import type { ProgramError } from "./protocol.ts";
 import type { Protocols } from "./protocols.ts";
 
 const NO_FEE: ProgramError = { reason: "the fee payer has too little SOL for the fee", lacksFunds: true };
-const NO_PROGRAM: ProgramError = {
+export const NO_PROGRAM: ProgramError & { remedy: string } = {
   reason: "it calls a program that is not on this network",
   remedy:
     "Check the network. On the sandbox, the owner can set PURSER_SANDBOX_FORK=true to copy mainnet's programs, or run purser sandbox load ADDRESS FILE.so.",
