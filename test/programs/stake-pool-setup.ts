@@ -80,6 +80,7 @@ export async function makePool(node, options = {}) {
     /** SOL that the pool counts as rewards at its next update. */
     reward: (lamports) =>
       node.send([SystemProgram.transfer({ fromPubkey: me, toPubkey: reserveStake, lamports })], [manager]),
+    update: () => client.StakePoolInstruction.updateStakePoolBalance(accounts),
     /** The makers' client's deposit, which has no minimum. */
     deposit({ publicKey }, lamports) {
       const [destinationPoolAccount, referralPoolAccount] = [accountOf(publicKey), accountOf(publicKey)];

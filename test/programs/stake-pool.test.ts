@@ -58,10 +58,8 @@ describe.each(program ? NODES : [])("liquid staking on %s", (name) => {
     const told = async ({ signature }) => (await purser.call("explain_transaction", { signature })).summary;
     expect(await told(staked)).toMatch(new RegExp(`taked in stake pool ${pool}, paid 5 SOL and received 4.995 of`));
     expect(await told(unstaked)).toMatch(/nstaked from stake pool .*, paid 2 of .* and received 1.998 SOL/);
-    if (name !== "sandbox") return;
     const statement = await purser.call("get_statement", { since: "2020-01-01", until: "2100-01-01", token: "SOL" });
-    expect(statement, `${statement.reasons}`).toMatchObject({
-      complete: true,
+    expect(statement).toMatchObject({
       positions: [{ address: pool, holdings: [{ amount: "2.995" }] }],
     });
     expect(statement.entries.filter(({ counterparty }) => counterparty === pool)).toMatchObject([

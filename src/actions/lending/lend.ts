@@ -27,8 +27,11 @@ export const lend = defineWrite({
     const { chain } = context;
     const { market, rates, lender, asset, receipt } = await getCurrentMarket(input.token, context);
     const funding = await readFunding(chain, lender.wallet, asset, input.amount);
-    const pair = { from: asset, to: receipt };
-    const { setup, cleanup, rent, upFront } = await setupAndCleanup(chain, lender.wallet, pair, funding, []);
+    const legs = [
+      { ...asset, funding },
+      { ...receipt, comesBack: true },
+    ];
+    const { setup, cleanup, rent, upFront } = await setupAndCleanup(chain, lender.wallet, legs);
     assertCanAdvance(funding, upFront);
     const [gives, shares] = [{ ...asset, units: funding.amount }, sharesForDeposit(market, funding.amount)];
     const { step, details, minimum } = planReceiptTrade(

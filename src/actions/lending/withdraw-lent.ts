@@ -53,8 +53,11 @@ export const withdrawLent = defineWrite({
     const lent = worthOf(market, funding.amount);
     const units = amount.isAll ? lent : unitsToSell(amount, asset);
     assertWithdrawable(current, units, lent);
-    const pair = { from: receipt, to: asset };
-    const { setup, cleanup, rent, upFront } = await setupAndCleanup(chain, lender.wallet, pair, funding, []);
+    const legs = [
+      { ...receipt, funding },
+      { ...asset, comesBack: true },
+    ];
+    const { setup, cleanup, rent, upFront } = await setupAndCleanup(chain, lender.wallet, legs);
     assertCanAdvance(funding, upFront);
 
     // The price only rises, but the node that simulates may be a moment behind the one that gave it.

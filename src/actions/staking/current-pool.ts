@@ -66,11 +66,12 @@ export async function getCurrentPool(name: string, context: PlanContext): Promis
       : "Give the pool's address or its mint, and check the network.";
     throw new PurserError("NOT_FOUND", `${address} is not an SPL stake pool on this network.`, remedy);
   }
-  const [token, current] = await Promise.all([getToken(chain, stored.mint), withUpdates(stored, clock.epoch, context)]);
+  const token = await getToken(chain, stored.mint);
   if (String(token.mint.mintAuthority) !== authorityOf(stored) || (known && known.mint !== stored.mint)) {
     const problem = `Pool ${address} does not issue ${known ? `${known.symbol} (${known.mint})` : stored.mint} on this network.`;
     throw new PurserError("UNEXPECTED_EFFECTS", problem, "Do not work around this; check the network and the node.");
   }
+  const current = await withUpdates(stored, clock.epoch, context);
   return { ...current, token: { ...token, symbol: known?.symbol ?? token.symbol } };
 }
 

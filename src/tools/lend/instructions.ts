@@ -23,7 +23,9 @@ const funds = (market: Market, { tokenProgram }: Lender): AccountMeta[] => [
 
 const programs = (market: Market, { tokenProgram }: Lender): AccountMeta[] => [
   write(liquidityAddress()),
-  ...[LIQUIDITY_PROGRAM, market.rewardsModel, tokenProgram, ASSOCIATED_TOKEN_PROGRAM, SYSTEM_PROGRAM].map(read),
+  // Jupiter's client and its guide mark this program writable, though not every version asks for it.
+  write(LIQUIDITY_PROGRAM),
+  ...[market.rewardsModel, tokenProgram, ASSOCIATED_TOKEN_PROGRAM, SYSTEM_PROGRAM].map(read),
 ];
 
 const own = ({ wallet, tokenProgram }: Lender, ...mints: string[]): AccountMeta[] => [
