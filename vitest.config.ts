@@ -2,9 +2,11 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** Suites that need more than Node. Each has a folder under test/ and an npm script. */
-const EXTRA_SUITES = ["recorded", "browser", "postgres", "install", "keys", "programs", "sellers"];
+const EXTRA_SUITES = ["recorded", "browser", "postgres", "install", "keys", "programs", "hosts", "sellers"];
 
 const OVERRIDES: Record<string, object> = {
+  // Its own packages come with tests.
+  hosts: { include: ["test/hosts/*.test.ts"] },
   // The journal's own suites run a second time, on a PostgreSQL that the set-up starts. One is about SQLite's file.
   postgres: {
     include: ["test/postgres/**/*.test.ts", "test/spend/journal-*.test.ts", "test/payments/batch-again.test.ts"],

@@ -4,13 +4,13 @@ import { createInterface } from "node:readline";
 const TYPE_AHEAD_MS = 150;
 
 /** Gives undefined when the input ends. A line that came before the question is dropped. */
-export function ask(question: string): Promise<string | undefined> {
+export function askExactly(question: string): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, terminal: false });
   return new Promise((resolve) => {
     const asking = setTimeout(() => {
       process.stdout.write(question);
       terminal.once("line", (line) => {
-        resolve(line.trim().toLowerCase());
+        resolve(line.trim());
         terminal.close();
       });
     }, TYPE_AHEAD_MS);
@@ -20,3 +20,5 @@ export function ask(question: string): Promise<string | undefined> {
     });
   });
 }
+
+export const ask = async (question: string): Promise<string | undefined> => (await askExactly(question))?.toLowerCase();

@@ -12,7 +12,7 @@ import { checkPolicy } from "./doctor/policy.ts";
 import { checkServices } from "./doctor/services.ts";
 import { checkSettings, checkTools } from "./doctor/settings.ts";
 import { checkCluster, checkFunds, checkJournal } from "./doctor/spending.ts";
-import { dotenvOf, newEntry, shellOnlySettings } from "./install/entry.ts";
+import { dotenvOf, type Entry, newEntry, shellOnlySettings } from "./install/entry.ts";
 import { configPathOf, findHost, type Host, thisMachine } from "./install/hosts.ts";
 
 const LONGEST_WAIT_MS = 15_000;
@@ -46,14 +46,34 @@ async function examineShell(report: Report, invocation: Invocation): Promise<voi
   report.add("start", await checkStart(newEntry(invocation)));
 }
 
-async function examineHost(report: Report, host: Host, path: string): Promise<void> {
-  const entry = await report.check("host", (add) => checkHost(host, path, add));
-  if (!entry) return;
-  const { env = {}, args } = entry;
-  const configuration = await report.check("settings", (add) => checkSettings(env, dotenvOf(args), add));
-  if (!configuration) return;
-  await examine(report, configuration, env);
-  report.add("start", await checkStart(entry));
+interface Installation {
+  host: Host;
+  path: string;
+}
+
+/** Hosts that would start the very same server share one examination. */
+async function examineHosts(report: Report, installations: Installation[]): Promise<void> {
+  const entries = new Map<string, Entry>();
+  for (const { host, path } of installations) {
+    const entry = await report.check("host", (add) => checkHost(host, path, add));
+    if (entry) entries.set(JSON.stringify(entry), entry);
+  }
+  for (const entry of entries.values()) {
+    const { env = {}, args } = entry;
+    const configuration = await report.check("settings", (add) => checkSettings(env, dotenvOf(args), add));
+    if (!configuration) continue;
+    await examine(report, configuration, env);
+    report.add("start", await checkStart(entry));
+  }
+}
+
+/** Checks these hosts, or this shell if there are none. Gives the exit code. */
+export async function examineAll(invocation: Invocation, installations: Installation[]): Promise<number> {
+  console.log(`Purser ${VERSION} on Node ${process.versions.node}, ${process.platform}-${process.arch}\n`);
+  const report = new Report();
+  await (installations.length > 0 ? examineHosts(report, installations) : examineShell(report, invocation));
+  console.log(`\n${report.summary()}`);
+  return report.failed ? 1 : 0;
 }
 
 export async function run(
@@ -64,9 +84,5 @@ export async function run(
   const host = hostName === undefined ? undefined : findHost(hostName);
   if (!host && options.config)
     throw new PurserError("INVALID_INPUT", "--config needs a host.", "Name one, as in: purser doctor cursor.");
-  console.log(`Purser ${VERSION} on Node ${process.versions.node}, ${process.platform}-${process.arch}\n`);
-  const report = new Report();
-  await (host ? examineHost(report, host, configPathOf(host, options.config)) : examineShell(report, invocation));
-  console.log(`\n${report.summary()}`);
-  return report.failed ? 1 : 0;
+  return examineAll(invocation, host ? [{ host, path: configPathOf(host, options.config) }] : []);
 }

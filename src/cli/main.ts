@@ -31,9 +31,26 @@ function addCommands(program: Command): void {
     .option("--allowed-hosts <names...>", "more names by which the server may be reached");
   add("run", "carry out standing orders and approvals, with no host", () => import("./run.ts"));
   add("demo", "make real transactions on a throwaway sandbox, through an MCP client", () => import("./demo.ts"));
-  add("install <host>", "add Purser to claude-desktop, cursor, vscode or claude-code", () => import("./install.ts"))
+  add("setup", "choose hosts, a network, a wallet and limits, then check them", () => import("./setup.ts"))
+    .option("--host <names...>", "the hosts to add Purser to, or none (default: those that have it, else all found)")
+    .option("--network <name>", "sandbox, devnet, mainnet, testnet or localnet (default: as it is)")
+    .option("--rpc-url <url>", "your own endpoint for that network")
+    .option("--wallet <name>", "a stored wallet, a name for a new one, or none (default: the one in use, else main)")
+    .option("--passphrase-file <file>", "protects a new wallet where there is no system keychain")
+    .option("--per-day <dollars>", "what may leave in any 24 hours unasked, for a first policy")
+    .option("--per-operation <dollars>", "what one operation may take unasked")
+    .option("--yes", "ask nothing, and take the defaults");
+  add(
+    "install <host>",
+    "add Purser to claude-desktop, cursor, vscode, claude-code, codex, gemini or opencode",
+    () => import("./install.ts"),
+  )
     .option("--print", "print the entry, and write nothing")
     .option("--config <file>", "the file to change, in place of the host's own for this user");
+  add("uninstall <host>", "take Purser out of a host's config", () => import("./uninstall.ts")).option(
+    "--config <file>",
+    "the file to change, in place of the host's own for this user",
+  );
   add(
     "doctor [host]",
     "check this shell's set-up, or a host's, and give the fixes",

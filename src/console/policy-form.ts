@@ -27,7 +27,7 @@ export interface PolicyForm extends Record<SingleField, string> {
 }
 
 const STARTING_SOL = { SOL: { perOperation: "0.5", perDay: "2" } };
-const STARTING_USD = { USD: { perOperation: "50", perDay: "200" } };
+export const STARTING_USD = { USD: { perOperation: "50", perDay: "200" } };
 
 /** What the form offers where there is no policy. A local chain may be offline, and then has no prices. */
 export const startingPolicy = (hasPrices: boolean): string =>

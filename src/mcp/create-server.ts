@@ -3,6 +3,7 @@ import type { Listing } from "../actions/schemas.ts";
 import { type Environment, loadConfiguration } from "../core/settings.ts";
 import type { Extensions } from "./extensions.ts";
 import type { HttpOptions, HttpService } from "./http/options.ts";
+import { INSTRUCTIONS } from "./instructions.ts";
 import { openPurser } from "./purser.ts";
 import { reserveStdout, serveOnStdio } from "./stdio.ts";
 
@@ -25,6 +26,8 @@ export interface PurserServer {
   connect(transport: Transport): Promise<void>;
   /** The tools that are on now, for a framework that takes no MCP. Ask again after `enable_toolset`. */
   listTools(): ListedTool[];
+  /** The rules that an MCP host puts in the model's prompt. */
+  instructions: string;
   /** Calls a tool directly, under the same guardrails, policy and journal. */
   call(tool: string, input?: Record<string, unknown>): Promise<CallToolResult>;
   /** Ends every connection, and closes the journal. */
@@ -53,6 +56,7 @@ export async function createServer({ env, dotenv, ...extensions }: ServerOptions
       return server.connect(transport);
     },
     listTools: () => structuredClone(purser.listings.map(({ tool }) => tool)),
+    instructions: INSTRUCTIONS,
     call: (tool, input = {}) => purser.call(tool, input),
     async close() {
       await Promise.all(open.splice(0).map((connection) => connection.close()));

@@ -39,6 +39,11 @@ describe("where each host keeps its config", () => {
     ["Cursor", "win32", {}, "/u/.cursor/mcp.json"],
     ["claude-code", "darwin", {}, "/u/.claude.json"],
     ["claude-code", "linux", { CLAUDE_CONFIG_DIR: "/c" }, "/c/.claude.json"],
+    ["codex", "win32", {}, "/u/.codex/config.toml"],
+    ["codex", "linux", { CODEX_HOME: "/c" }, "/c/config.toml"],
+    ["gemini", "darwin", {}, "/u/.gemini/settings.json"],
+    ["gemini", "linux", { GEMINI_CLI_HOME: "/g" }, "/g/.gemini/settings.json"],
+    ["opencode", "darwin", {}, "/u/.config/opencode/opencode.json"],
   ])("%s on %s with %j", (name, platform, env, path) => expect(pathOf(name, platform, env)).toBe(join(path)));
 
   test("a packaged Claude Desktop on Windows reads its own copy first", () => {

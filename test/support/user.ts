@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { tempFolder } from "./purser.ts";
+import { tempFolder, testEnv } from "./purser.ts";
 
 /** The environment of a new user, so that no real host's config is ever read or written. */
 export function newUser() {
@@ -19,3 +19,10 @@ export const dotenvText = (variables) =>
   Object.entries(variables)
     .map(([name, value]) => `${name}=${value}\n`)
     .join("");
+
+/** A new user whose `.env` has only what keeps the server on this machine. `shell` is all of their environment. */
+export function userWithHome(settings = {}) {
+  const { PURSER_HOME: home, PURSER_TOOLSETS: _all, ...variables } = testEnv(settings);
+  const dotenv = writeDeep(join(home, ".env"), dotenvText(variables));
+  return { home, dotenv, shell: { ...newUser(), PURSER_HOME: home } };
+}

@@ -25,10 +25,12 @@ export function checkHost(host: Host, path: string, add: Add): Entry {
   }
   add(ok(`${host.title} has an entry in ${path}`));
   if (config.markedEncoding) {
-    const mayRead = host.lenient && config.markedEncoding === "utf-8";
+    const mayRead = (host.syntax === "jsonc" || host.syntax === "toml") && config.markedEncoding === "utf-8";
     const problem = `It is saved as ${config.markedEncoding.toUpperCase()} with a byte-order mark`;
     add((mayRead ? warn : fail)(`${problem}, which ${host.title} may not be able to read.`, reinstall));
   }
+  if (config.entry?.enabled === false || config.entry?.disabled === true)
+    add(warn(`The entry is turned off, so ${host.title} will not start it.`, "Turn it on in that file."));
   const doubt = config.syntaxDoubt();
   if (doubt) add(warn(doubt, "Remove it."));
   if (!isAbsolute(command)) add(warn("Its command is not a whole path, and a host has its own PATH.", reinstall));

@@ -1,24 +1,11 @@
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { z } from "zod";
 import { PACKAGE_ROOT } from "../../core/package.ts";
 import { loadConfiguration } from "../../core/settings.ts";
 import { readPassphrase } from "../../keys/passphrase.ts";
 import { readWallet } from "../../keys/wallet-store.ts";
 import type { Invocation } from "../command.ts";
 import { type Host, thisMachine } from "./hosts.ts";
-
-export const entrySchema = z.object({
-  type: z.string().optional(),
-  url: z.string().optional(),
-  command: z.string().optional(),
-  args: z.array(z.string()).optional(),
-  // VS Code also takes numbers and null.
-  env: z.record(z.string(), z.unknown()).optional(),
-});
-
-/** Purser's entry as a host's config holds it. */
-export type WrittenEntry = z.output<typeof entrySchema>;
 
 /** How to start the server. */
 export interface Entry {
@@ -27,6 +14,8 @@ export interface Entry {
   args: string[];
   env?: Record<string, string>;
 }
+
+export const SERVER_PATH: string = join(PACKAGE_ROOT, "dist", "server.js");
 
 /** They lead to a stored wallet, so an earlier entry gets them too. */
 export const WALLET_VARIABLES: string[] = ["PURSER_WALLET", "PURSER_PASSPHRASE_FILE", "DBUS_SESSION_BUS_ADDRESS"];
@@ -66,7 +55,7 @@ export function newEntry(invocation: Invocation, host?: Host): Entry {
   return {
     ...(host?.typed && { type: "stdio" }),
     command: process.execPath,
-    args: [join(PACKAGE_ROOT, "dist", "server.js"), ...dotenvArguments(file)],
+    args: [SERVER_PATH, ...dotenvArguments(file)],
     ...(Object.keys(env).length > 0 && { env }),
   };
 }

@@ -1,23 +1,20 @@
 import { readFileSync } from "node:fs";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import {
-  applyEdits,
-  getNodeValue,
-  modify,
-  type Node,
-  type ParseError,
-  parseTree,
-  printParseErrorCode,
-} from "jsonc-parser";
 import { PurserError } from "../../core/errors.ts";
 import { decodeText } from "../../core/text-file.ts";
-import { dotenvArguments, dotenvOf, type Entry, entrySchema, WALLET_VARIABLES, type WrittenEntry } from "./entry.ts";
+import { broken, type ConfigFormat, placeIn } from "./config-format.ts";
+import { dotenvArguments, dotenvOf, type Entry, WALLET_VARIABLES } from "./entry.ts";
+import { type EntryShape, USUAL_SHAPE, type WrittenEntry } from "./entry-shapes.ts";
 import type { Host } from "./hosts.ts";
+import { firstSyntaxError, jsonFormat } from "./json-format.ts";
+import { tomlFormat, tomlTable } from "./toml-format.ts";
 
 const ENTRY_NAME = "purser";
 
-export const configWithOnly = (host: Host, entry: Entry): string =>
-  JSON.stringify({ [host.section]: { [ENTRY_NAME]: entry } }, null, 2);
+export function configWithOnly({ section, syntax, shape = USUAL_SHAPE }: Host, entry: Entry): string {
+  if (syntax === "toml") return tomlTable([section, ENTRY_NAME], shape.write(entry)).trimEnd();
+  return JSON.stringify({ [section]: { [ENTRY_NAME]: shape.write(entry) } }, null, 2);
+}
 
 function readIfPresent(path: string): Buffer {
   try {
@@ -31,12 +28,16 @@ function readIfPresent(path: string): Buffer {
 
 /** A host's config file. It is edited as text, so that all but Purser's entry stays as it was typed. */
 export class HostConfig {
+  readonly host: Host;
   readonly path: string;
   readonly text: string;
   /** Set if the file starts with a byte-order mark, which `text` lacks and a strict JSON parser refuses. */
   readonly markedEncoding: string | undefined;
   readonly entry: WrittenEntry | undefined;
-  private readonly host: Host;
+  private readonly format: ConfigFormat;
+  private readonly shape: EntryShape;
+  /** Where Purser's entry is, or will be. */
+  private readonly keys: string[];
 
   constructor(host: Host, path: string) {
     this.host = host;
@@ -44,83 +45,63 @@ export class HostConfig {
     const bytes = readIfPresent(path);
     this.text = decodeText(bytes);
     this.markedEncoding = getBOMEncoding(bytes) ?? undefined;
-    const node = this.member(this.member(this.parse(), host.section), ENTRY_NAME);
-    this.entry = node && this.readEntry(node);
+    // Writing it back would replace these bytes for good.
+    const undecoded = this.text.indexOf("\uFFFD");
+    if (undecoded >= 0)
+      broken(placeIn(path, this.text, undecoded), "a character is not UTF-8", "Save the file as UTF-8");
+    this.format = (host.syntax === "toml" ? tomlFormat : jsonFormat)(path, this.text);
+    this.shape = host.shape ?? USUAL_SHAPE;
+    this.keys = this.findKeys();
+    this.entry = this.readEntry();
   }
 
   /** Why the host may refuse a file that we can read. */
   syntaxDoubt(): string | undefined {
-    const [error] = this.host.lenient ? [] : this.syntaxErrors({ disallowComments: true });
-    if (!error) return undefined;
-    return `${this.place(error.offset)} has a comment or a trailing comma, and ${this.host.title} expects plain JSON.`;
+    const { syntax, title } = this.host;
+    if (syntax === "jsonc" || syntax === "toml") return undefined;
+    const error = firstSyntaxError(this.text, { disallowComments: syntax === "json" });
+    const doubt =
+      syntax === "json"
+        ? `a comment or a trailing comma, and ${title} expects plain JSON`
+        : `a trailing comma, which ${title} does not read`;
+    return error && `${placeIn(this.path, this.text, error.offset)} has ${doubt}.`;
   }
 
   /** The text with this entry. One that is there gets the new paths, and keeps its env and everything else. */
   withEntry(entry: Entry): string {
-    const path = [this.host.section, ENTRY_NAME];
-    if (!this.entry) return this.edit(this.text.trim() ? this.text : "{}\n", path, entry);
+    const { format, keys, shape } = this;
+    if (!this.entry) return format.set(this.text, keys, shape.write(entry));
     const kept = dotenvOf(entry.args) ? [] : dotenvArguments(dotenvOf(this.entry.args));
     const wanted = { ...entry, args: [...entry.args, ...kept], env: this.entry.env ?? entry.env };
-    const updated = Object.entries(wanted)
-      .filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(this.entry?.[name as keyof Entry]))
-      .reduce((text, [name, value]) => this.edit(text, [...path, name], value), this.text);
+    const written = format.read(keys)?.value;
+    const updated = Object.entries(shape.write(wanted))
+      .filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(written?.[name]))
+      .reduce((text, [name, value]) => format.set(text, [...keys, name], value), this.text);
     return WALLET_VARIABLES.filter((name) => entry.env?.[name] && entry.env[name] !== wanted.env?.[name]).reduce(
-      (text, name) => this.edit(text, [...path, "env", name], entry.env?.[name]),
+      (text, name) => format.set(text, [...keys, shape.envKey, name], entry.env?.[name]),
       updated,
     );
   }
 
-  private edit(text: string, path: string[], value: unknown): string {
-    const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-    const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
-    // In first place: added last, it would come between the member before it and that member's comment.
-    return applyEdits(text, modify(text, path, value, { formattingOptions, getInsertionIndex: () => 0 }));
+  withoutEntry(): string {
+    return this.entry ? this.format.remove(this.text, this.keys) : this.text;
   }
 
-  private syntaxErrors(options: { disallowComments?: boolean; allowTrailingComma?: boolean }): ParseError[] {
-    const errors: ParseError[] = [];
-    parseTree(this.text, errors, { ...options, allowEmptyContent: true });
-    return errors;
+  private findKeys(): string[] {
+    const { section, subsection } = this.host;
+    const servers = this.format.read([section])?.value ?? {};
+    const inner = subsection && !(ENTRY_NAME in servers) && this.format.read([section, subsection])?.value;
+    // A server that happens to have that name has a type.
+    return inner && typeof inner.type !== "string" ? [section, subsection, ENTRY_NAME] : [section, ENTRY_NAME];
   }
 
-  private parse(): Node | undefined {
-    // Writing it back would replace these bytes for good.
-    const undecoded = this.text.indexOf("\uFFFD");
-    if (undecoded >= 0) this.broken(undecoded, "a character is not UTF-8", "Save the file as UTF-8");
-    const [error] = this.syntaxErrors({ allowTrailingComma: true });
-    if (error) {
-      const remedy = "Look there for a missing comma or bracket, a curly quote or a single backslash";
-      this.broken(error.offset, `not valid JSON (${printParseErrorCode(error.error)})`, remedy);
-    }
-    const root = parseTree(this.text);
-    if (root && root.type !== "object") this.broken(root.offset, "the file is not an object", "Put it in { }");
-    return root;
-  }
-
-  private member(parent: Node | undefined, name: string): Node | undefined {
-    const [first, second] = parent?.children?.filter(({ children }) => children?.[0]?.value === name) ?? [];
-    // We would edit the first, and the host would read the last.
-    if (second) this.broken(second.offset, `"${name}" is given twice`, "Merge the two");
-    const value = first?.children?.[1];
-    if (value && value.type !== "object") this.broken(value.offset, `"${name}" is not an object`, "Make it { }");
-    return value;
-  }
-
-  private readEntry(node: Node): WrittenEntry {
-    const { data, error } = entrySchema.safeParse(getNodeValue(node));
-    if (!data) this.broken(node.offset, `"${error.issues[0]?.path.join(".")}" has the wrong type`, "Correct it");
-    if (data.url) this.broken(node.offset, `"${ENTRY_NAME}" is a remote server`, "Rename or remove that entry");
+  private readEntry(): WrittenEntry | undefined {
+    const found = this.format.read(this.keys);
+    if (!found) return undefined;
+    const { data, error } = this.shape.schema.safeParse(found.value);
+    if (!data) broken(found.place, `"${error.issues[0]?.path.join(".")}" has the wrong type`, "Correct it");
+    if (data.url || data.httpUrl)
+      broken(found.place, `"${ENTRY_NAME}" is a remote server`, "Rename or remove that entry");
     return data;
-  }
-
-  private place(offset: number): string {
-    const lines = this.text.slice(0, offset).split(/\r\n?|\n/);
-    return `${this.path}, line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-  }
-
-  /** Names the place and never quotes it: these files hold other servers' keys. */
-  private broken(offset: number, problem: string, remedy: string): never {
-    const next = `${remedy}, then run this again. The file was not changed.`;
-    throw new PurserError("INVALID_SETTING", `${this.place(offset)}: ${problem}.`, next);
   }
 }
