@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, renameSync, rmSync, statSync, watch, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { base58 } from "@scure/base";
@@ -273,6 +273,22 @@ describe.skipIf(ON_POSTGRES)("SQLite", () => {
       expect(await moved.call("transfer", payment)).toMatchObject({ duplicate: true });
     },
   );
+
+  test("a restore reads the former journal whole, while a process that has it open still checkpoints it", async () => {
+    const [purser, file] = [await start(), join(tempFolder(), "backup.db")];
+    await pay(purser);
+    await backUp(placeOf(purser), file);
+    const { signature } = await pay(purser);
+    await purser.close();
+    const other = new Sqlite(fileOf(purser), migrations(""), "NORMAL", 0);
+    // Enough in the `-wal` file that reading it takes a while.
+    other.exec("PRAGMA wal_autocheckpoint = 0; CREATE TABLE filler AS SELECT zeroblob(20000000)");
+    const watcher = watch(purser.home, (_event, name) => {
+      if (/^journal-kept.*-shm$/.test(name)) setTimeout(() => other.all("PRAGMA wal_checkpoint(TRUNCATE)"), 20);
+    });
+    const told = await journalCommand(purser, "restore", file).finally(() => watcher.close());
+    expect(told).toContain(signature);
+  });
 
   test("a server notices that its whole home folder has gone", async () => {
     const purser = await start();

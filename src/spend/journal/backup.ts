@@ -111,12 +111,14 @@ async function accept(query: Query, mark: HomeMark, pause: Pause | undefined): P
 const keepingPath = (home: string): string =>
   join(home, `journal-kept-${new Date().toISOString().replace(/[-:.]/g, "")}.db`);
 
-/** A running server keeps the old files open, so the new journal must share none of them. */
+/**
+ * A running server keeps the old files open, so the new journal must share none of them. The `-shm` file holds their
+ * locks, and moves too: without it, a server's checkpoint could cut the kept journal while it is being read.
+ */
 function moveAside(home: string): string | undefined {
   const [path, keptAt] = [journalPath(home), keepingPath(home)];
-  const present = ["", "-wal"].filter((suffix) => existsSync(path + suffix));
+  const present = ["", "-wal", "-shm"].filter((suffix) => existsSync(path + suffix));
   for (const suffix of present) renameSync(path + suffix, keptAt + suffix);
-  rmSync(`${path}-shm`, { force: true });
   return present.includes("") ? keptAt : undefined;
 }
 
