@@ -10,20 +10,21 @@ import { storeChoice } from "./contacts.ts";
 import type { Database, Query } from "./database.ts";
 import { busy } from "./errors.ts";
 import { type History, historyOf } from "./history.ts";
+import { activeLeases, type Lease, releaseLapsed, releaseUnsigned, renewLease, startLease } from "./leases.ts";
 import { saveMentions } from "./mentions.ts";
 import type { OwnerRecord } from "./owner-records.ts";
-import { assertNotPaused, Paused, readPause } from "./pause.ts";
+import { assertNotPaused } from "./pause.ts";
 import { findLookAlikes, findPaidBefore, type LookAlike } from "./payees.ts";
 import { readPaymentRows } from "./payment-rows.ts";
 import { findPayments, savePayments } from "./payments.ts";
 import { type Operation, type PendingTransaction, type Scope, scopeKey, type TransactionRecord } from "./records.ts";
 import { type CallIdentity, type Earlier, findEarlier } from "./repeats.ts";
 import { amendRequest, openRequests, type RequestState } from "./requests.ts";
-import { readOperation, readTransaction, readTransactions, records, saveOperation, saveTransactions } from "./rows.ts";
+import { readOperation, readTransactions, saveOperation, saveTransactions } from "./rows.ts";
 import { type Search, searchOperations } from "./search.ts";
 import { settle } from "./settle.ts";
-import { noteShortfalls } from "./shortfalls.ts";
 import { isOutdated, type Survey, survey } from "./siblings.ts";
+import { correct, pendingTransactions, progressOf, type Recording, readWire, recordSigned } from "./signed.ts";
 import {
   type Attempt,
   findTwins,
@@ -34,9 +35,6 @@ import {
   setHeartbeat,
   type Unheard,
 } from "./unheard.ts";
-
-/** How long unsigned reservations outlive the last sign of life from the process that made them. */
-export const LEASE_MS = 5000;
 
 /** A call whose wait is over still has this long to read or record its outcome. */
 const LAST_WORD_MS = 1000;
@@ -57,12 +55,6 @@ export interface Admitted extends Entry {
 /** An entry with each of its payments. */
 export interface Found extends Entry {
   payments: PaymentRow[];
-}
-
-/** An active operation's sign of life. It is null once the operation's process has been taken for dead. */
-export interface Lease {
-  id: string;
-  leaseUntil: number | null;
 }
 
 /** What a plan took from the journal. */
@@ -170,30 +162,21 @@ export class Journal {
   }
 
   /** How many of an operation's transactions are open, and how many it has. */
-  async progress(id: string): Promise<{ open: number; all: number }> {
-    const sql = "SELECT state FROM transactions WHERE operation_id = ?";
-    const rows = await this.use("read", (query) => query<{ state: string }>(sql, id));
-    return { open: rows.filter(({ state }) => state === "reserved" || state === "pending").length, all: rows.length };
+  progress(id: string): Promise<{ open: number; all: number }> {
+    return this.use("read", (query) => progressOf(query, id));
   }
 
   /** What is unsettled on a cluster, whichever wallet or process began it. */
   unsettled(cluster: string): Promise<{ active: Lease[]; pending: PendingTransaction[] }> {
     return this.use("read", async (query) => ({
-      active: await query(
-        `SELECT id, lease_until AS "leaseUntil" FROM operations WHERE cluster = ? AND state = 'active'`,
-        cluster,
-      ),
-      pending: await records(query, "SELECT record FROM transactions WHERE cluster = ? AND state = 'pending'", cluster),
+      active: await activeLeases(query, cluster),
+      pending: await pendingTransactions(query, cluster),
     }));
   }
 
   /** A pending transaction's signed bytes, in base64. */
-  async wire({ operationId, position }: TransactionRecord): Promise<string | undefined> {
-    const sql = "SELECT wire FROM transactions WHERE operation_id = ? AND position = ?";
-    return (
-      (await this.use("read", (query) => query<{ wire: string | null }>(sql, operationId, position)))[0]?.wire ??
-      undefined
-    );
+  wire(record: TransactionRecord): Promise<string | undefined> {
+    return this.use("read", (query) => readWire(query, record));
   }
 
   /**
@@ -222,8 +205,7 @@ export class Journal {
       await saveTransactions(query, call.cluster, transactions);
       await savePayments(query, operation, operation.runStart, attempt.payments);
       await hold(query, operation, transactions);
-      const sql = "UPDATE operations SET heartbeat = ?, lease_until = ? WHERE id = ?";
-      await query(sql, call.carriesOut ? null : now(), now() + LEASE_MS, operation.id);
+      await startLease(query, operation.id, !call.carriesOut);
       return { operation, transactions };
     });
   }
@@ -264,31 +246,12 @@ export class Journal {
   }
 
   renewLease(id: string): Promise<void> {
-    return this.use("write", (query) => setLease(query, id, now() + LEASE_MS));
+    return this.use("write", (query) => renewLease(query, id));
   }
 
   /** Makes signed bytes durable. They may leave only after `recorded`. With no `wire`, they are never resent. */
-  recordSigned(
-    cluster: string,
-    record: PendingTransaction,
-    wire: string | null,
-  ): Promise<"recorded" | "released" | "signature-taken" | Paused> {
-    return this.use("write", async (query) => {
-      if ((await readTransaction(query, record))?.state !== "reserved") return "released";
-      const pause = await readPause(query);
-      if (pause) return new Paused(pause);
-      const twins = await query(
-        `SELECT position FROM transactions WHERE cluster = ? AND signature = ?
-         UNION ALL SELECT position FROM transactions WHERE cluster = ? AND own_signature = ?`,
-        cluster,
-        record.signature,
-        cluster,
-        record.ownSignature ?? null,
-      );
-      if (twins.length > 0) return "signature-taken";
-      await saveTransactions(query, cluster, [record], wire);
-      return "recorded";
-    });
+  recordSigned(cluster: string, record: PendingTransaction, wire: string | null): Promise<Recording> {
+    return this.use("write", (query) => recordSigned(query, cluster, record, wire));
   }
 
   /** Stores what the chain has proven about pending transactions. */
@@ -298,13 +261,7 @@ export class Journal {
 
   /** Replaces a confirmed transaction's simulated changes and costs with the real ones. */
   correct(record: TransactionRecord): Promise<void> {
-    return this.use("write", async (query) => {
-      const operation = await readOperation(query, record.operationId);
-      if (!operation || (await readTransaction(query, record))?.state !== "confirmed") return;
-      await saveTransactions(query, operation.cluster, [record]);
-      await hold(query, operation, [record]);
-      await noteShortfalls(query, scopeKey(operation), [record]);
-    });
+    return this.use("write", (query) => correct(query, record));
   }
 
   /** Frees those of these positions that were never signed. */
@@ -313,13 +270,8 @@ export class Journal {
   }
 
   /** Frees all that an operation has not signed, unless this lease has been renewed. */
-  releaseLapsed({ id, leaseUntil }: Lease): Promise<void> {
-    return this.use("write", async (query) => {
-      if ((await query("SELECT id FROM operations WHERE id = ? AND lease_until = ?", id, leaseUntil)).length === 0)
-        return;
-      await setLease(query, id, null);
-      await releaseUnsigned(query, id);
-    });
+  releaseLapsed(lease: Lease): Promise<void> {
+    return this.use("write", (query) => releaseLapsed(query, lease));
   }
 
   close(): Promise<void> {
@@ -338,20 +290,4 @@ export class Journal {
 async function withPayments(query: Query, operation: Operation): Promise<Found> {
   const transactions = await readTransactions(query, operation.id);
   return { operation, transactions, payments: await readPaymentRows(query, operation, transactions) };
-}
-
-/** This is its own proof, because `recordSigned` refuses a released transaction. */
-async function releaseUnsigned(query: Query, id: string, positions?: ReadonlySet<number>): Promise<void> {
-  const unsigned = (await readTransactions(query, id)).filter(
-    ({ state, position }) => state === "reserved" && (positions?.has(position) ?? true),
-  );
-  await settle(
-    query,
-    unsigned.map((record) => ({ ...record, state: "released", fee: "0", changes: [], costs: {} })),
-    "reserved",
-  );
-}
-
-async function setLease(query: Query, id: string, until: number | null): Promise<void> {
-  await query("UPDATE operations SET lease_until = ? WHERE id = ?", until, id);
 }

@@ -1,5 +1,5 @@
 import { now } from "../../core/clock.ts";
-import { LEASE_MS, type Lease } from "../journal/journal.ts";
+import { LEASE_MS, type Lease } from "../journal/leases.ts";
 
 /**
  * Tells which reservations have lost their process. A live one keeps renewing its lease, so a lease is dead once it
