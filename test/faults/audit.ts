@@ -40,7 +40,8 @@ export async function audit(lane) {
     const name = `${fault}, ${tool} of ${asset}, ${retry}: ${answers.map(({ status }) => status).join(" > ")}`;
     const [times, last] = [await lane.timesPaid(payment), answers.at(-1)];
     if (times.some((count) => count > 1)) found.doublePayments.push(name);
-    if (!isOver(last) || (last.status === "over the limit" && !isOverLimit)) found.unfinished.push(name);
+    if (!isOver(last) || (last.status === "over the limit" && !isOverLimit))
+      found.unfinished.push([name, ...new Set(answers.flatMap(({ error }) => error ?? []))].join("\n"));
     const isFalse = ({ status, signature, paid, paidThen }) => {
       if (status === "confirmed") return paidThen.includes(0) || !landed.has(signature);
       // A list may end partly paid, and then says how many rows were.

@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
-import { expect, test } from "vitest";
+import { afterEach, expect, test } from "vitest";
 import { HAS_SURFPOOL, openNode } from "../support/nodes.ts";
+import { endAll } from "../support/purser.ts";
 import { audit } from "./audit.ts";
 import { drawRounds, seededPick } from "./draw.ts";
 import { isKill } from "./faults.ts";
@@ -9,13 +10,17 @@ import { Lane } from "./lane.ts";
 const LANES = Number(process.env.FAULT_LANES ?? 4);
 const OPERATIONS = Number(process.env.FAULT_OPERATIONS ?? 0);
 const SEED = process.env.FAULT_SEED ?? "1";
+/** Surfpool slows as its ledger grows, so a long run starts a new one after this many calls. */
+const CALLS_A_NODE = 500;
+const PARTS = Math.max(1, Math.ceil(OPERATIONS / CALLS_A_NODE));
+const CALLS = Math.ceil(OPERATIONS / PARTS);
 
 const countBy = (list) =>
   Object.fromEntries([...new Set(list)].sort().map((key) => [key, list.filter((item) => item === key).length]));
 
 /** Each lane ends with calls that its daily limits have no room for. The last is made with the clock set ahead. */
-function dealRounds() {
-  const rounds = drawRounds(OPERATIONS - LANES, seededPick(SEED));
+function dealRounds(seed) {
+  const rounds = drawRounds(CALLS - LANES, seededPick(seed));
   return Array.from({ length: LANES }, (_, number) => {
     const own = rounds.filter((_round, index) => index % LANES === number);
     const last = { fault: "clock set ahead", calls: own[0].calls.slice(0, 1) };
@@ -23,15 +28,17 @@ function dealRounds() {
   });
 }
 
-test.runIf(HAS_SURFPOOL)(
-  "faulty payments leave the chain and the journal agreeing",
-  { timeout: 300_000 + OPERATIONS * 5000 },
-  async () => {
+afterEach(endAll);
+
+test.runIf(HAS_SURFPOOL).each(Array.from({ length: PARTS }, (_, part) => (part ? `${SEED}.${part}` : SEED)))(
+  "faulty payments leave the chain and the journal agreeing, seed %s",
+  { timeout: 300_000 + CALLS * 5000 },
+  async (seed) => {
     const node = await openNode("surfpool", { blockProductionMode: "clock", slotTimeMs: 30 });
     const lanes = [];
     // One at a time, since a blockhash here lasts only seconds and set-up transactions are not sent again.
-    for (const [number, rounds] of dealRounds().entries())
-      lanes.push(await Lane.open(node, rounds, seededPick(`${SEED} ${number}`)));
+    for (const [number, rounds] of dealRounds(seed).entries())
+      lanes.push(await Lane.open(node, rounds, seededPick(`${seed} ${number}`)));
     await Promise.all(lanes.map((lane) => lane.run()));
 
     const payments = lanes.flatMap((lane) => lane.payments);
@@ -41,17 +48,14 @@ test.runIf(HAS_SURFPOOL)(
     if (OPERATIONS) {
       const faults = countBy(payments.map(({ fault }) => fault));
       const calls = countBy(payments.map(({ tool, asset, retry }) => `${tool} of ${asset}, ${retry}`));
-      process.stdout.write(`${inspect({ operations: payments.length, faults, calls, first, heldBack, final })}\n`);
+      process.stdout.write(
+        `${inspect({ seed, operations: payments.length, faults, calls, first, heldBack, final })}\n`,
+      );
     }
-    for (const lane of lanes) {
-      expect(await audit(lane)).toEqual({
-        doublePayments: [],
-        falseOutcomes: [],
-        unfinished: [],
-        disagreements: [],
-        limitsPassed: [],
-      });
-    }
+    const found = [];
+    for (const lane of lanes) found.push(await audit(lane));
+    const clean = { doublePayments: [], falseOutcomes: [], unfinished: [], disagreements: [], limitsPassed: [] };
+    expect(found).toEqual(lanes.map(() => clean));
     const kills = lanes.flatMap(({ rounds }) => rounds).filter(([one]) => isKill(one.fault) && !one.isOverLimit);
     const struck = kills.filter((round) => round.some(({ answers }) => answers[0].status === "killed"));
     expect(new Set(struck.map(([{ fault }]) => fault))).toEqual(new Set(kills.map(([{ fault }]) => fault)));

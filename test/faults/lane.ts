@@ -91,7 +91,10 @@ export class Lane {
       ({ structuredContent, content: [{ text }] }) => {
         if (structuredContent) return structuredContent;
         if (HELD_BACK.test(text)) return { status: "held back" };
-        return { status: /^POLICY_REFUSED.*over the limit/.test(text) ? "over the limit" : text.split(":")[0] };
+        return {
+          status: /^POLICY_REFUSED.*over the limit/.test(text) ? "over the limit" : text.split(":")[0],
+          error: text,
+        };
       },
       (error) => {
         if (signal?.aborted) return { status: "cancelled" };
@@ -100,9 +103,15 @@ export class Lane {
         return { status: "killed" };
       },
     );
-    const { status, signature, paid = 0 } = answer;
+    const { status, signature, error, paid = 0 } = answer;
     const isOutcome = ["confirmed", "expired", "failed"].includes(status);
-    payment.answers.push({ status, signature, paid, paidThen: isOutcome ? await this.timesPaid(payment) : undefined });
+    payment.answers.push({
+      status,
+      signature,
+      error,
+      paid,
+      paidThen: isOutcome ? await this.timesPaid(payment) : undefined,
+    });
   }
 
   async restartIfKilled() {

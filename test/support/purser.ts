@@ -18,9 +18,12 @@ await new Promise((resolve) => dropper.listen(0, "127.0.0.1", resolve));
 export const OFFLINE = `http://127.0.0.1:${dropper.address().port}`;
 
 const cleanups = [];
-afterAll(async () => {
+
+/** Ends every server and node that the file has started so far. */
+export async function endAll() {
   for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
-});
+}
+afterAll(endAll);
 
 /** Runs when the test file ends, last in first out. */
 export const atEnd = (cleanup) => cleanups.push(cleanup);
