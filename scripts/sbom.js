@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 
 const { packages } = JSON.parse(readFileSync("package-lock.json", "utf8"));
 const bundled = JSON.parse(readFileSync(".cache/bundled.json", "utf8"));
-const installed = Object.keys(packages).filter((path) => path && !packages[path].dev);
+const installed = Object.keys(packages).filter((path) => path && !packages[path].dev && !packages[path].link);
 
 function componentOf(path) {
   const { name = path.split("node_modules/").at(-1), version, license } = packages[path];
