@@ -12,6 +12,10 @@ export interface Account {
   lamports: bigint;
   data: Buffer;
   executable: boolean;
+  /** The account that its protocol names as its `governor`, once that has been read. */
+  governor?: Account | null;
+  /** The cluster's rent for one byte. The spend path sets it, since a decoder cannot ask the node. */
+  rentPerByte?: bigint;
 }
 
 export interface Clock {

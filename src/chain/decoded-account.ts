@@ -31,6 +31,15 @@ export interface DecodedAccount {
   lockup?: string;
   /** How many base units a delegate may still take. */
   allowance?: { delegate: string; units: bigint };
+  /** Whose it is, where changing hands is a payment and no change of authority. A power that another gets is one. */
+  holder?: string;
+  /** Its program has closed it and left a stub, so the powers over it have ended and nobody gave them up. */
+  isClosed?: boolean;
+  /**
+   * Another account that gives powers over this one, as a collection does over its members. The spend path reads
+   * it, and decodes this one again with `Account.governor` set.
+   */
+  governor?: string;
 }
 
 /** What `inspect_address` says of an account. */
@@ -43,6 +52,7 @@ export interface AccountDescription {
   amount?: string;
   name?: string;
   symbol?: string;
+  uri?: string;
   decimals?: number;
   supply?: string;
   extensions?: string[];

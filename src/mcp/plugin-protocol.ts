@@ -65,6 +65,9 @@ const accountForm = z.strictObject({
       (assets) => new Set(assets.map(({ token, claim }) => `${token} ${claim}`)).size === assets.length,
       "two assets of one token need different claims",
     ),
+  holder: address.optional(),
+  isClosed: z.boolean().optional(),
+  governor: address.optional(),
   lockup: text.optional(),
   allowance: z.strictObject({ delegate: address, units }).optional(),
 } satisfies FormOf<DecodedAccount>);

@@ -14,7 +14,6 @@ export const PROGRAM_LABELS: Record<string, ProgramLabel> = {
   PhoeNiXZ8ByJGLkxNfZRnkUfjvmuYqLR89jjFHGqdXY: { name: "Phoenix", isExchange: true },
   SoLFiHG9TfgtdUXUjWAxi3LtvYuFyDLVhBWxdMZxyCe: { name: "SolFi", isExchange: true },
   SSwapUtytfBdBn1b9NUGG6foMVPtcWgpRU32HToDUZr: { name: "Saros", isExchange: true },
-  CoREENxT6tW1HoK8ypY1SxRMZTcVPm7R94rH4PZNhX7d: { name: "Metaplex Core" },
   BGUMAp9Gq7iTEuizy4pqaxsTyUCBK68MDfK752saRPUY: { name: "Metaplex Bubblegum" },
   MarBmsSgKXdrN1egZf5sqe1TMai9K1rChYNDJgjq7aD: { name: "Marinade" },
   KLend2g3cP87fffoy8q1mQqGKjrxjC8boSyAYavgmjD: { name: "Kamino Lend" },

@@ -4,6 +4,7 @@ import { jupiter } from "./jupiter/protocol.ts";
 import { lend } from "./lend/protocol.ts";
 import { lock } from "./lock/protocol.ts";
 import { memo } from "./memo/protocol.ts";
+import { core } from "./metaplex/core/protocol.ts";
 import { metaplex } from "./metaplex/protocol.ts";
 import { meteora } from "./meteora/protocol.ts";
 import { names } from "./names/protocol.ts";
@@ -25,6 +26,7 @@ export const BUILT_IN_PROTOCOLS: readonly Protocol[] = [
   stake,
   names,
   metaplex,
+  core,
   jupiter,
   squads,
   meteora,

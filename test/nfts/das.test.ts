@@ -22,7 +22,7 @@ async function start(settings) {
   return { relay, purser, mint, asset };
 }
 
-test("the index adds compressed and Core assets; for the rest the accounts decide", async () => {
+test("the index adds compressed assets, and Core ones that the node will not search for; for the rest the accounts decide", async () => {
   const { relay, purser, mint, asset } = await start();
   const collection = newAddress();
   const attributes = [{ trait_type: "Height", value: 31 }, { value: {} }];
@@ -36,6 +36,10 @@ test("the index adds compressed and Core assets; for the rest the accounts decid
     asset("Broken", { id: 7 }),
   ];
   serveAssets(relay, assets);
+  expect((await purser.call("list_nfts")).nfts.map(({ name }) => name)).toEqual(["On chain", "Leaf", "Claim"]);
+  const { fault } = relay;
+  relay.fault = (request) =>
+    request.method === "getProgramAccounts" ? { error: { code: -32010, message: "Not indexed" } } : fault(request);
   const listed = await purser.call("list_nfts");
   expect([listed.includesCompressed, listed.note]).toEqual([true, undefined]);
   expect(listed.nfts.map((nft) => [nft.name, nft.standard, nft.collection])).toEqual([

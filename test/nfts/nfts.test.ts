@@ -29,7 +29,7 @@ describe.each(NODES)("NFTs on %s", async (name) => {
     expect(await purser.call("list_nfts")).toMatchObject({
       nfts: [{ address: mint, name: "Beacon", standard: "token-2022", collection: null }],
       includesCompressed: false,
-      note: expect.stringMatching(/^Compressed NFTs .* are not shown: this node has no DAS/),
+      note: expect.stringMatching(/^Compressed NFTs are not shown: this node has no DAS/),
     });
 
     await purser.call("transfer", { token: mint, amount: "1", to: friend.address });
@@ -68,13 +68,13 @@ describe.each(NODES)("NFTs on %s", async (name) => {
       purser.text("get_balance", { token: ruled }),
       purser.text("inspect_address", { address: account }),
       purser.text("inspect_address", { address: ruled }),
-      purser.refusal("transfer", { token: ruled, amount: "1", to: newAddress() }),
-      purser.refusal("burn_tokens", { token: ruled, amount: "1" }),
     ]);
     for (const text of shown) {
       expect(text).toContain("programmable NFT");
       expect(text).not.toMatch(/frozen/i);
     }
+    for (const [tool, input] of [["transfer", { to: newAddress() }], ["burn_tokens"]])
+      expect(await purser.refusal(tool, { token: ruled, amount: "1", ...input })).toContain("PURSER_SANDBOX_FORK");
     const { holdings } = await purser.call("get_portfolio");
     const noteOf = (mint) => holdings.find(({ token }) => token === mint).note;
     expect([ruled, frozen].map(noteOf)).toEqual(["programmable NFT", "1 frozen"]);

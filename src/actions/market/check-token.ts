@@ -18,6 +18,7 @@ import { figure, mainnetMint } from "./shared.ts";
 const MINT_FACTS = {
   name: z.string().optional(),
   symbol: z.string().optional(),
+  uri: z.string().optional(),
   program: z.enum(["token", "token-2022"]).optional(),
   decimals: z.number().optional(),
   supply: z.string().optional(),
@@ -31,6 +32,7 @@ function mintFacts({ token, metadata }: MintReading): Parsed<typeof MINT_FACTS> 
   return {
     name: metadata && cleanText(metadata.name, 40),
     symbol: metadata && cleanText(metadata.symbol, 20),
+    uri: cleanText(metadata?.uri ?? "", 300) || undefined,
     program: token.program === TOKEN_2022_PROGRAM ? "token-2022" : "token",
     decimals: token.decimals,
     supply: formatTokens(token.mint.supply, token),
@@ -93,7 +95,7 @@ export const checkToken = defineRead({
     unavailable: z.array(z.string()),
     note: z.string(),
   },
-  untrusted: ["name", "symbol"],
+  untrusted: ["name", "symbol", "uri"],
   examples: [{ request: "Is this token a rug?", input: { token: EXAMPLE.mint } }],
   async run(input, context) {
     const mint = mainnetMint(input.token);

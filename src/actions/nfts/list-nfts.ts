@@ -1,10 +1,12 @@
 import { z } from "zod";
-import { getAssetsByOwner, MOST_ASSETS } from "../../tools/metaplex/das.ts";
+import { coreNftOf, getCoreAssets } from "../../tools/metaplex/core/assets.ts";
+import { type Asset, getAssetsByOwner, MOST_ASSETS } from "../../tools/metaplex/das.ts";
 import { getHeldNfts } from "../../tools/metaplex/holdings.ts";
 import type { Nft } from "../../tools/metaplex/nft.ts";
 import { resolveAddress } from "../../tools/names/resolve-address.ts";
 import { defineRead } from "../define.ts";
 import * as fields from "../fields.ts";
+import { OptionalReads } from "../wallet/optional-reads.ts";
 import { notShown, summaryFields } from "./shared.ts";
 
 /** Compressed ones go last: they cost almost nothing to send, so most spam is of that kind. */
@@ -38,17 +40,21 @@ export const listNfts = defineRead({
   async run({ collection, limit, offset, ...input }, context) {
     const { chain } = context;
     const owner = input.owner ? await resolveAddress(chain, input.owner) : await context.wallet();
-    const [held, { found, missing }] = await Promise.all([
+    const [held, core, { found, missing }] = await Promise.all([
       getHeldNfts(chain, owner),
+      new OptionalReads(context).take("Core assets", getCoreAssets(chain, owner)),
       getAssetsByOwner(chain, owner, context),
     ]);
-    // An index lags, so for an NFT that has a mint only the accounts count.
-    const indexed = found?.assets.filter(({ isIndexOnly, burnt }) => isIndexOnly && !burnt) ?? [];
-    const all = [...held, ...indexed].filter((nft) => !collection || nft.collection === collection).sort(inOrder);
+    // An index lags, so where the accounts show an NFT only they count.
+    const isUnseen = ({ isIndexOnly, standard }: Asset): boolean => isIndexOnly && !(core && standard === "core");
+    const indexed = found?.assets.filter((asset) => isUnseen(asset) && !asset.burnt) ?? [];
+    const all = [...held, ...(core ?? []).map(coreNftOf), ...indexed]
+      .filter((nft) => !collection || nft.collection === collection)
+      .sort(inOrder);
     const notes = [
-      missing && notShown(missing),
+      missing && notShown(missing, !core),
       found?.hasMore && `Only the first ${MOST_ASSETS} assets in the node's index were read.`,
-      input.owner && held.length === 0 && (await chain.cluster()).unseenNote,
+      input.owner && held.length === 0 && !core?.length && (await chain.cluster()).unseenNote,
     ];
     return {
       owner,

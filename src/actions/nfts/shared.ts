@@ -9,4 +9,5 @@ export const summaryFields = {
   collection: z.string().nullable(),
 };
 
-export const notShown = (why: string): string => `Compressed NFTs and Metaplex Core assets are not shown: ${why}.`;
+export const notShown = (why: string, withCore = false): string =>
+  `Compressed NFTs${withCore ? " and Metaplex Core assets" : ""} are not shown: ${why}.`;

@@ -3,20 +3,22 @@ import { getAccounts } from "../../chain/accounts.ts";
 import { LAMPORTS_PER_SIGNATURE } from "../../chain/fees.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { hasTerms, isName } from "../../core/address.ts";
-import { type Amount, formatSol, SOL_DECIMALS, sum, toBaseUnits } from "../../core/amounts.ts";
+import { formatSol, SOL_DECIMALS, sum, toBaseUnits } from "../../core/amounts.ts";
+import { PurserError } from "../../core/errors.ts";
 import { resolveToken, SOL } from "../../core/known-tokens.ts";
 import { quoteStranger } from "../../core/untrusted.ts";
 import { ERROR_STATUSES } from "../../spend/outcome.ts";
 import { type Step, spending } from "../../spend/plan.ts";
 import { rentPaid } from "../../spend/rent-paid.ts";
 import { memoInstructions } from "../../tools/memo/memo.ts";
-import { assertNotProgrammable } from "../../tools/metaplex/programmable.ts";
+import { orCoreItem } from "../../tools/metaplex/core/handling.ts";
+import { findProgrammableNft } from "../../tools/metaplex/programmable.ts";
 import { resolveAddress } from "../../tools/names/resolve-address.ts";
 import { parseRequest } from "../../tools/solana-pay/link.ts";
 import { addReferences, assertAgrees } from "../../tools/solana-pay/pay-request.ts";
 import { assertCanPayRent, assertCanSend, assertReachesRent, solTransfer } from "../../tools/system/sol-transfer.ts";
 import { tokenAccountRent } from "../../tools/token/open-token-account.ts";
-import { assertCanHold, payeeOf, type Recipient } from "../../tools/token/recipients.ts";
+import { assertCanHold, payeeOf } from "../../tools/token/recipients.ts";
 import { getTokenAccounts } from "../../tools/token/token-accounts.ts";
 import { readTokenParties } from "../../tools/token/token-parties.ts";
 import { assertTransferable, drawFrom, tokenTransfer, transferFee } from "../../tools/token/token-transfer.ts";
@@ -24,23 +26,9 @@ import { formatTokens, tokenLabel, toTokenUnits, transferHookOf, withToken } fro
 import { defineWrite } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
+import { type Order, type Payment, sendCoreNft, sendProgrammableNft } from "./transfer-nft.ts";
 
 const MEMO_BYTES = 500;
-
-interface Order {
-  wallet: string;
-  to: Omit<Recipient, "account">;
-  amount: Amount;
-  memo?: string;
-}
-
-interface Payment {
-  step: Step;
-  amount: string;
-  received: string;
-  label: string;
-  warnings: string[];
-}
 
 async function paySol(chain: Chain, { wallet, to, amount, memo }: Order): Promise<Payment> {
   const asked = amount.isAll ? undefined : toBaseUnits(amount, SOL_DECIMALS, SOL);
@@ -58,14 +46,16 @@ async function paySol(chain: Chain, { wallet, to, amount, memo }: Order): Promis
   return { step, amount: formatSol(lamports), received: formatSol(lamports), label: SOL, warnings: [] };
 }
 
-async function payToken(chain: Chain, mint: string, { wallet, to, amount, memo }: Order): Promise<Payment> {
-  const [{ token, destination, lamports }, [, held], rentMinimum] = await Promise.all([
-    readTokenParties(chain, wallet, mint, to),
-    withToken(chain, mint, getTokenAccounts(chain, wallet, { mint })),
-    chain.rent(0),
-  ]);
+async function payToken(chain: Chain, mint: string, order: Order): Promise<Payment> {
+  const { wallet, to, amount, memo } = order;
+  const reading = Promise.all([readTokenParties(chain, wallet, mint, to), chain.rent(0)]);
+  // A programmable NFT may go to a frozen account, so the recipient's refusal waits until the token is known.
+  reading.catch(() => {});
+  const [token, held] = await withToken(chain, mint, getTokenAccounts(chain, wallet, { mint }));
+  const programmable = await findProgrammableNft(chain, held);
+  if (programmable) return sendProgrammableNft(chain, token, programmable, order);
+  const [{ destination, lamports }, rentMinimum] = await reading;
   assertTransferable(token);
-  await assertNotProgrammable(chain, held);
   const draws = drawFrom(held, amount.isAll ? "all" : toTokenUnits(amount, token), token);
   const rent = destination.existing ? 0n : await tokenAccountRent(chain, token);
   assertCanPayRent(lamports, rent, rentMinimum);
@@ -95,11 +85,18 @@ async function payToken(chain: Chain, mint: string, { wallet, to, amount, memo }
   return { step, amount: formatTokens(units, token), received, label: tokenLabel(token), warnings };
 }
 
+/** A recipient looks for the payment by its references, and only the token programs' transfers carry them. */
+function assertReferenced({ instructions }: Step, references: readonly string[]): void {
+  const keys = instructions.flatMap(({ keys }) => keys.map(({ pubkey }) => pubkey.toBase58()));
+  if (references.every((reference) => keys.includes(reference))) return;
+  throw new PurserError("UNSUPPORTED", "This kind of NFT cannot carry the link's reference.", "Give the bare address.");
+}
+
 export const transfer = defineWrite({
   name: "transfer",
   title: "Send SOL or a token",
   description:
-    "Sends SOL or a token to one recipient, opening their token account if needed. For several recipients, use batch_transfer.",
+    "Sends SOL, a token or an NFT to one recipient, opening their account if needed. For several recipients, use batch_transfer.",
   toolset: "payments",
   input: {
     to: fields.addressOrRequest("Address, contact or .sol name"),
@@ -126,10 +123,11 @@ export const transfer = defineWrite({
     const to = request?.recipient ?? input.to;
     const [wallet, address] = await Promise.all([context.wallet(), resolveAddress(chain, to)]);
     const order = { wallet, to: { address, allowProgramOwner }, amount, memo };
-    const { step, label, warnings, ...amounts } = await (token === SOL
+    const { step, label, warnings, concerns, ...amounts } = await (token === SOL
       ? paySol(chain, order)
-      : payToken(chain, token, order));
+      : orCoreItem(chain, token, payToken(chain, token, order), (item) => sendCoreNft(chain, item, order)));
     if (request) addReferences(step.instructions, request);
+    if (request) assertReferenced(step, request.references);
     const name = isName(input.to) ? ` (${quoteStranger(input.to)})` : "";
     const note = memo === undefined ? "" : `, with memo ${quoteStranger(memo, MEMO_BYTES)}`;
     return {
@@ -138,6 +136,7 @@ export const transfer = defineWrite({
       steps: [request ? { ...step, budgetFirst: true } : step],
       details: { to: address, token, ...amounts },
       warnings: address === wallet ? [...warnings, "The recipient is this wallet itself."] : warnings,
+      concerns,
       named: name ? [address] : [],
     };
   },

@@ -2,6 +2,9 @@ import { z } from "zod";
 import { getAccount } from "../../chain/accounts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { PurserError } from "../../core/errors.ts";
+import type { Step } from "../../spend/plan.ts";
+import { orCoreItem } from "../../tools/metaplex/core/handling.ts";
+import { embeddedMetadata } from "../../tools/metaplex/token-metadata.ts";
 import { assertHolds, readMintAccount, resolveMint } from "../../tools/token/admin/administer.ts";
 import {
   AUTHORITY_KINDS,
@@ -10,15 +13,15 @@ import {
   powerOf,
   setAuthority,
 } from "../../tools/token/admin/set-authority.ts";
-import { ownMetadata } from "../../tools/token/admin/update-metadata.ts";
 import { defineWrite } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
+import { handOverCore, handOverMetaplex } from "./metaplex-admin.ts";
 
 const ONCE_GIVEN_UP: Partial<Record<AuthorityKind, string>> = {
   mint: "Nobody can ever mint more.",
   freeze: "Nobody can ever freeze or thaw an account: any that is frozen now stays frozen.",
-  metadata: "Nobody can ever edit the name, symbol or URI in the mint.",
+  metadata: "Nobody can ever edit the name, symbol or URI.",
   collection: "No NFT can ever join the collection.",
   pause: "Nobody can ever pause or resume the token: if it is paused now, it stays paused.",
 };
@@ -36,6 +39,19 @@ async function checkHeir(
   return account ? [] : [`${address} holds no SOL and may never have been used. Check it: a mistake cannot be undone.`];
 }
 
+async function handOver(
+  chain: Chain,
+  wallet: string,
+  mint: string,
+  kind: AuthorityKind,
+  heir: string | null,
+): Promise<Step> {
+  const { token, account } = await readMintAccount(chain, mint);
+  if (kind === "metadata" && !embeddedMetadata(token.mint)) return handOverMetaplex(chain, wallet, mint, heir);
+  assertHolds(wallet, powerOf(kind), account);
+  return { instructions: [setAuthority(wallet, token, kind, heir)], intent: { authorities: [mint] } };
+}
+
 export const setTokenAuthority = defineWrite({
   name: "set_token_authority",
   title: "Hand over or give up a token's authority",
@@ -44,7 +60,9 @@ export const setTokenAuthority = defineWrite({
   toolset: "token-admin",
   input: {
     token: fields.token("Mint address"),
-    authority: z.enum(AUTHORITY_KINDS).describe("Which one. All but mint and freeze are Token-2022's"),
+    authority: z
+      .enum(AUTHORITY_KINDS)
+      .describe("Which one. All but mint, freeze, metadata and collection are Token-2022's"),
     newAuthority: fields.plainAddress("Address that takes it over").optional(),
     revoke: z.boolean().optional().describe("true gives it up for ever, in place of newAuthority"),
     allowProgramOwner: z.boolean().optional().describe("Allow a keyless newAuthority, such as a multisig"),
@@ -68,22 +86,25 @@ export const setTokenAuthority = defineWrite({
     }
     const { chain } = context;
     const [wallet, mint] = await Promise.all([context.wallet(), resolveMint(chain, input.token)]);
-    const [{ token, account }, warnings] = await Promise.all([
-      readMintAccount(chain, mint),
+    const [{ step, power }, warnings] = await Promise.all([
+      orCoreItem(
+        chain,
+        mint,
+        handOver(chain, wallet, mint, authority, newAuthority).then((step) => ({ step, power: powerOf(authority) })),
+        async (item) => ({
+          step: handOverCore(wallet, item, authority, newAuthority),
+          power: item.kind === "asset" ? "update authority" : "update authority, over its text and its members,",
+        }),
+      ),
       newAuthority
         ? checkHeir(chain, wallet, newAuthority, allowProgramOwner)
         : [ONCE_GIVEN_UP[authority] ?? []].flat(),
     ]);
-    const power = powerOf(authority);
-    if (authority === "metadata") ownMetadata(token);
-    assertHolds(wallet, power, account);
     return {
       summary: newAuthority
         ? `Hand the ${power} of ${mint} to ${newAuthority}. This cannot be undone by this wallet.`
         : `Give up the ${power} of ${mint} for ever. This cannot be undone.`,
-      steps: [
-        { instructions: [setAuthority(wallet, token, authority, newAuthority)], intent: { authorities: [mint] } },
-      ],
+      steps: [step],
       details: { token: mint, authority, newAuthority },
       warnings,
     };

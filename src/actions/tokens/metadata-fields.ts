@@ -10,11 +10,23 @@ function isMedia(url: string): boolean {
   return new RegExp(`\\.${MEDIA}$`, "i").test(path) || inQuery.test(query);
 }
 
+export const MOST_URI_BYTES = 300;
+
+const link = (words: string): z.ZodType<string> =>
+  chainText(MOST_URI_BYTES, words).refine(
+    (text) => /^(https?|ipfs|ar):\/\/\S+$/i.test(text),
+    "Not a URL: start it with https://, ipfs:// or ar://",
+  );
+
+/** Naming the default standard makes the same call as leaving it out. */
+export const unlessDefault = (standard: string | undefined): string | undefined =>
+  standard === "token-2022" ? undefined : standard;
+
 export const name: z.ZodType<string> = chainText(64, "Display name");
 export const symbol: z.ZodType<string> = chainText(16, "Ticker");
-export const uri: z.ZodType<string> = chainText(300, "URL of its JSON metadata (image, description)")
-  .refine((text) => /^(https?|ipfs|ar):\/\/\S+$/i.test(text), "Not a URL: start it with https://, ipfs:// or ar://")
-  .refine(
-    (text) => !isMedia(text),
-    'This is an image or video, and uri is a JSON document. Host {"name": …, "symbol": …, "image": "<this URL>"} and give its URL',
-  );
+export const description: z.ZodType<string> = chainText(1000, "For wallets");
+export const image: z.ZodType<string> = link("URL");
+export const uri: z.ZodType<string> = link("URL of its JSON metadata").refine(
+  (text) => !isMedia(text),
+  'This is an image or video, and uri is a JSON document. Host {"name": …, "symbol": …, "image": "<this URL>"} and give its URL',
+);

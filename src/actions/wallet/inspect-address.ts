@@ -24,6 +24,7 @@ export const inspectAddress = defineRead({
     authorities: z.record(z.string(), z.string()).optional(),
     name: text,
     symbol: text,
+    uri: text,
     decimals: z.number().optional(),
     supply: text,
     extensions: z.array(z.string()).optional(),
@@ -33,7 +34,7 @@ export const inspectAddress = defineRead({
     validator: text,
     note: text,
   },
-  untrusted: ["name", "symbol"],
+  untrusted: ["name", "symbol", "uri"],
   examples: [
     { request: "Is this a wallet?", input: { address: EXAMPLE.recipient } },
     { request: "Who can mint this token?", input: { address: EXAMPLE.mint } },

@@ -27,7 +27,7 @@ function* changesIn(
   const [was, is] = [protocols.decodeAccount(before), protocols.decodeAccount(after)];
   const [old, now] = [was?.authorities ?? {}, is?.authorities ?? {}];
   const isNew = Object.keys(old).length === 0;
-  if (!Object.values(isNew ? now : old).includes(wallet)) return;
+  if (is?.isClosed || ![...Object.values(isNew ? now : old), was?.holder].includes(wallet)) return;
 
   for (const power of Object.keys({ ...old, ...now })) {
     const holder = now[power];

@@ -2,6 +2,7 @@ import type { Chain } from "../../chain/rpc/connection.ts";
 import type { Wait } from "../../core/deadline.ts";
 import { asMint, asTokenAccount } from "../../tools/token/token-accounts.ts";
 import { getTokens, plainToken } from "../../tools/token/tokens.ts";
+import { withContext } from "./account-context.ts";
 import type { Display } from "./display.ts";
 import { type Effects, effectsOf, type Setting } from "./effects.ts";
 import { type Simulation, simulate, type UnsignedTransaction } from "./simulate.ts";
@@ -18,7 +19,9 @@ export async function examine(
   who: Pick<Setting, "wallet" | "alsoControls" | "topUps" | "pools" | "records">,
   wait: Wait,
 ): Promise<Examination> {
-  const [simulation, emptyRent] = await Promise.all([simulate(chain, unsigned, wait), chain.rent(0)]);
+  const [simulated, emptyRent] = await Promise.all([simulate(chain, unsigned, wait), chain.rent(0)]);
+  const rentPerByte = emptyRent / 128n;
+  const simulation = await withContext(chain, simulated, rentPerByte);
   const { transitions } = simulation;
   const newMints = transitions.flatMap(({ before, after }) => (!asMint(before) && asMint(after)) || []);
   const display: Display = {};
@@ -41,7 +44,7 @@ export async function examine(
     protocols: chain.protocols,
     feePayer: unsigned.keys[0] ?? who.wallet,
     tokens,
-    rentPerByte: emptyRent / 128n,
+    rentPerByte,
   };
   return { ...simulation, display, effects: effectsOf(transitions, setting) };
 }

@@ -57,7 +57,8 @@ export function formerParties(
   const isCopy = !earlier && setting.protocols.assetsOf(after)?.length === 1;
   const former = isCopy
     ? peersOf(after, all, setting.protocols)
-    : (earlier ?? []).filter(({ token }) => token === asset.token);
+    : // A claim in the account's own name is nobody's power over the rest.
+      (earlier ?? []).filter(({ token, claim, owner }) => token === asset.token && !(claim && owner === address));
   return [
     ...former.flatMap((held) => payeesOf(held, setting.wallet)),
     ...(setting.topUps ?? []).flatMap(({ account, owner }) => (account === address ? owner : [])),

@@ -1,5 +1,6 @@
 import type { Mint } from "@solana/spl-token";
 import { cleanText } from "../../core/untrusted.ts";
+import { readEmbedded } from "./document.ts";
 import type { TokenMetadata } from "./token-metadata.ts";
 
 export const MOST_CHARACTERS = { name: 64, symbol: 16, uri: 300, description: 300, attribute: 64 } as const;
@@ -39,6 +40,7 @@ export function nftOf(address: string, metadata: TokenMetadata | undefined): Nft
     unverifiedCollection: collection?.verified ? undefined : collection?.address,
     updateAuthority: metadata?.updateAuthority ?? null,
     mutable: metadata?.mutable ?? false,
+    ...readEmbedded(uri),
     attributes: fields.map(([trait, value]) => ({
       trait: cleanText(trait, MOST_CHARACTERS.attribute),
       value: cleanText(value, MOST_CHARACTERS.attribute),

@@ -12,7 +12,7 @@ import { deriveAddress } from "../../chain/derive-address.ts";
 import { decodeWhole } from "../../chain/layouts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { getTokens } from "../token/tokens.ts";
-import { METADATA_LAYOUT, PROGRAMMABLE_STANDARDS } from "./metadata-layout.ts";
+import { METADATA_LAYOUT, type MetadataAccount, PROGRAMMABLE_STANDARDS } from "./metadata-layout.ts";
 
 export const METAPLEX_PROGRAM = "metaqbxxUerdq28cj1RbAWkYQm3ybzjb6a8bt518x1s";
 
@@ -33,8 +33,9 @@ export interface TokenMetadata {
   fields: (readonly [string, string])[];
 }
 
-export function metaplexAddress(mint: string): string {
-  return deriveAddress(METAPLEX_PROGRAM, ["metadata", new PublicKey(METAPLEX_PROGRAM), new PublicKey(mint)]);
+/** A mint's metadata account, or with more seeds one of its other accounts. */
+export function metaplexAddress(mint: string, ...seeds: (string | PublicKey)[]): string {
+  return deriveAddress(METAPLEX_PROGRAM, ["metadata", new PublicKey(METAPLEX_PROGRAM), new PublicKey(mint), ...seeds]);
 }
 
 /** The metadata inside a Token-2022 mint. Wallets ignore it when the mint's pointer names another account. */
@@ -58,8 +59,11 @@ export function embeddedMetadata(mint: Mint): TokenMetadata | undefined {
 }
 
 /** Undefined for any other account, and for one that is cut short. */
+export const asMetadataAccount = (account: Account | null): MetadataAccount | undefined =>
+  account?.owner === METAPLEX_PROGRAM ? decodeWhole(METADATA_LAYOUT, account.data) : undefined;
+
 export function asMetaplexMetadata(account: Account | null): TokenMetadata | undefined {
-  const found = account?.owner === METAPLEX_PROGRAM ? decodeWhole(METADATA_LAYOUT, account.data) : undefined;
+  const found = asMetadataAccount(account);
   if (!found) return undefined;
   const { mint, name, symbol, uri, updateAuthority, mutable } = found;
   const [collection, isProgrammable] = [
@@ -88,7 +92,10 @@ export async function getTokenMetadata(chain: Chain, mints: readonly string[]): 
   const unique = [...new Set(mints)];
   const [tokens, accounts] = await Promise.all([
     getTokens(chain, unique),
-    getAccounts(chain, unique.map(metaplexAddress)),
+    getAccounts(
+      chain,
+      unique.map((mint) => metaplexAddress(mint)),
+    ),
   ]);
   const found = unique.flatMap((address, index) => {
     const mint = tokens.get(address)?.mint;

@@ -23,6 +23,7 @@ async function describeMint(chain: Chain, token: Token): Promise<AccountDescript
       `The mint of ${what}, with ${mint.mintAuthority ? "a supply that can grow" : "no mint authority"}. Never send funds to it. ${imitationWarning(network, metadata) ?? ""}`.trim(),
     name: metadata && cleanText(metadata.name),
     symbol: metadata && cleanText(metadata.symbol, 16),
+    uri: cleanText(metadata?.uri ?? "", 300) || undefined,
     decimals,
     supply: formatTokens(mint.supply, token),
     extensions: extensions.length > 0 ? extensions.map((type) => ExtensionType[type] ?? `Extension${type}`) : undefined,
