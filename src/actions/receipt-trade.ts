@@ -3,7 +3,7 @@ import { z } from "zod";
 import { type Account, getAccount } from "../chain/accounts.ts";
 import { NO_PROGRAM } from "../chain/failure.ts";
 import type { Chain } from "../chain/rpc/connection.ts";
-import { formatSol, max, sum } from "../core/amounts.ts";
+import { formatSol, max } from "../core/amounts.ts";
 import { PurserError } from "../core/errors.ts";
 import { asSpent, SOL, spending } from "../core/known-tokens.ts";
 import { Commitment } from "../spend/commitment.ts";
@@ -11,10 +11,10 @@ import { unsignedOf } from "../spend/compile.ts";
 import { simulate } from "../spend/effects/simulate.ts";
 import type { Outcome } from "../spend/outcome.ts";
 import type { Step } from "../spend/plan.ts";
-import { formatQuantity, toQuantity } from "../spend/policy/quantity.ts";
 import { formatTokens, plainToken, type Token, tokenLabel } from "../tools/token/tokens.ts";
 import type { PlanContext } from "./context.ts";
 import type { Parsed } from "./define.ts";
+import { receivedIn } from "./swap/swap.ts";
 
 // Giving a protocol funds for its receipt token, or the token back for the funds. The policy judges it as a trade.
 
@@ -75,7 +75,8 @@ export function planReceiptTrade(
     instructions: instructions(minimum.units),
     upFront,
     commitment: new Commitment({ program }),
-    payments: [{ token: gives.id, amount: amountOf(gives) }],
+    // A simulation shows the tokens that leave, but cannot tell SOL that is deposited from rent.
+    payments: asSpent(gives.id) === SOL ? [{ token: SOL, amount: amountOf(gives) }] : undefined,
     intent: {
       spends: spending([gives.id, gives.units], [SOL, rent - rentFromOutput]),
       receives: spending([expects.id, minimum.units - rentFromOutput]),
@@ -93,14 +94,12 @@ export function planReceiptTrade(
   return { step, details, minimum };
 }
 
-/** What came back. The wallet's change in SOL is less by the fee and rent. */
 export function reportReceived(
-  { status, changes, wallet, fee }: Outcome,
-  { to, rent = "0" }: { to: string; rent?: string },
+  outcome: Outcome,
+  { to, rent }: { to: string; rent?: string },
 ): { received?: string; rent?: undefined } {
-  if (status !== "confirmed") return status === "failed" || status === "expired" ? { rent: undefined } : {};
-  const gains = changes.filter(({ owner, token }) => owner === wallet && token === to).map(({ amount }) => amount);
-  return { received: formatQuantity(sum([...gains, ...(to === SOL ? [fee, rent] : [])].map(toQuantity))) };
+  if (outcome.status === "confirmed") return { received: receivedIn(outcome, to, rent) };
+  return outcome.status === "failed" || outcome.status === "expired" ? { rent: undefined } : {};
 }
 
 /** The accounts that these instructions would write, by address. So a rate comes from the program's own arithmetic. */

@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
-import type { ReadonlyUint8Array } from "@solana/kit";
+import type { Decoder, ReadonlyUint8Array } from "@solana/kit";
 import { type AccountMeta, PublicKey, TransactionInstruction } from "@solana/web3.js";
+import type { Account } from "./accounts.ts";
+import { decodeWhole } from "./layouts.ts";
 
 // What all programs that are written with Anchor have in common.
 
@@ -10,6 +12,21 @@ export type Part = ReadonlyUint8Array | number[];
 export const tagOf = (name: string): Buffer => createHash("sha256").update(name).digest().subarray(0, 8);
 
 export const joinParts = (parts: Part[]): Buffer => Buffer.concat(parts.map((part) => Uint8Array.from(part)));
+
+/** Gives undefined for an account of another program or type. */
+export type AccountReader<T> = (account?: Account | null) => T | undefined;
+
+export function anchorAccount<T>(
+  program: string,
+  name: string,
+  layout: Decoder<T>,
+): AccountReader<T & { address: string }> {
+  return (account) => {
+    if (account?.owner !== program || !tagOf(`account:${name}`).equals(account.data.subarray(0, 8))) return undefined;
+    const fields = decodeWhole(layout, account.data.subarray(8));
+    return fields && { ...fields, address: account.address };
+  };
+}
 
 type Role = (address: string) => AccountMeta;
 

@@ -4,7 +4,7 @@ import { PublicKey } from "@solana/web3.js";
 import BN from "bn.js";
 import { beforeAll, describe, expect, test } from "vitest";
 import { createMint } from "../support/mints.ts";
-import { NODES, newAddress, SOL } from "../support/nodes.ts";
+import { NODES, newAddress, openNode, SOL } from "../support/nodes.ts";
 import { decideAsOwner } from "../support/owner.ts";
 import { newHome, runExamples } from "../support/purser.ts";
 import { startRelay } from "../support/relay.ts";
@@ -53,7 +53,7 @@ describe.each(programs ? NODES : [])("Jupiter Lend on %s", (name) => {
     await node.send([spl.createMintToInstruction(token.key, vault, admin.publicKey, 25n * MILLION)], [admin]);
     expect(await purser.refusal("withdraw_lent", { token: mint, amount: "125.000001" })).toMatch(/has 125 of .* lent/);
     const part = await purser.call("withdraw_lent", { token: mint, amount: "50" });
-    expect(part, part.message).toMatchObject({ ...CONFIRMED, minReceived: "50", received: "50" });
+    expect(part, part.message).toMatchObject({ ...CONFIRMED, amount: "40", minReceived: "50", received: "50" });
     expect([await balances(), await spentToday(purser, receipt)]).toEqual([[950n * MILLION, 60n * MILLION], "40"]);
 
     const position = { protocol: "Jupiter Lend", address: market, holdings: [{ token: mint, amount: "75" }] };
@@ -170,6 +170,22 @@ describe.each(programs ? NODES : [])("Jupiter Lend on %s", (name) => {
     expect(await purser.text("lend", third)).toContain("price moved past the limit");
     expect(await balances()).toEqual(had);
   });
+
+  test.runIf(name === "surfpool")(
+    "a fork copies the market and its programs, and leaves the original as it was",
+    async () => {
+      const [{ mint, receipt, token, inVault }, fork] = [await openMarket(), await openNode("sandbox")];
+      const mainnet = await startRelay(node, { cluster: "mainnet" });
+      const purser = await fork.start({ PURSER_SANDBOX_FORK: "true", MAINNET_RPC_URL: mainnet.url });
+      await token.give(purser.address, 5n * MILLION);
+      expect(await purser.call("lend", { token: mint, amount: "5" })).toMatchObject(CONFIRMED);
+      expect((await purser.call("get_lending_rates")).markets).toContainEqual(
+        expect.objectContaining({ token: mint, totalLent: "5" }),
+      );
+      expect(await purser.call("withdraw_lent", { token: mint, amount: "2" })).toMatchObject(CONFIRMED);
+      expect([await fork.tokens(purser.address, receipt), await inVault()]).toEqual([3n * MILLION, 0n]);
+    },
+  );
 
   test("errors are in words", async () => {
     const { purser, mint, receipt } = await startWithTokens();

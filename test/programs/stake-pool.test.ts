@@ -163,6 +163,31 @@ describe.each(program ? NODES : [])("liquid staking on %s", (name) => {
     expect(await node.tokens(purser.address, mint)).toBe(3n * SOL - lamportsOf(amount));
   });
 
+  test.runIf(name === "surfpool")(
+    "a fork copies the pool and its program, and leaves the original as it was",
+    async () => {
+      const { pool, mint, reserve } = await makePool(node);
+      const [fork, had] = [await openNode("sandbox"), await node.lamports(reserve)];
+      const mainnet = await startRelay(node, { cluster: "mainnet" });
+      const purser = await fork.start({ PURSER_SANDBOX_FORK: "true", MAINNET_RPC_URL: mainnet.url });
+      expect(await purser.call("liquid_stake", { pool, amount: "2" })).toMatchObject(CONFIRMED);
+      expect(await fork.lamports(reserve)).toBe(had + 2n * SOL);
+      expect(await purser.call("liquid_unstake", { pool, amount: "all" })).toMatchObject(CONFIRMED);
+      expect([await fork.tokens(purser.address, mint), await node.lamports(reserve)]).toEqual([0n, had]);
+    },
+  );
+
+  test.runIf(name === "sandbox")("the same program at Sanctum's address serves its pools", async () => {
+    const sanctum = "SPMBzsVUuoHA4Jm6KunbsotaahvVikZs1JyTW6iJvbn";
+    const { lamports, owner, data } = await node.account(PROGRAMS["Stake Pool"]);
+    node.sandbox.setAccount(sanctum, { lamports, owner: `${owner}`, data, executable: true });
+    const [{ pool, mint }, purser] = [await makePool(node, { program: sanctum }), await start()];
+    purser.setPolicy({ limits: { SOL: { perDay: "3" }, [mint]: { perDay: "3" } } });
+    expect(await purser.call("liquid_stake", { pool: mint, amount: "2" })).toMatchObject({ ...CONFIRMED, pool });
+    expect(await purser.call("liquid_unstake", { pool, amount: "0.5" })).toMatchObject(CONFIRMED);
+    expect(await node.tokens(purser.address, mint)).toBe(1_500_000_000n);
+  });
+
   test("a pool that its operator must sign for says so", async () => {
     const { pool, restrict } = await makePool(node);
     const purser = await start();

@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { SYSVAR_CLOCK_PUBKEY, Transaction } from "@solana/web3.js";
+import { Transaction } from "@solana/web3.js";
 import { expect } from "vitest";
 import { replayWallet } from "../multisig/replay.ts";
 import { openNode } from "../support/nodes.ts";
@@ -7,8 +7,6 @@ import { newHome } from "../support/purser.ts";
 import { startRelay } from "../support/relay.ts";
 
 // Records what a real program does in each simulation of a call, and plays that back on a node that lacks it.
-
-const CLOCK = SYSVAR_CLOCK_PUBKEY.toBase58();
 
 /** A transaction's calls to one program, as text. */
 const callsIn = (wire, program) =>
@@ -60,26 +58,18 @@ export async function startRecording(node, program, settings = {}) {
 
 export const readSteps = (file) => JSON.parse(readFileSync(file, "utf8")).steps;
 
-/** The sandbox's own epoch follows the date. */
-function inEpoch({ text }, clockIndex, epoch) {
-  const [clock] = JSON.parse(text).result.value[clockIndex].data;
-  const bytes = Buffer.from(clock, "base64");
-  bytes.writeBigUInt64LE(BigInt(epoch), 16);
-  return { text: text.replace(clock, bytes.toString("base64")) };
-}
-
 /** A chain as it stood before a step. A simulation that the real program never ran reaches the node, and fails there. */
 export async function replay({ before, simulations, epoch }, program, { cluster, ...settings } = {}) {
   const node = await openNode("sandbox");
   node.fund(`${replayWallet().publicKey}`);
+  const behind = epoch - Number((await node.rpc("getEpochInfo")).epoch);
+  if (behind > 0) await node.advanceEpochs(behind);
   for (const [address, text] of Object.entries(before)) {
     const account = accountOf(text);
     node.setAccount(address, { ...account, data: Buffer.from(account.data[0], "base64") });
   }
   const relay = await startRelay(node, { cluster });
-  relay.fault = async ({ method, params, forward }) => {
-    if (method === "getMultipleAccounts" && params[0].includes(CLOCK))
-      return inEpoch(await forward(), params[0].indexOf(CLOCK), epoch);
+  relay.fault = ({ method, params }) => {
     const after = method === "simulateTransaction" && simulations[callsIn(params[0], program)];
     if (!after) return undefined;
     const accounts = params[1].accounts.addresses.map((address) => after[address] && accountOf(after[address]));

@@ -85,5 +85,10 @@ export const withdrawLent = defineWrite({
       : `Withdraw ${phraseOf(minimum)} from Jupiter Lend, for a receipt of at most ${phraseOf(gives)}.`;
     return { summary, steps: [step], details: { market: market.address, ...details } };
   },
-  report: reportReceived,
+  report(outcome, details) {
+    // The plan only bounds the receipt tokens of an exact withdrawal.
+    const given = outcome.changes.find(({ owner, token }) => owner === outcome.wallet && token === details.from);
+    const amount = outcome.status === "confirmed" && given ? given.amount.replace("-", "") : details.amount;
+    return { ...reportReceived(outcome, details), amount };
+  },
 });

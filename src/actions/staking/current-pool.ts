@@ -40,7 +40,7 @@ function refuseStale({ address }: StakePool): never {
   throw new PurserError(
     "UNSUPPORTED",
     `Pool ${address} has not been updated for this epoch, and has too many validators to update in this transaction.`,
-    "Its operator usually does that early in the epoch. Try again later, or use swap.",
+    "Its operator usually does that early in the epoch. Try again later, or use swap. On a fork, purser sandbox reset copies the pool afresh.",
   );
 }
 

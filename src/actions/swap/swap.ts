@@ -16,7 +16,7 @@ import { assertJupiterRuns, findDirectPool, planPoolSwap } from "./pool-swap.ts"
 import { PAIR_INPUT, purchaseWarnings, slippageBps, TERMS, termsOf } from "./terms.ts";
 
 /** What the swap itself brought in. The wallet's change in SOL is less by the fee and rent. */
-function receivedIn({ changes, wallet, fee, transactions }: Outcome, to: string, rent = "0"): string {
+export function receivedIn({ changes, wallet, fee, transactions }: Outcome, to: string, rent = "0"): string {
   const gains = changes.filter(({ owner, token }) => owner === wallet && token === to).map(({ amount }) => amount);
   return formatQuantity(
     sum([...gains, ...(to === SOL ? [fee, rent, transactions.at(-1)?.othersRent ?? "0"] : [])].map(toQuantity)),

@@ -1,14 +1,5 @@
-import {
-  type Decoder,
-  getAddressDecoder,
-  getStructDecoder,
-  getU8Decoder,
-  getU16Decoder,
-  getU64Decoder,
-} from "@solana/kit";
-import type { Account } from "../../chain/accounts.ts";
-import { tagOf } from "../../chain/anchor.ts";
-import { decodeWhole } from "../../chain/layouts.ts";
+import { getAddressDecoder, getStructDecoder, getU8Decoder, getU16Decoder, getU64Decoder } from "@solana/kit";
+import { type AccountReader, anchorAccount } from "../../chain/anchor.ts";
 
 // The layouts of @jup-ag/lend, which the tests hold these to. The client itself is too heavy to load in a call.
 
@@ -54,17 +45,7 @@ export interface Rewards {
 
 const [address, u8, u16, u64] = [getAddressDecoder(), getU8Decoder(), getU16Decoder(), getU64Decoder()];
 
-type Reader<T> = (account: Account | null | undefined) => T | undefined;
-
-function reader<T>(program: string, name: string, layout: Decoder<T>): Reader<T & { address: string }> {
-  return (account) => {
-    if (account?.owner !== program || !tagOf(`account:${name}`).equals(account.data.subarray(0, 8))) return undefined;
-    const fields = decodeWhole(layout, account.data.subarray(8));
-    return fields && { ...fields, address: account.address };
-  };
-}
-
-export const asMarket: Reader<Market> = reader(
+export const asMarket: AccountReader<Market> = anchorAccount(
   LEND_PROGRAM,
   "Lending",
   getStructDecoder([
@@ -81,7 +62,7 @@ export const asMarket: Reader<Market> = reader(
   ]),
 );
 
-export const asReserve: Reader<Reserve> = reader(
+export const asReserve: AccountReader<Reserve> = anchorAccount(
   LIQUIDITY_PROGRAM,
   "TokenReserve",
   getStructDecoder([
@@ -100,7 +81,7 @@ export const asReserve: Reader<Reserve> = reader(
   ]),
 );
 
-export const asRewards: Reader<Rewards> = reader(
+export const asRewards: AccountReader<Rewards> = anchorAccount(
   REWARDS_PROGRAM,
   "LendingRewardsRateModel",
   getStructDecoder([

@@ -13,8 +13,7 @@ import {
   transformDecoder,
 } from "@solana/kit";
 import type { Account } from "../../chain/accounts.ts";
-import { tagOf } from "../../chain/anchor.ts";
-import { decodeWhole } from "../../chain/layouts.ts";
+import { anchorAccount } from "../../chain/anchor.ts";
 
 // The layouts of @meteora-ag/cp-amm-sdk, which the tests hold these to. The client is too heavy to load in a call.
 
@@ -102,16 +101,9 @@ const position = getStructDecoder([
 export type Pool = ReturnType<typeof pool.decode> & { address: string };
 export type PoolPosition = ReturnType<typeof position.decode> & { address: string };
 
-function reader<T>(
-  name: string,
-  layout: Decoder<T>,
-): (account?: Account | null) => (T & { address: string }) | undefined {
-  return (account) => {
-    if (account?.owner !== METEORA_PROGRAM || !tagOf(`account:${name}`).equals(account.data.subarray(0, 8))) return;
-    const fields = decodeWhole(layout, account.data.subarray(8));
-    return fields && { ...fields, address: account.address };
-  };
-}
-
-export const asPool: (account?: Account | null) => Pool | undefined = reader("Pool", pool);
-export const asPosition: (account?: Account | null) => PoolPosition | undefined = reader("Position", position);
+export const asPool: (account?: Account | null) => Pool | undefined = anchorAccount(METEORA_PROGRAM, "Pool", pool);
+export const asPosition: (account?: Account | null) => PoolPosition | undefined = anchorAccount(
+  METEORA_PROGRAM,
+  "Position",
+  position,
+);

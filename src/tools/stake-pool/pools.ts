@@ -15,8 +15,8 @@ import { ACCOUNT_TYPE, asStakePool, MINT_OFFSET, STAKE_POOL_PROGRAMS, type Stake
 const ADDRESS_BYTES = 32;
 const IS_POOL = base58.encode(Uint8Array.of(ACCOUNT_TYPE.pool)) as Base58EncodedBytes;
 
-/** By cluster and mint: its pool, or "" if it has none. A mint that has a supply cannot gain a pool, or change it. */
-const searched = new LRUCache<string, string>({ max: 2000 });
+/** By cluster and mint: its pool, or "" if none was found. That rarely changes, since a pool needs an unused mint. */
+const searched = new LRUCache<string, string>({ max: 2000, ttl: 600_000 });
 
 /** A pool's mint has no freeze authority, and a program holds its mint authority. */
 const mayHavePool = ({ supply, mintAuthority, freezeAuthority }: Token["mint"]): boolean =>
@@ -34,21 +34,24 @@ async function listPools(chain: Chain): Promise<Map<string, string>> {
   return new Map(pools.map(({ pubkey, account }) => [base58.encode(Buffer.from(account.data[0], "base64")), pubkey]));
 }
 
-/** The pools of these tokens. The node is asked nothing where none of them could have one. */
-export async function getPoolsOf(chain: Chain, tokens: readonly Token[]): Promise<StakePool[]> {
+/** The address of each of these mints' pools. The node is asked only about a mint that is new to this process. */
+async function findPools(chain: Chain, mints: readonly string[]): Promise<string[]> {
   const { genesisHash } = await chain.cluster();
   const keyOf = (mint: string): string => `${genesisHash} ${mint}`;
-  const mints = tokens.filter(({ mint }) => mayHavePool(mint)).map(({ address }) => address);
   const poolOf = (mint: string): string | undefined => findKnownPool(mint)?.address ?? searched.get(keyOf(mint));
-  const unseen = mints.filter((mint) => poolOf(mint) === undefined);
-  if (unseen.length > 0) {
-    const listed = await listPools(chain);
-    for (const mint of unseen) searched.set(keyOf(mint), listed.get(mint) ?? "");
-  }
-  const accounts = await getAccounts(
-    chain,
-    mints.flatMap((mint) => poolOf(mint) || []),
-  );
+  if (mints.every((mint) => poolOf(mint) !== undefined)) return mints.flatMap((mint) => poolOf(mint) || []);
+  const listed = await listPools(chain);
+  return mints.flatMap((mint) => {
+    const pool = poolOf(mint) || listed.get(mint);
+    searched.set(keyOf(mint), pool ?? "");
+    return pool ?? [];
+  });
+}
+
+/** The pools of these tokens. The node is asked nothing where none of them could have one. */
+export async function getPoolsOf(chain: Chain, tokens: readonly Token[]): Promise<StakePool[]> {
+  const mints = tokens.filter(({ mint }) => mayHavePool(mint)).map(({ address }) => address);
+  const accounts = await getAccounts(chain, await findPools(chain, mints));
   return accounts.flatMap((account) => asStakePool(account) ?? []).filter(({ mint }) => mints.includes(mint));
 }
 
@@ -56,7 +59,7 @@ export async function getPoolsOf(chain: Chain, tokens: readonly Token[]): Promis
 export async function resolvePool(chain: Chain, name: string): Promise<string> {
   const known = findKnownPool(name);
   if (known) return known.address;
-  if (isAddress(name)) return (asMint(await getAccount(chain, name)) && (await listPools(chain)).get(name)) || name;
+  if (isAddress(name)) return (asMint(await getAccount(chain, name)) && (await findPools(chain, [name]))[0]) || name;
   throw new PurserError(
     "INVALID_INPUT",
     `"${cleanText(name, 20)}" is not a built-in stake pool.`,
