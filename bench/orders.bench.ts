@@ -59,7 +59,7 @@ benchmark("orders: what waiting price orders cost", async (record) => {
       await until(() => feed.requests > seen);
       await sleep(8000);
     });
-    const label = `1,000 orders on ${count.toLocaleString("en")} tokens: price requests a round`;
+    const label = `1,000 orders on ${count.toLocaleString("en")} tokens: requests a round`;
     record(label, round.prices, { atMost: count / 50, detail: `to the node: ${round.rpc}; CPU: ${round.cpu} ms` });
   }
 });
