@@ -1,3 +1,4 @@
+import { Ajv2020 } from "ajv/dist/2020.js";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
 import { parseArguments } from "../../src/actions/arguments.ts";
@@ -5,6 +6,7 @@ import { catalogue } from "../../src/actions/catalogue.ts";
 import { listingOf } from "../../src/actions/schemas.ts";
 import { DEFAULT_TOOLSETS } from "../../src/actions/toolsets.ts";
 import { startPurser } from "../support/purser.ts";
+import { similarities } from "./similarity.ts";
 
 /** Hosts and model APIs reject these in an input schema. */
 const UNPORTABLE = [
@@ -30,6 +32,33 @@ test("the default catalogue has at most 26 tools and 3,500 tokens", async () => 
   expect(tools.length).toBeLessThanOrEqual(26);
   expect(encode(JSON.stringify(shown)).length).toBeLessThanOrEqual(3500);
 });
+
+describe("no two tools can be mistaken for each other", () => {
+  const points = (from, to) => new RegExp(`\\b${to.name}\\b`).test(from.description);
+  /** Alike, and neither says when to use the other; or so alike that saying it would not help. */
+  const confusable = (tools) =>
+    similarities(tools)
+      .filter(({ one, other, likeness }) => likeness >= (points(one, other) || points(other, one) ? 0.7 : 0.48))
+      .map(({ one, other }) => `${one.name} and ${other.name}`);
+
+  test("by their descriptions", () => expect(confusable(catalogue)).toEqual([]));
+
+  test("by their titles, or the requests that they are examples for", () => {
+    const titles = catalogue.map(({ title }) => title.toLowerCase());
+    const requests = catalogue.flatMap(({ examples }) => examples.map(({ request }) => request.toLowerCase()));
+    for (const texts of [titles, requests]) expect(texts.filter((text, at) => texts.indexOf(text) < at)).toEqual([]);
+  });
+
+  test("and the measure finds a reworded copy", () => {
+    const copy = {
+      name: "pay_one",
+      description: "Sends a recipient SOL or tokens, and opens a token account if needed.",
+    };
+    expect(confusable([...catalogue, copy])).toContain("pay_one and transfer");
+  });
+});
+
+const ajv = new Ajv2020({ strict: false });
 
 describe.each(catalogue.map((action) => [action.name, action]))("%s", (_name, action) => {
   const { name, title, description, inputSchema, outputSchema, annotations } = listingOf(action).tool;
@@ -66,9 +95,12 @@ describe.each(catalogue.map((action) => [action.name, action]))("%s", (_name, ac
     }
   });
 
-  test("has examples that parse", () => {
+  test("has examples that parse, and that pass the schema which a host holds them to", () => {
     expect(action.examples.length).toBeGreaterThan(0);
-    for (const { input } of action.examples) expect(() => parseArguments(action, input)).not.toThrow();
+    for (const { input } of action.examples) {
+      expect(() => parseArguments(action, input)).not.toThrow();
+      expect(ajv.validate(inputSchema, input), ajv.errorsText()).toBe(true);
+    }
   });
 
   test("names its network, and is marked as what it is", () => {

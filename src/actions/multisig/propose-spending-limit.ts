@@ -16,7 +16,7 @@ export const proposeSpendingLimit = defineWrite({
   name: "propose_spending_limit",
   title: "Propose an allowance",
   description:
-    "Proposes that one wallet may pay up to an amount each period from a Squads vault, with no vote. It adds to any existing limit. vote_proposal and execute_proposal follow.",
+    "Proposes that one wallet may pay up to an amount each period from a Squads vault, with no vote. It adds to any existing limit. vote_proposal and execute_proposal follow. For one payment, use propose_transfer.",
   toolset: "multisig",
   input: {
     multisig: multisigField(),

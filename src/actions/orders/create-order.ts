@@ -42,7 +42,7 @@ export const createOrder = defineWrite({
   name: "create_order",
   title: "Place a swap order",
   description:
-    "Swaps later: at a price (limit, stop-loss, take-profit), or again and again (every, with times or expires). A price is that of the token which is not a stablecoin; with none, the one that is not SOL; else the one sold. Funds stay in the wallet, and it runs only while Purser does. To trade now, use swap.",
+    "Swaps later: at a price (limit, stop-loss, take-profit), or again and again (every, with times or expires). A price is that of the token which is not a stablecoin; with none, the one that is not SOL; else the one sold. Funds stay in the wallet, and it runs only while Purser does. To trade now, use swap; to pay someone later, schedule_payment.",
   toolset: "orders",
   input: {
     ...PAIR_INPUT,

@@ -41,7 +41,7 @@ export const enableToolset = defineRead({
     waiting: z.array(z.string()).optional(),
     warnings: z.array(z.string()),
   },
-  examples: [{ request: "Give me November's statement.", input: { toolset: "books" } }],
+  examples: [{ request: "Load the tools for bookkeeping.", input: { toolset: "books" } }],
   async run({ toolset }, { toolsets }: ToolsetContext) {
     const before = await toolsets.statesOf(toolset);
     const barred = before.filter((tool) => tool.state === "barred");
