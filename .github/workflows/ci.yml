@@ -15,7 +15,8 @@ jobs:
     # .ci/run needs Debian and root.
     container:
       image: node:20-bookworm
-      options: --init --shm-size=1g
+      # The real hosts run in a network namespace, which Docker's default profiles forbid.
+      options: --init --shm-size=1g --security-opt seccomp=unconfined --security-opt apparmor=unconfined
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4

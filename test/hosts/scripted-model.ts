@@ -52,17 +52,18 @@ const RESPONSES = {
 
 /**
  * A model on loopback that makes these calls in order, and then says that it is done. `results` has what it was shown
- * of each, and `offered` the names of Purser's tools in each turn.
+ * of each, and `offered` the names of Purser's tools in each turn. A call's `before` runs first, with the last result.
  */
 export async function startModel(calls) {
   const model = { results: [], offered: [] };
-  model.url = await serveLoopback(({ url }, response, body) => {
+  model.url = await serveLoopback(async ({ url }, response, body) => {
     const api = [GEMINI, RESPONSES].find(({ matches }) => matches(url));
     if (!api) return response.writeHead(404).end();
     const request = JSON.parse(body);
     model.results = api.results(request).map((text) => text.replaceAll("\\n", " ").replace(/[\\"]/g, ""));
     const turn = model.results.length;
     model.offered[turn] = api.offered(request);
+    await calls[turn]?.before?.(model.results.at(-1));
     api.reply(response, calls[turn], turn);
   });
   return model;
