@@ -20,6 +20,8 @@ export const TAGS = {
 
 const NONE = [0];
 const IN_ACCOUNT = [0];
+/** A list that is there and empty, as Metaplex's client sends it. */
+const NO_PLUGINS = [1, 0, 0, 0, 0];
 /** The program's own address stands for an account that is left out. The payer is then the authority and the owner. */
 const [ABSENT, SYSTEM] = [read(CORE_PROGRAM), read(SYSTEM_PROGRAM)];
 
@@ -53,11 +55,11 @@ export interface NewItem {
 
 export function createAsset({ wallet, address, collection, ...label }: NewItem): TransactionInstruction {
   const keys = [payer(address), ifAny(write, collection), ABSENT, payer(wallet), ABSENT, ABSENT, SYSTEM, ABSENT];
-  return call(TAGS.create, keys, IN_ACCOUNT, LABEL.encode(label), NONE);
+  return call(TAGS.create, keys, IN_ACCOUNT, LABEL.encode(label), NO_PLUGINS);
 }
 
 export function createCollection({ wallet, address, ...label }: NewItem): TransactionInstruction {
-  return call(TAGS.createCollection, [payer(address), ABSENT, payer(wallet), SYSTEM], LABEL.encode(label), NONE);
+  return call(TAGS.createCollection, [payer(address), ABSENT, payer(wallet), SYSTEM], LABEL.encode(label), NO_PLUGINS);
 }
 
 type Place = Pick<CoreAsset, "address" | "collection">;
