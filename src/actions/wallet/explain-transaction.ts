@@ -7,6 +7,7 @@ import { explorerUrl } from "../../core/networks.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
+import { instructionByIdl, readTransactionByIdl } from "../programs/by-idl.ts";
 import { TRACE_INPUT, TRACE_OUTPUT, traceFields } from "../trace-fields.ts";
 import { LISTED, signatureToLookUp } from "./history-fields.ts";
 
@@ -24,12 +25,15 @@ export const explainTransaction = defineRead({
     ...TRACE_OUTPUT,
     changes: fields.changes,
     programs: z.array(z.string()),
+    idlInstructions: z.array(instructionByIdl).optional(),
+    idlError: z.string().optional(),
     warnings: z.array(z.string()),
     explorerUrl: z.string().optional(),
   },
-  untrusted: ["memo"],
+  untrusted: ["memo", "name", "accounts", "args", "idlError"],
   examples: [{ request: "What happened in this transaction?", input: { signature: EXAMPLE.signature } }],
-  async run({ signature, logs }, { chain, findWallet }) {
+  async run({ signature, logs }, context) {
+    const { chain, findWallet } = context;
     const [landed, { network, unseenNote }] = await Promise.all([getLanded(chain, signature), chain.cluster()]);
     if (!landed) {
       const remedy =
@@ -40,10 +44,15 @@ export const explainTransaction = defineRead({
         unseenNote ?? remedy,
       );
     }
-    const [words, wallet] = await Promise.all([wordsFor(chain, [landed]), findWallet()]);
+    const [words, wallet, byIdl] = await Promise.all([
+      wordsFor(chain, [landed]),
+      findWallet(),
+      readTransactionByIdl(context, landed),
+    ]);
     const bait = wallet ? findBait(landed, wallet, { familiar: [wallet], network, words }) : undefined;
     return {
       ...explain(landed, words),
+      ...byIdl,
       slot: landed.slot,
       ...traceFields(landed.trace, logs),
       feePayer: landed.transaction.signers[0] ?? "",

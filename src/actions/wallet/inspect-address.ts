@@ -4,6 +4,7 @@ import { resolveAddress } from "../../tools/names/resolve-address.ts";
 import { defineRead } from "../define.ts";
 import { EXAMPLE } from "../examples.ts";
 import * as fields from "../fields.ts";
+import { accountByIdl, readAccountByIdl } from "../programs/by-idl.ts";
 
 const text = z.string().optional();
 
@@ -32,16 +33,20 @@ export const inspectAddress = defineRead({
     amount: text,
     state: text,
     validator: text,
+    idlAccount: accountByIdl.optional(),
     note: text,
   },
-  untrusted: ["name", "symbol", "uri"],
+  untrusted: ["name", "symbol", "uri", "fields"],
   examples: [
     { request: "Is this a wallet?", input: { address: EXAMPLE.recipient } },
     { request: "Who can mint this token?", input: { address: EXAMPLE.mint } },
   ],
-  async run(input, { chain }) {
+  async run(input, context) {
+    const { chain } = context;
     const address = await resolveAddress(chain, input.address);
     const [found, { unseenNote }] = await Promise.all([inspect(chain, address), chain.cluster()]);
-    return { address, ...found, note: found.ownerProgram ? undefined : unseenNote };
+    const program = found.kind === "data-account" && found.ownerProgram;
+    const idlAccount = program ? await readAccountByIdl(context, address, program) : undefined;
+    return { address, ...found, idlAccount, note: found.ownerProgram ? undefined : unseenNote };
   },
 });

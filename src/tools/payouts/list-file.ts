@@ -3,6 +3,7 @@ import { isAbsolute, relative, resolve, sep } from "node:path";
 import { PurserError } from "../../core/errors.ts";
 
 const MOST_MEGABYTES = 8;
+const AS_TEXT = "Pass the list's text as csv, or have the owner set it to the folder that holds the list.";
 
 export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
@@ -18,12 +19,11 @@ export function withoutLinks(path: string): string | undefined {
 }
 
 /** Says the same of every path outside the folder, whether or not a file is there. */
-function locate(folder: string | undefined, name: string): string {
+function locate(folder: string | undefined, name: string, withoutFolder: string): string {
   const root = folder && withoutLinks(folder);
   if (!folder || !root) {
     const problem = `No file is read, because PURSER_FILES_DIR ${folder ? "names no folder" : "is not set"}.`;
-    const remedy = "Pass the list's text as csv, or have the owner set it to the folder that holds the list.";
-    throw new PurserError(folder ? "INVALID_SETTING" : "FORBIDDEN", problem, remedy);
+    throw new PurserError(folder ? "INVALID_SETTING" : "FORBIDDEN", problem, withoutFolder);
   }
   const asked = resolve(root, name);
   const mayBeInside = isInside(root, asked) || isInside(folder, asked);
@@ -38,8 +38,8 @@ function locate(folder: string | undefined, name: string): string {
 }
 
 /** The bytes of a list in the one folder that tools may read. */
-export function readListFile(folder: string | undefined, name: string): Buffer {
-  const path = locate(folder, name);
+export function readListFile(folder: string | undefined, name: string, withoutFolder = AS_TEXT): Buffer {
+  const path = locate(folder, name, withoutFolder);
   if (statSync(path).size > MOST_MEGABYTES * 1024 * 1024) {
     const remedy = "Split it, or remove the columns that are not needed.";
     throw new PurserError("INVALID_INPUT", `The file is larger than ${MOST_MEGABYTES} MB.`, remedy);
