@@ -1,5 +1,7 @@
+import type { Account } from "../../chain/accounts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import type { Wait } from "../../core/deadline.ts";
+import { SOL } from "../../core/known-tokens.ts";
 import { asMint, asTokenAccount } from "../../tools/token/token-accounts.ts";
 import { getTokens, plainToken } from "../../tools/token/tokens.ts";
 import { withContext } from "./account-context.ts";
@@ -30,9 +32,12 @@ export async function examine(
   };
   for (const mint of newMints) show(mint.address.toBase58(), plainToken(mint.decimals));
 
+  // A claim can change hands with no token account in the transaction.
+  const claimedIn = (account: Account | null): string[] =>
+    (chain.protocols.assetsOf(account) ?? []).flatMap(({ token, claim }) => (claim && token !== SOL ? token : []));
   const mints = transitions
     .flatMap(({ before, after }) => [before, after])
-    .flatMap((account) => asTokenAccount(account)?.mint ?? []);
+    .flatMap((account) => asTokenAccount(account)?.mint ?? claimedIn(account));
   const tokens = await getTokens(
     chain,
     mints.filter((mint) => !display[mint]),
