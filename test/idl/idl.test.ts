@@ -204,6 +204,7 @@ describe("the tools", () => {
   test("bad calls and bad files are refused, and an IDL's text is marked", async () => {
     const call = transfer(newAddress(), 1);
     save("list.json", "[1]");
+    save("tag.json", JSON.stringify(systemIdl).replace("[2,", "[null,"));
     save("cut.json", '{"instructions":');
     for (const [change, problem] of [
       [{ instruction: "steal" }, "no instruction «steal»"],
@@ -212,6 +213,7 @@ describe("the tools", () => {
       [{ args: "[1]" }, "not a JSON object"],
       [{ idlFile: "../system.json" }, "outside PURSER_FILES_DIR"],
       [{ idlFile: "list.json" }, "not in a form"],
+      [{ idlFile: "tag.json" }, "not in a form"],
       [{ idlFile: "cut.json" }, "not JSON"],
       [{ idlFile: undefined }, "keeps no IDL"],
     ])

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { isAddress } from "../../core/address.ts";
 import { PurserError } from "../../core/errors.ts";
 import { ASSOCIATED_TOKEN_PROGRAM, SYSTEM_PROGRAM } from "../../core/programs.ts";
@@ -6,7 +7,8 @@ import { child, children, constantOf, count, fieldOf, type Node, nameOf, typeOf 
 import { type AccountSlot, budget, type Field, type Idl, type Layout, type Source } from "./model.ts";
 
 const MOST_STEPS = 3_000_000;
-const LONGEST_BYTE_LIST = 256;
+/** Short, because seeds go through base58, whose time grows with the square of their length. */
+const byteList = z.array(z.int().min(0).max(255)).max(256);
 /** Old Anchor IDLs give no addresses. These names mean one thing everywhere; `tokenProgram` does not. */
 const USUAL_ACCOUNTS = new Map([
   ["systemProgram", SYSTEM_PROGRAM],
@@ -113,9 +115,9 @@ function parseCounted(text: string, spend: Spend): Node {
       return value;
     },
   };
-  return JSON.parse(text, (_key, value: unknown) => {
-    // Seeds go through base58, whose time grows with the square of their length.
-    if (Array.isArray(value) && typeof value[0] === "number") spend(value.length > LONGEST_BYTE_LIST ? Infinity : 0);
+  return JSON.parse(text, (key, value: unknown) => {
+    // The converter turns whatever is not a byte into one, and a wrong tag calls another instruction.
+    if (Array.isArray(value) && (key === "discriminator" || key === "value")) byteList.parse(value);
     return typeof value === "object" && value !== null ? new Proxy(value, counting) : value;
   });
 }
