@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
 import { PublicKey } from "@solana/web3.js";
 import { describe, expect, test } from "vitest";
+import { getAccount } from "../../src/chain/accounts.ts";
+import { defineRead, z } from "../../src/index.ts";
+import { findExposures } from "../../src/spend/exposure/exposed-accounts.ts";
 import { replayWallet } from "../multisig/replay.ts";
 import { createMint } from "../support/mints.ts";
 import { newAddress, openNode } from "../support/nodes.ts";
@@ -19,7 +22,7 @@ const hexOf = (address) => new PublicKey(address).toBuffer().toString("hex");
  * A chain as it stood before a step, where simulating Meteora gives the accounts that the real program left. A new
  * position has another NFT each time, so its addresses take the place of the recorded ones.
  */
-async function replay(step, usd = "1") {
+async function replay(step, usd = "1", extensions = undefined) {
   const [node, prices] = [await openNode("sandbox"), await startPrices()];
   await node.advanceEpochs(1);
   for (const [address, text] of Object.entries({ ...first, ...steps[steps.indexOf(step) - 1]?.after })) {
@@ -46,7 +49,7 @@ async function replay(step, usd = "1") {
   };
   if (usd) prices.listed[coin] = { usd };
   const settings = { PURSER_HOME: newHome(), RPC_URL: relay.url, ...prices.settings };
-  const purser = await node.start(settings, { wallet: replayWallet() });
+  const purser = await node.start(settings, { wallet: replayWallet(), extensions });
   /** The warnings of a preview, which say why the owner would be asked. */
   async function judged(policy = {}, sol = "11", coins = "1000") {
     purser.setPolicy({ limits: { SOL: { perOperation: sol }, [coin]: { perOperation: coins } }, ...policy });
@@ -113,6 +116,26 @@ test("the position reads as the program left it, and bad input is refused", asyn
     ["remove_liquidity", { pool, percent: 101 }, "percent"],
   ])
     expect(await purser.refusal(tool, input)).toContain(refusal);
+});
+
+test("a swap's route that is given a position could empty it for its NFT's holder, so that is an exposure", async () => {
+  const address = accountsIn(adding.calls)[1];
+  const exposures = defineRead({
+    name: "exposures",
+    title: "Exposures",
+    description: "The powers that a signature has over the position.",
+    toolset: "extras",
+    input: { signer: z.string() },
+    output: { powers: z.array(z.string()) },
+    async run({ signer }, { chain }) {
+      const before = await getAccount(chain, address);
+      const found = await findExposures(chain, signer, [{ address, before, after: before }], [address]);
+      return { powers: found.map(({ power }) => power) };
+    },
+  });
+  const { purser } = await replay(adding, "1", { actions: [exposures] });
+  expect((await purser.call("exposures", { signer: purser.address })).powers).toEqual(["NFT holder"]);
+  expect((await purser.call("exposures", { signer: newAddress() })).powers).toEqual([]);
 });
 
 test("without the program, create_pool says how to get it", async () => {

@@ -1,3 +1,4 @@
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { beforeAll, describe, expect, test } from "vitest";
 import { newAddress, SOL } from "../support/nodes.ts";
 import { decideAsOwner } from "../support/owner.ts";
@@ -15,9 +16,9 @@ describe.runIf(program)("pools and the owner", () => {
     node = await openMeteoraNode("sandbox", program);
   });
   async function approve(purser, tool, input) {
-    const { status, operationId, summary } = await purser.call(tool, input);
+    const { status, operationId } = await purser.call(tool, input);
     expect(status).toBe("needs_approval");
-    return { summary, ...(await decideAsOwner(purser, operationId)).sheet };
+    return (await decideAsOwner(purser, operationId)).sheet;
   }
 
   /** A pool, and another wallet that moves its price by selling SOL or coins. */
@@ -31,12 +32,21 @@ describe.runIf(program)("pools and the owner", () => {
   }
 
   test("the sheet shows the opening price, and says when the market's is far from it", async () => {
-    const prices = await startPrices();
-    const { maker, coin } = await startWithCoin(node, { settings: prices.settings });
+    const [prices, sheets] = [await startPrices(), []];
+    const { maker, coin } = await startWithCoin(node, {
+      settings: prices.settings,
+      capabilities: { elicitation: {} },
+      prepare: (client) =>
+        client.setRequestHandler(
+          ElicitRequestSchema,
+          ({ params }) => sheets.push(params.message) && { action: "cancel" },
+        ),
+    });
     prices.listed[coin.address] = { usd: "2" };
     maker.setPolicy({ limits: { SOL: { perDay: "50" }, [coin.address]: { perDay: "5000" } } });
     const input = { tokenA: coin.address, amountA: "1000", tokenB: "SOL", amountB: "10" };
-    const sheet = JSON.stringify(await approve(maker, "create_pool", input));
+    await approve(maker, "create_pool", input);
+    const [sheet] = sheets;
     expect(sheet).toContain("The opening price is 0.01 SOL for each");
     expect(sheet).toContain("far from the market's, which is 0.02 SOL for each");
     const { status, pool } = await maker.call("create_pool", input);

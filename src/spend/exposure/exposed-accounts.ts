@@ -4,7 +4,7 @@ import { type Account, getAccounts } from "../../chain/accounts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { TOKEN_PROGRAMS } from "../../core/programs.ts";
 import { mintAuthorities } from "../../tools/token/authorities.ts";
-import { associatedAddress, asTokenAccount } from "../../tools/token/token-accounts.ts";
+import { associatedAddress, asTokenAccount, getTokenAccounts } from "../../tools/token/token-accounts.ts";
 import { getTokens } from "../../tools/token/tokens.ts";
 import type { Transition } from "../effects/simulate.ts";
 
@@ -36,6 +36,16 @@ async function walletAndMultisigs(chain: Chain, wallet: string, holders: string[
   return [wallet, ...multisigs.filter((multisig) => mentions(multisig, wallet)).map(({ address }) => address)];
 }
 
+/** A protocol names a mint as an authority where whoever holds that token has the power. A route need only read it. */
+async function heldMints(chain: Chain, wallet: string, states: Account[]): Promise<string[]> {
+  const holders = states
+    .filter(({ owner }) => !TOKEN_PROGRAMS.includes(owner))
+    .flatMap((state) => Object.values(chain.protocols.authoritiesOf(state)));
+  const mints = [...(await getTokens(chain, holders)).keys()];
+  const held = await Promise.all(mints.map((mint) => getTokenAccounts(chain, wallet, { mint })));
+  return held.flat().map(({ mint }) => mint);
+}
+
 /** The wallet's associated address for each of these that may be a mint, with that mint. */
 const associatedWith = (wallet: string, mints: string[]): Map<string, string> =>
   new Map(mints.flatMap((mint) => TOKEN_PROGRAMS.map((program) => [associatedAddress(wallet, mint, program), mint])));
@@ -57,7 +67,12 @@ export async function findExposures(
     ...states.map((state) => protocols.authoritiesOf(state)),
     ...[...tokens.values()].map(({ mint }) => mintAuthorities(mint)),
   ];
-  const signsFor = await walletAndMultisigs(chain, wallet, holders.flatMap(Object.values<string>), keys);
+  const signsFor = (
+    await Promise.all([
+      walletAndMultisigs(chain, wallet, holders.flatMap(Object.values<string>), keys),
+      heldMints(chain, wallet, states),
+    ])
+  ).flat();
   const isUnopened = ({ before }: Transition): boolean => !before?.data.length;
   const associated = associatedWith(wallet, transitions.some(isUnopened) ? keys : []);
 

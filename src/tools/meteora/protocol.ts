@@ -1,6 +1,6 @@
 import { type Account, getAccounts } from "../../chain/accounts.ts";
 import { tagOf } from "../../chain/anchor.ts";
-import type { AccountDescription } from "../../chain/decoded-account.ts";
+import type { AccountDescription, DecodedAccount } from "../../chain/decoded-account.ts";
 import type { Instruction } from "../../chain/history/decode-transaction.ts";
 import type { HeldTokens, Position, PositionEvent, Protocol } from "../../chain/protocol.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
@@ -64,6 +64,12 @@ async function positions(chain: Chain, _owner: string, heldTokens: HeldTokens): 
   });
 }
 
+/** What a position holds depends on its pool, so the asset that the accounting follows is its NFT. */
+function decodeAccount(account: Account): DecodedAccount | undefined {
+  const position = asPosition(account);
+  return position && { authorities: { "NFT holder": position.nft }, assets: [] };
+}
+
 async function describeAccount(account: Account, chain: Chain): Promise<AccountDescription | undefined> {
   const [pool, position] = [asPool(account), asPosition(account)];
   if (position) {
@@ -86,6 +92,7 @@ export const meteora: Protocol = {
   name: NAME,
   programs: [METEORA_PROGRAM],
   isExchange: true,
+  decodeAccount,
   describeAccount,
   positionEvent,
   errors: {
