@@ -50,12 +50,12 @@ test.each(PLACES)("a launch on the %s: mint, vest, open a pool, trade, withdraw,
   const { positions } = await founder.call("get_portfolio");
   expect(positions).toContainEqual(expect.objectContaining({ kind: "pool", address: pool }));
 
-  // A fifth of the pool's coins, less its fee of 1%. The pool rounds in its own favour.
+  // A fifth of the pool's coins, less its fee of 1%. Its price range is wide but not endless, which costs a trace more.
   const purchase = { from: "SOL", to: mint, amount: "5" };
   const { expectedReceived } = await buyer.call("get_swap_quote", purchase);
   expect((await done(buyer, "swap", purchase)).received).toBe(expectedReceived);
   const bought = await coins(buyer.address);
-  expect(Number(bought)).toBeCloseTo(99_000e6, -1);
+  expect(Number(bought) / 1e6).toBeCloseTo(99_000, 3);
   expect(await pooled()).toEqual([500_000n * COIN - bought, 25n * SOL]);
 
   const before = await node.lamports(founder.address);
