@@ -73,7 +73,13 @@ export function entriesOf(digest: Digest, changes: ReadonlyMap<string, bigint>):
   // Two parties can also trade with plain transfers, one each way.
   const parties = new Set(digest.transfers.map(({ counterparty }) => counterparty));
   const venue = program ?? (isSigned && parties.size === 1 ? [...parties][0] : undefined);
-  const isSwap = !position && !!venue && nets.some((units) => units > 0n) && nets.some((units) => units < 0n);
+  // Making a mint and receiving its whole supply is no purchase, whatever a program charges for it.
+  const isOwnIssue = digest.sources.some(
+    ({ token, supply }) =>
+      supply > 0n && supply === changes.get(token) && digest.rent.some(({ counterparty }) => counterparty === token),
+  );
+  const isTrade = !position && !isOwnIssue && !!venue;
+  const isSwap = isTrade && nets.some((units) => units > 0n) && nets.some((units) => units < 0n);
   // A route's own transfers pass through tokens and parties that the owner never chose.
   if (!isSwap) for (const flow of paymentsOf(digest, left)) book(flow.units > 0n ? "received" : "sent", flow);
 
