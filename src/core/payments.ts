@@ -33,3 +33,13 @@ export interface PaymentSearch {
   since?: number;
   limit?: number;
 }
+
+/** Which earlier lists bear on a payout. */
+export interface ListSearch {
+  since: number;
+  token: string;
+  /** Wallets, and recipients as they were written. */
+  recipients(): Promise<string[]>;
+  /** An operation's id. */
+  names?: string;
+}

@@ -1,6 +1,6 @@
 import type { AddressLookupTableAccount, Keypair, TransactionInstruction } from "@solana/web3.js";
 import type { Units } from "../core/known-tokens.ts";
-import type { PastPayment, Payment, PaymentSearch } from "../core/payments.ts";
+import type { ListSearch, PastPayment, Payment, PaymentSearch } from "../core/payments.ts";
 import type { Commitment } from "./commitment.ts";
 import type { OwnerRecord } from "./journal/owner-records.ts";
 import type { OrderDraft } from "./orders/draft.ts";
@@ -162,6 +162,12 @@ export interface Planning {
    * If another begins before this plan is admitted, the plan is made again. `tool` names another tool to read.
    */
   siblings(since: number, tool?: string): Promise<Sibling[]>;
+  /**
+   * For payouts: of the `siblings`, those that paid `token` to any of the `recipients`, the one that it `names`, and those
+   * that may have finished one of them. Only a new run that pays one of the recipients has the plan made again.
+   * `recipients` is called only if the token has been paid at all.
+   */
+  relatedLists(search: ListSearch): Promise<Sibling[]>;
   /** Changes whenever the policy's limits do. */
   limitsDigest?: string;
   /** The least that the owner agreed to receive, once approved. */

@@ -3,6 +3,7 @@ import { approvedTerms } from "./admission.ts";
 import { asUnits } from "./approval/terms.ts";
 import type { Entry, Journal } from "./journal/journal.ts";
 import { hasActed, type Operation, type TransactionRecord } from "./journal/records.ts";
+import { mayHavePaidToken, relatedLists } from "./journal/related-lists.ts";
 import type { CallIdentity } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
 import type { Plan, Planning, SettledItem, Sibling } from "./plan.ts";
@@ -69,6 +70,17 @@ export function planningOf(
     payments: (search) => journal.findPayments(operation, search),
     async siblings(since, tool = operation.tool) {
       const survey = await journal.survey(operation, tool, since);
+      surveys.push(survey);
+      return siblingsOf(journal, operation, survey);
+    },
+    async relatedLists({ since, token, recipients, names }) {
+      const period = { ...call, tool: operation.tool, since };
+      const isPaid = await journal.read((query) => mayHavePaidToken(query, period, token));
+      const to = isPaid ? await recipients() : undefined;
+      const operations = await journal.read((query) =>
+        relatedLists(query, operation, period, { token, to: to ?? [] }, names),
+      );
+      const survey = { tool: operation.tool, since, operations, paying: { token, to } };
       surveys.push(survey);
       return siblingsOf(journal, operation, survey);
     },

@@ -130,6 +130,7 @@ export function migrations(serialKey: string): string[] {
        record TEXT NOT NULL,
        PRIMARY KEY (order_id, position)
      );
-     CREATE INDEX order_events_unannounced ON order_events (announce_at) WHERE announce_at IS NOT NULL;`,
+     CREATE INDEX order_events_unannounced ON order_events (announce_at) WHERE announce_at IS NOT NULL;
+     CREATE INDEX operations_long_running ON operations (scope, recency) WHERE recency - created_at > 86400000;`,
   ];
 }

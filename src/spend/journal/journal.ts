@@ -192,7 +192,7 @@ export class Journal {
     return this.use("write", async (query) => {
       const { repeated } = await findEarlier(query, call);
       if (repeated?.id !== seen.repeated?.id || repeated?.revision !== seen.repeated?.revision) return undefined;
-      for (const old of seen.surveys) if (await isOutdated(query, call, old)) return undefined;
+      for (const old of seen.surveys) if (await isOutdated(query, attempt, old)) return undefined;
       await assertNotPaused(query);
       await updateTotals(query, attempt);
       const { operation: decided, transactions, record, order } = decide(await historyOf(query, attempt));

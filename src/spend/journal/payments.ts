@@ -13,8 +13,8 @@ export const IS_LIVE = "t.state IN ('reserved', 'pending', 'confirmed')";
 /** A run is journalled under the tool that placed its order. */
 const IS_NO_RUN = "p.tool NOT IN ('schedule_payment', 'create_order')";
 
-const SELECT = `SELECT p.operation_id AS "operationId", p.position, p.line, p.tool, p.recipient, p.written, p.token,
-  p.amount, p.time, t.state, t.signature FROM payments p ${WITH_TRANSACTION}`;
+const COLUMNS = `p.operation_id AS "operationId", p.position, p.line, p.tool, p.recipient, p.written, p.token,
+  p.amount, p.time, t.state, t.signature`;
 
 interface Row extends Pick<PastPayment, "operationId" | "tool" | "token" | "amount" | "time"> {
   position: number;
@@ -48,8 +48,13 @@ export async function savePayments(
   await insertRows(query, `payments (${columns})`, rows);
 }
 
-/** The payments that have been made or still may be, oldest first. */
-export async function findPayments(query: Query, scope: Scope, search: PaymentSearch): Promise<PastPayment[]> {
+/** `columns` of the payments that have been made or still may be. */
+async function selectPayments<Found>(
+  query: Query,
+  columns: string,
+  scope: Scope,
+  search: PaymentSearch,
+): Promise<Found[]> {
   const { operationId, token, amount, since, to, limit } = search;
   // By operation, the primary key is the index to use, so the scope is compared as an expression.
   const filters = Object.entries({
@@ -60,17 +65,28 @@ export async function findPayments(query: Query, scope: Scope, search: PaymentSe
     "p.time >= ?": since,
   }).filter((filter): filter is [string, NonNullable<SqlValue>] => filter[1] !== undefined);
   const always = search.withRuns ? [IS_LIVE] : [IS_LIVE, IS_NO_RUN];
-  const sql = `${SELECT} WHERE ${[...always, ...filters.map(([condition]) => condition)].join(" AND ")}`;
+  const conditions = [...always, ...filters.map(([condition]) => condition)].join(" AND ");
+  const sql = `SELECT ${columns} FROM payments p ${WITH_TRANSACTION} WHERE ${conditions}`;
   const values = filters.map(([, value]) => value);
-  const rows = to
-    ? [
-        ...(await queryIn<Row>(query, `${sql} AND p.recipient IN`, values, to)),
-        ...(await queryIn<Row>(query, `${sql} AND p.written IS NOT NULL AND p.written IN`, values, to)),
-      ]
-    : await query<Row>(limit ? `${sql} ORDER BY p.time LIMIT ?` : sql, ...values, ...(limit ? [limit] : []));
+  if (!to) return query<Found>(limit ? `${sql} ORDER BY p.time LIMIT ?` : sql, ...values, ...(limit ? [limit] : []));
+  return [
+    ...(await queryIn<Found>(query, `${sql} AND p.recipient IN`, values, to)),
+    ...(await queryIn<Found>(query, `${sql} AND p.written IS NOT NULL AND p.written IN`, values, to)),
+  ];
+}
+
+/** The ids of the operations behind the payments that a search finds. */
+export async function findPayers(query: Query, scope: Scope, search: PaymentSearch): Promise<string[]> {
+  const rows = await selectPayments<{ id: string }>(query, "DISTINCT p.operation_id AS id", scope, search);
+  return [...new Set(rows.map(({ id }) => id))];
+}
+
+/** The payments that have been made or still may be, oldest first. */
+export async function findPayments(query: Query, scope: Scope, search: PaymentSearch): Promise<PastPayment[]> {
+  const rows = await selectPayments<Row>(query, COLUMNS, scope, search);
   const distinct = new Map(rows.map((row) => [`${row.operationId} ${row.position} ${row.line}`, row]));
   return [...distinct.values()]
     .sort((a, b) => a.time - b.time || a.position - b.position || a.line - b.line)
-    .slice(0, limit)
+    .slice(0, search.limit)
     .map(paymentOf);
 }

@@ -1,6 +1,6 @@
 import { now } from "../../core/clock.ts";
 import { asSpent } from "../../core/known-tokens.ts";
-import type { PastPayment, PaymentSearch } from "../../core/payments.ts";
+import type { ListSearch, PastPayment, PaymentSearch } from "../../core/payments.ts";
 
 // Which earlier operations still matter to a list, and how.
 
@@ -32,14 +32,13 @@ export interface Ledger {
   createdAt: number;
   isKeyed: boolean;
   unfinishedSince?: number;
-  siblings(since: number): Promise<EarlierList[]>;
+  relatedLists(search: ListSearch): Promise<EarlierList[]>;
   payments(search: PaymentSearch): Promise<PastPayment[]>;
 }
 
-/** The earlier lists that can matter, oldest first: recent ones, and all since an unfinished equal or `start`. */
-export function recentLists(ledger: Ledger, start = Number.POSITIVE_INFINITY): Promise<EarlierList[]> {
-  const { createdAt, unfinishedSince = createdAt } = ledger;
-  return ledger.siblings(Math.min(createdAt - REMEMBERED_MS.unfinished, unfinishedSince, start));
+/** How far back a list can matter: the recent ones, and all since an unfinished equal or `start`. */
+export function horizonOf({ createdAt, unfinishedSince = createdAt }: Ledger, start = createdAt): number {
+  return Math.min(createdAt - REMEMBERED_MS.unfinished, unfinishedSince, start);
 }
 
 /** Where a search for the payments of these lists, and of other tools, must begin. */

@@ -1,13 +1,14 @@
 import { withAdvice } from "../../core/advice.ts";
 import { PurserError, StartAfresh } from "../../core/errors.ts";
+import { asSpent } from "../../core/known-tokens.ts";
 import type { BatchRow } from "./batch.ts";
 import {
   asLists,
   type EarlierList,
+  horizonOf,
   isBygone,
   isDeliberate,
   type Ledger,
-  recentLists,
   remembered,
   searchFor,
 } from "./history.ts";
@@ -119,14 +120,21 @@ export async function findOverlap(
   const start = since === undefined ? undefined : await startOf(since, ledger);
   const from = (time: number, all: EarlierList[]): EarlierList[] =>
     all.filter(({ updatedAt, state }) => updatedAt >= time || state === "active");
-  const lists = await recentLists(ledger, start);
+  let [owners, to]: [Owners, string[]] = [new Map(), []];
+  const lists = await ledger.relatedLists({
+    since: horizonOf(ledger, start),
+    token: asSpent(token),
+    names: since,
+    async recipients() {
+      owners = await findOwners();
+      to = [...new Set([...rows.map((row) => row.to), ...owners.values()])];
+      return to;
+    },
+  });
   const heldLists = await remembered(lists, ledger);
 
   const search = searchFor([...heldLists, ...from(start ?? ledger.createdAt, lists)], token, ledger, start);
-  const hasPaid = (await ledger.payments({ ...search, limit: 1 })).length > 0;
-  const owners = hasPaid ? await findOwners() : new Map<string, string>();
-  const to = [...new Set([...rows.map((row) => row.to), ...owners.values()])];
-  const payments = hasPaid ? await ledger.payments({ ...search, to }) : [];
+  const payments = await ledger.payments({ ...search, to });
   const others = asLists(payments, lists, ledger);
   const [all, held] = [
     [...lists, ...others],
