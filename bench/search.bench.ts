@@ -26,6 +26,7 @@ const SEARCHES = {
   "a common status and a rare token": `status=confirmed&token=${RARE_TOKEN}`,
   "a common address, token and status": `counterparty=${REGULAR}&token=SOL&status=confirmed`,
   "a late page": "before=copy-100",
+  "the last page": "before=copy-10",
 };
 
 /** Copies one real payment, a minute apart, with the journal's own writers. */
