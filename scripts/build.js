@@ -1,5 +1,6 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { locales } from "zod";
 import { BUNDLING, importSource } from "./bundling.js";
 import { noticesOf, packagesOf } from "./notices.js";
 import { buildViews } from "./views.js";
@@ -17,14 +18,38 @@ const precomputeListings = {
   },
 };
 
+/** zod's messages in other languages are a third of it, and only a plugin can ask for them. */
+const localesOnUse = {
+  name: "locales-on-use",
+  setup(bundler) {
+    bundler.onResolve({ filter: /zod-locales\.cjs$/ }, () => ({ external: true }));
+    bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: Object.keys(locales)
+        .map((name) => `export const ${name} = () => require("./zod-locales.cjs").${name}();`)
+        .join("\n"),
+    }));
+  },
+};
+
+/** Node keeps a module's text in memory, and reads all of it at each start. Names stay, for stack traces. */
+const COMPACT = { minifyWhitespace: true, legalComments: "none", lineLimit: 160 };
+
 rmSync("dist", { recursive: true, force: true });
 const { metafile } = await build({
   ...BUNDLING,
+  ...COMPACT,
   entryPoints: ["src/server.ts", "src/index.ts"],
   outdir: "dist",
   splitting: true,
   metafile: true,
-  plugins: [...BUNDLING.plugins, precomputeListings],
+  plugins: [...BUNDLING.plugins, precomputeListings, localesOnUse],
+});
+await build({
+  ...COMPACT,
+  entryPoints: ["zod/v4/locales"],
+  outfile: "dist/zod-locales.cjs",
+  bundle: true,
+  format: "cjs",
 });
 const pages = await build({
   entryPoints: ["src/console/client/script.ts", "src/console/client/style.css"],

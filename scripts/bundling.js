@@ -20,6 +20,7 @@ export const BUNDLING = {
     "pg-native",
   ],
   alias: {
+    "@modelcontextprotocol/server/_shims": "./scripts/sdk-shims.js",
     "bigint-buffer": "./scripts/bigint-buffer.js",
     "rpc-websockets": "./scripts/rpc-websockets.js",
     "node-fetch": "./scripts/node-fetch.js",
@@ -33,6 +34,9 @@ export const BUNDLING = {
           importer.includes("spl-token")
             ? { path: resolve("scripts/solana-codecs.js"), sideEffects: false }
             : undefined,
+        );
+        bundler.onResolve({ filter: /^@solana\/codecs-numbers$/ }, ({ importer }) =>
+          importer.includes("web3.js") ? { path: resolve("scripts/solana-codecs.js"), sideEffects: false } : undefined,
         );
       },
     },

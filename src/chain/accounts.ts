@@ -1,7 +1,10 @@
 import type { Address } from "@solana/addresses";
 import { getSysvarClockDecoder, SYSVAR_CLOCK_ADDRESS } from "@solana/sysvars";
 import { type AccountInfo, PublicKey } from "@solana/web3.js";
+import { chunk } from "../core/chunk.ts";
 import type { Chain } from "./rpc/connection.ts";
+
+export { chunk };
 
 export const ACCOUNTS_PER_REQUEST = 100;
 
@@ -39,12 +42,6 @@ export function decodeAccount(address: string, encoded: EncodedAccount | null | 
   if (!encoded || encoded.lamports === 0n) return null;
   const { owner, lamports, executable } = encoded;
   return { address, owner, lamports, executable, data: Buffer.from(encoded.data[0], "base64") };
-}
-
-export function chunk<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-    items.slice(index * size, (index + 1) * size),
-  );
 }
 
 /** Any number of accounts in one round trip, in the order asked for. A missing one is null. */

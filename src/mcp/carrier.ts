@@ -24,7 +24,7 @@ const LONGEST_PAUSE_MS = 60_000;
 export class Carrier {
   private readonly runtime: Runtime;
   /** The action of a tool that is on in this server. */
-  private readonly findAction: (tool: string) => WriteAction | undefined;
+  private readonly findAction: (tool: string) => Promise<WriteAction | undefined>;
   private readonly stopping = new AbortController();
   private readonly running = new Map<string, Promise<void>>();
   /** When each approval may next be tried, and how long the pause after that try is. */
@@ -34,7 +34,7 @@ export class Carrier {
   private orders?: OrderRunner;
   private lastFault?: string;
 
-  constructor(runtime: Runtime, findAction: (tool: string) => WriteAction | undefined) {
+  constructor(runtime: Runtime, findAction: (tool: string) => Promise<WriteAction | undefined>) {
     this.runtime = runtime;
     this.findAction = findAction;
   }
@@ -94,7 +94,7 @@ export class Carrier {
 
   private async carryOut(operation: Operation): Promise<void> {
     const { runtime } = this;
-    const [action, given] = [this.findAction(operation.tool), operation.approval?.call];
+    const [action, given] = [await this.findAction(operation.tool), operation.approval?.call];
     if (!action || !given) return;
     const caller = { id: operation.caller, signal: this.stopping.signal };
     await withWait(runtime.settings.waitMs, caller.signal, async (wait) => {

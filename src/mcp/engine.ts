@@ -1,6 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { catalogue } from "../actions/catalogue.ts";
 import type { Action, WriteAction } from "../actions/define.ts";
+import { TOOLSETS } from "../actions/load-toolset.ts";
+import type { Listing } from "../actions/schemas.ts";
 import { ENABLE_TOOLSET } from "../actions/toolsets.ts";
 import { approveToolset } from "../actions/wallet/enable-toolset.ts";
 import { withWait } from "../core/deadline.ts";
@@ -24,7 +25,8 @@ import { wordError } from "./word-error.ts";
 /** The heavy half of a server: the tools' code and the runtime. */
 export class Engine {
   readonly runtime: Runtime;
-  private readonly actions: Action[];
+  private readonly added: Action[];
+  private readonly tools: ToolList;
   private readonly guardrails: Guardrail[];
   private readonly running = new Set<Promise<unknown>>();
   private readonly loader: ToolsetLoader;
@@ -38,8 +40,8 @@ export class Engine {
   ) {
     this.runtime = new Runtime(configuration, { signer, protocols });
     this.loader = new ToolsetLoader(this.runtime, tools);
-    // The last is for the carrier alone, which looks for a writing action.
-    this.actions = [...catalogue, ...actions, approveToolset];
+    this.added = actions;
+    this.tools = tools;
     // Secrets are refused first, so that no added guardrail ever sees one.
     this.guardrails = [
       refuseSecrets,
@@ -49,17 +51,19 @@ export class Engine {
   }
 
   async call(name: string, given: Record<string, unknown>, caller: ToolCaller): Promise<CallToolResult> {
-    const action = name === ENABLE_TOOLSET ? this.loader.actionFor(caller) : this.actionNamed(name);
     const attributes = { "mcp.method.name": "tools/call", "gen_ai.tool.name": name };
-    const work = (): Promise<CallToolResult> => callTool(this.runtime, this.guardrails, action, given, caller);
+    const work = async (): Promise<CallToolResult> => {
+      const action = name === ENABLE_TOOLSET ? this.loader.actionFor(caller) : await this.actionNamed(name);
+      return callTool(this.runtime, this.guardrails, action, given, caller);
+    };
     const result = traced(`tools/call ${name}`, work, attributes, caller.traceparent);
     this.running.add(result);
     return result.finally(() => this.running.delete(result));
   }
 
   /** For a call of a tool that is off. */
-  logRefusal(name: string, given: Record<string, unknown>, caller: Caller, error: unknown): Promise<void> {
-    return logRefusal(this.runtime, this.actionNamed(name), given, caller, error);
+  async logRefusal(name: string, given: Record<string, unknown>, caller: Caller, error: unknown): Promise<void> {
+    return logRefusal(this.runtime, await this.actionNamed(name), given, caller, error);
   }
 
   /** Never throws: a journal or node that is down must not stop the reading tools. */
@@ -75,11 +79,11 @@ export class Engine {
   /** From now on, carries out the approved requests of the tools that are on. */
   carryOutApprovals(isOn: (tool: string) => boolean): void {
     if (this.closing) return;
-    const isFor =
-      (tool: string) =>
-      (action: Action): action is WriteAction =>
-        action.kind === "write" && action.name === tool;
-    this.carrier ??= new Carrier(this.runtime, (tool) => (isOn(tool) ? this.actions.find(isFor(tool)) : undefined));
+    this.carrier ??= new Carrier(this.runtime, async (tool): Promise<WriteAction | undefined> => {
+      if (!isOn(tool)) return undefined;
+      const action = tool === ENABLE_TOOLSET ? approveToolset : await this.actionNamed(tool);
+      return action.kind === "write" ? action : undefined;
+    });
     this.carrier.start();
   }
 
@@ -89,7 +93,10 @@ export class Engine {
     return this.closing;
   }
 
-  private actionNamed(name: string): Action {
-    return this.actions.find((action) => action.name === name) as Action;
+  /** The name must be a listed tool's. */
+  private async actionNamed(name: string): Promise<Action> {
+    const isNamed = (action: Action): boolean => action.name === name;
+    const { toolset } = this.tools.all.find(({ tool }) => tool.name === name) as Listing;
+    return (this.added.find(isNamed) ?? (await TOOLSETS[toolset]?.())?.find(isNamed)) as Action;
   }
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setInterval as every } from "node:timers/promises";
 import { ProtocolError, ProtocolErrorCode, type Server } from "@modelcontextprotocol/server";
 import type { Listing } from "../actions/schemas.ts";
 import { PurserError } from "../core/errors.ts";
@@ -9,6 +10,7 @@ import { cleanText } from "../core/untrusted.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Engine } from "./engine.ts";
 import type { Extensions } from "./extensions.ts";
+import type { Lookout } from "./lookout.ts";
 import { protocolServer } from "./protocol-server.ts";
 import { ToolList } from "./tool-list.ts";
 import type { ToolServer } from "./tool-server.ts";
@@ -74,15 +76,31 @@ export async function openPurser(
   const engine = (): Promise<Engine> =>
     (loading ??= import("./engine.ts").then(({ Engine }) => new Engine(configuration, extensions, tools)));
   let resumed: Engine | undefined;
-  // With no journal there is nothing to follow, and the engine stays unloaded. Another process may make one later.
-  const resuming = setInterval(async () => {
-    if (!isServer || (!settings.databaseUrl && !existsSync(join(settings.home, "journal.db")))) return;
-    clearInterval(resuming);
+  const hasJournal = (): boolean => !!settings.databaseUrl || existsSync(join(settings.home, "journal.db"));
+  const stopping = new AbortController();
+  /** Replicas tell each other of their policies, so they always have work. */
+  const awaitWork = async (): Promise<void> => {
+    let lookout: Lookout | undefined;
+    try {
+      for await (const _ of every(RESUME_DELAY_MS, undefined, { signal: stopping.signal, ref: false })) {
+        if (!hasJournal()) continue;
+        if (loading || settings.databaseUrl) return;
+        lookout ??= new (await import("./lookout.ts")).Lookout(settings);
+        if (await lookout.seesWork()) return;
+      }
+    } finally {
+      await lookout?.close();
+    }
+  };
+  const resume = async (): Promise<void> => {
+    if (stopping.signal.aborted) return;
     const loaded = await engine();
     await loaded.resume();
     resumed = loaded;
     if (!tools.isReadOnly) loaded.carryOutApprovals((tool) => tools.isOn(tool));
-  }, RESUME_DELAY_MS).unref();
+  };
+  const waiting = isServer ? awaitWork().catch(() => {}) : undefined;
+  void waiting?.then(resume);
   const watching = setInterval(() => {
     tools.tryRefresh();
     resumed?.followToolsets(WATCH_MS);
@@ -106,7 +124,7 @@ export async function openPurser(
       try {
         if (!tools.isOn(name)) {
           // Another process may have turned it on a moment ago.
-          await resumed?.followToolsets(WATCH_MS);
+          if (isServer && !settings.toolsets && hasJournal()) await (await engine()).followToolsets(WATCH_MS);
           if (!tools.isOn(name)) throw offError(listing, tools);
         }
       } catch (error) {
@@ -118,8 +136,9 @@ export async function openPurser(
     runtime: async () => (await engine()).runtime,
     mcpServer: () => announceChanges(protocolServer(purser), purser),
     async close() {
-      clearInterval(resuming);
+      stopping.abort();
       clearInterval(watching);
+      await waiting;
       await (await loading)?.close();
       await stopTracing?.();
     },

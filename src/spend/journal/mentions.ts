@@ -1,4 +1,4 @@
-import { chunk } from "../../chain/accounts.ts";
+import { chunk } from "../../core/chunk.ts";
 import { asSpent, findToken, knownSymbol } from "../../core/known-tokens.ts";
 import type { Payment } from "../../core/payments.ts";
 import { PAGE_VALUES } from "./bulk.ts";

@@ -1,4 +1,4 @@
-import { chunk } from "../../chain/accounts.ts";
+import { chunk } from "../../core/chunk.ts";
 import { insertRows, queryIn } from "./bulk.ts";
 import type { Query } from "./database.ts";
 
