@@ -18,11 +18,15 @@ const OVERRIDES: Record<string, object> = {
 export default defineConfig({
   test: {
     globalSetup: "test/support/build.ts",
+    reporters: "dot",
+    silent: "passed-only",
     // Much of a test is waiting for a node, so even two cores have room for two workers.
     maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       { name: "main", include: ["test/**/*.test.ts"], exclude: EXTRA_SUITES.map((name) => `test/${name}/**`) },
       ...EXTRA_SUITES.map((name) => ({ name, include: [`test/${name}/**/*.test.ts`], ...OVERRIDES[name] })),
-    ].map((suite) => ({ test: { ...suite, testTimeout: 120_000, hookTimeout: 120_000 } })),
+    ].map((suite) => ({
+      test: { ...suite, setupFiles: "test/support/quiet.ts", testTimeout: 120_000, hookTimeout: 120_000 },
+    })),
   },
 });

@@ -116,13 +116,11 @@ test("an allowance is whole again only after its period has passed", () => {
 });
 
 test("fetch:programs saves a program's code without the loader's header", async () => {
-  const accounts = {
-    [SQUADS_PROGRAM]: Buffer.concat([Buffer.from([2, 0, 0, 0]), to.toBuffer()]),
-    [`${to}`]: Buffer.concat([Buffer.alloc(45, 3), Buffer.from("code")]),
-  };
+  const program = Buffer.concat([Buffer.from([2, 0, 0, 0]), to.toBuffer()]);
+  const programData = Buffer.concat([Buffer.alloc(45, 3), Buffer.from("code")]);
   const url = await serveLoopback((_request, response, body) => {
     const { id, params } = JSON.parse(body);
-    const data = [accounts[params[0]].toString("base64"), "base64"];
+    const data = [(params[0] === `${to}` ? programData : program).toString("base64"), "base64"];
     const value = { owner: "BPFLoaderUpgradeab1e11111111111111111111111", data };
     response.end(JSON.stringify({ jsonrpc: "2.0", id, result: { context: { slot: 1 }, value } }));
   });

@@ -1,5 +1,5 @@
-import { chunk } from "../../chain/accounts.ts";
 import { attempt } from "../../core/attempt.ts";
+import { chunk } from "../../core/chunk.ts";
 import { knownSymbol, tradedMint } from "../../core/known-tokens.ts";
 import type { Fetched, Freshness, ServiceCall } from "../../core/services.ts";
 import { COINGECKO_PRICE_BATCH, getCoinGeckoPrices } from "../../tools/coingecko/prices.ts";
