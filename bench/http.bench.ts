@@ -45,7 +45,7 @@ for (const version of ["2025-11-25", "2026-07-28"]) {
     for (const name of Object.keys(READS)) {
       const [rate, floor] = [median(rates[name]), median(rates.floor)];
       const detail = `${rate.toFixed(0)} calls a second against ${floor.toFixed(0)}`;
-      record(name, rate / floor, { unit: "times", atLeast: 0.7, detail });
+      record(name, rate / floor, { unit: "times", atLeast: version === "2025-11-25" ? 0.8 : 0.7, detail });
     }
   });
 }

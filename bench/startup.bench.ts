@@ -31,8 +31,8 @@ benchmark("startup: spawn to tools/list, and memory then", async (record) => {
   for (const [name] of programs.slice(1)) {
     const judged = (atMost) => (name in ours ? { atMost } : {});
     const detail = `${ms(name).toFixed(0)} ms against ${ms("floor").toFixed(0)}`;
-    record(`Time, ${name}`, ms(name) / ms("floor"), { unit: "times", detail, ...judged(1.25) });
-    record(`Memory, ${name}`, mb(name), { unit: "MB", detail: `floor ${mb("floor").toFixed(0)}`, ...judged(100) });
+    record(`Time, ${name}`, ms(name) / ms("floor"), { unit: "times", detail, ...judged(0.6) });
+    record(`Memory, ${name}`, mb(name), { unit: "MB", detail: `floor ${mb("floor").toFixed(0)}`, ...judged(70) });
   }
   // A journal is checked for unfinished payments after the tools are listed, which must not hide a cost.
   const idle = await start(ours["with a key and a journal"], IDLE_MS);

@@ -19,6 +19,9 @@ export const PEER = process.env.BENCH_PEER && {
   env: { RPC_URL: OFFLINE, SOLANA_PRIVATE_KEY: newKey() },
 };
 
+/** An earlier build of Purser, if BENCH_BASELINE names its `dist/server.js`. */
+export const BASELINE = process.env.BENCH_BASELINE && resolve(process.env.BENCH_BASELINE);
+
 /** Spawns a server as a host does, and lists its tools. The caller closes it. */
 export async function spawnAndList({ script, env }) {
   const options = { command: process.execPath, args: [script], env, cwd: tempFolder(), stderr: "ignore" };
@@ -27,5 +30,5 @@ export async function spawnAndList({ script, env }) {
   await client.connect(transport);
   // Not listTools(), which goes on to compile a validator for each tool in the client.
   const { tools } = await client.request({ method: "tools/list" }, ListToolsResultSchema);
-  return { ms: performance.now() - start, tools, pid: transport.pid, close: () => client.close() };
+  return { ms: performance.now() - start, client, tools, pid: transport.pid, close: () => client.close() };
 }
