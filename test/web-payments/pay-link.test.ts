@@ -87,6 +87,20 @@ test("a transaction request is paid once, whoever it names as the fee payer", as
   expect([await node.lamports(site.to), await node.lamports(purser.address)]).toEqual([6n * SOL, before - 3n * SOL]);
 });
 
+test("a paid link is not paid again unasked because the call is worded differently", async () => {
+  const { site, purser, request } = await openSite();
+  const link = request("sol=1");
+  expect(await purser.call("pay_link", { link })).toMatchObject({ status: "confirmed" });
+  const asked = { status: "needs_approval", message: expect.stringContaining("already paid this link") };
+  for (const more of [{ amount: "1" }, { choice: "Pay" }])
+    expect(await purser.call("pay_link", { link, ...more })).toMatchObject(asked);
+  site.about = DONATE;
+  expect(await purser.call("pay_link", { link: `${site.url}/pages/give`, choice: "1 SOL" })).toMatchObject(asked);
+  expect(await node.lamports(site.to)).toBe(SOL);
+  for (const more of [{ amount: "0.5" }, { amount: "0.25" }, { choice: "1 SOL", idempotencyKey: "again" }])
+    expect(await purser.call("pay_link", { link, ...more })).toMatchObject({ status: "confirmed" });
+});
+
 test("an Action's button is chosen by amount or label, and never guessed", async () => {
   const { site, purser } = await openSite(DONATE);
   const link = `solana-action:${site.url}/api/give`;

@@ -21,8 +21,9 @@ const HAS_NEXT = "This Action has a further step, which is not taken. Its server
 const shown = (text: string | undefined): string | undefined => text && cleanText(text, 200);
 
 /** A link may be an invoice, which the window for repeats does not cover for long enough. */
-async function paidBefore({ siblings, isKeyed }: PlanContext): Promise<string[]> {
-  const earlier = isKeyed ? undefined : (await siblings(now() - PAID_BEFORE_MS)).findLast(({ isEqual }) => isEqual);
+async function paidBefore({ siblings, isKeyed }: PlanContext, linkId?: string): Promise<string[]> {
+  const paid = isKeyed ? [] : await siblings(now() - PAID_BEFORE_MS);
+  const earlier = paid.findLast(({ isEqual, details }) => isEqual || (linkId && details.linkId === linkId));
   return earlier ? [`Operation ${earlier.operationId} has already paid this link. This would pay it again.`] : [];
 }
 
@@ -52,6 +53,7 @@ export const payLink = defineWrite({
     amount: z.string().optional(),
     label: z.string().optional(),
     note: z.string().optional(),
+    linkId: z.string().optional(),
   },
   untrusted: ["label", "note"],
   examples: [
@@ -66,8 +68,8 @@ export const payLink = defineWrite({
     return { ...terms, amount: amount ?? (asked && parseAmount(asked)) };
   },
   async plan({ link, amount, choice }, context) {
-    const doubts = await paidBefore(context);
-    if (link.kind === "transfer") return { ...(await payTransferRequest(link.link, amount, context)), doubts };
+    if (link.kind === "transfer")
+      return { ...(await payTransferRequest(link.link, amount, context)), doubts: await paidBefore(context) };
     if (amount?.isAll || amount?.unit) {
       const problem = "The link's server chooses the token, so the amount must be a bare number.";
       throw new PurserError("INVALID_INPUT", problem, 'Write it like "1.5", and use dryRun to see the token.');
@@ -82,9 +84,9 @@ export const payLink = defineWrite({
       steps: [],
       transaction: built.transaction,
       mostOutflow: amount?.text,
-      details: { label: shown(built.label), note: shown(built.message) },
+      details: { label: shown(built.label), note: shown(built.message), linkId: built.linkId },
       warnings: built.hasNext ? [HAS_NEXT] : [],
-      doubts,
+      doubts: await paidBefore(context, built.linkId),
     };
   },
 });

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { PublicKey, TransactionMessage, VersionedTransaction } from "@solana/web3.js";
 import { z } from "zod";
 import { decodeWire } from "../../chain/history/decode-transaction.ts";
@@ -29,6 +30,8 @@ export interface ServerTransaction {
   transaction: Uint8Array;
   /** The server that built it. */
   url: URL;
+  /** Equal wherever the server is asked the same thing, however the link was written. */
+  linkId: string;
   /** Strangers' text. */
   label?: string;
   message?: string;
@@ -85,13 +88,15 @@ export async function requestTransaction(
   const pressed = buttons?.length ? pressButton(buttons, asked, page.request.url) : undefined;
 
   const body = JSON.stringify({ account: wallet, data: pressed?.data });
-  const reply = await fetch({ url: pressed?.url ?? url, method: "POST", body });
+  const endpoint = pressed?.url ?? url;
+  const reply = await fetch({ url: endpoint, method: "POST", body });
   assertOwnNetwork(reply, cluster);
   const { transaction, message, links } = posted.safeParse(parseJson(reply.text)).data ?? {};
   if (reply.status >= 300 || !transaction) throw refusedBy(reply, "gave no transaction", message);
   return {
     transaction: await paidBy(chain, wallet, Buffer.from(transaction, "base64")),
     url: reply.request.url,
+    linkId: createHash("sha256").update(`${endpoint.href} ${body}`).digest("hex").slice(0, 16),
     label: [about?.title, pressed?.label ?? about?.label].filter(Boolean).join(": ") || undefined,
     message: message ?? undefined,
     hasNext: !!links?.next,
