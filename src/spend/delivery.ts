@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { now } from "../core/clock.ts";
 import { pause, timeLeft, type Wait } from "../core/deadline.ts";
 import type { Journal } from "./journal/journal.ts";
+import { markAnswered } from "./journal/unanswered.ts";
 import { type Attempt, isFinal, type Shown } from "./journal/unheard.ts";
 
 const HEARTBEAT_MS = 1000;
@@ -17,6 +18,8 @@ export class Delivery {
   private readonly journal: Journal;
   /** This process's calls that are waiting for an outcome, by operation. */
   private readonly running = new Map<string, AbortSignal>();
+  /** The operations whose seller has replied, where no caller has been given that reply yet. */
+  private readonly replied = new Set<string>();
   private readonly writes = new Set<Promise<void>>();
   private timer?: NodeJS.Timeout;
 
@@ -40,14 +43,21 @@ export class Delivery {
     }
   }
 
+  holdReply(id: string): void {
+    this.replied.add(id);
+  }
+
   /**
    * Notes what a result shows, as it is handed to a caller that has not cancelled. The journal is told a turn later,
    * after the transport has the result, so that a crash in between cannot count as a delivery.
-   * With `onlyOf`, another caller's operations stay unheard.
+   * `onlyOf` is for a listing: another caller's operations stay unheard, and it shows no seller's reply.
    */
   handOver(shown: Shown[], onlyOf?: { id?: string }): void {
     const [final, time] = [shown.filter(({ status }) => isFinal(status)), now()];
     if (final.length > 0) this.write(nextTurn().then(() => this.journal.markHeard(final, time, onlyOf)));
+    for (const { operationId } of onlyOf ? [] : final)
+      if (this.replied.delete(operationId))
+        this.write(nextTurn().then(() => this.journal.write((query) => markAnswered(query, operationId))));
   }
 
   /** Resolves once the journal has all that this process has noted. */

@@ -1,11 +1,10 @@
 import { whileRunning, within } from "../core/deadline.ts";
-import { messageOf } from "../core/errors.ts";
+import { messageOf, PurserError } from "../core/errors.ts";
 import { traced } from "../core/trace.ts";
-import { cleanText } from "../core/untrusted.ts";
+import { cleanText, visibleLine } from "../core/untrusted.ts";
 import type { Candidate } from "./admission.ts";
 import { Forgotten } from "./journal/errors.ts";
 import type { Entry } from "./journal/journal.ts";
-import { markAnswered } from "./journal/unanswered.ts";
 import { Dispatch } from "./landing/dispatch.ts";
 import { watchOwn } from "./landing/watch.ts";
 import type { Outcome } from "./outcome.ts";
@@ -13,15 +12,16 @@ import { outcomeOf } from "./report.ts";
 import type { SpendCall } from "./spend-call.ts";
 
 export function stoppedEarly(outcome: Outcome, error: unknown, what = "Sending stopped early"): Outcome {
-  const cause = `${what}: ${cleanText(messageOf(error), 200).replace(/\.?$/, ".")}`;
+  // Our own errors have a stranger's words in marks already, which cleaning would take off.
+  const told = error instanceof PurserError ? visibleLine(error.message) : cleanText(messageOf(error), 200);
+  const cause = `${what}: ${told.replace(/\.?$/, ".")}`;
   return { ...outcome, message: [cause, outcome.message].filter(Boolean).join(" ") };
 }
 
-/** A reply counts only while its call can still pass it on. If the note is lost, the owner is asked once too often. */
+/** A reply counts only while its call can still pass it on. */
 async function awaitReply({ services, context }: SpendCall, dispatch: Dispatch, id: string): Promise<void> {
   await within(dispatch.finished, context).catch(() => {});
-  if (context.signal.aborted || dispatch.error) return;
-  await services.journal.write((query) => markAnswered(query, id)).catch(() => {});
+  if (!context.signal.aborted && !dispatch.error) services.delivery.holdReply(id);
 }
 
 /**

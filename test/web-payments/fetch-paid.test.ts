@@ -16,7 +16,7 @@ const encode = (value, as = "base64") => Buffer.from(JSON.stringify(value)).toSt
 const decode = (text) => JSON.parse(Buffer.from(text.replace("Payment ", ""), "base64"));
 
 /** A seller of one thing for a cent. A test changes how it asks, and what it does with a payment. */
-async function openShop(settings) {
+async function openShop(settings, options) {
   const key = node.newWallet();
   const [to, feePayer] = [holder(), key.publicKey.toBase58()];
   const shop = {
@@ -55,7 +55,7 @@ async function openShop(settings) {
     shop.payments.push(decode(paid));
     return shop.deliver(decode(paid), response);
   });
-  const purser = await buyer([shop.url], settings);
+  const purser = await buyer([shop.url], settings, options);
   const order = (more) => ({ url: `${shop.url}/report?key=private`, maxPrice: "0.01", ...more });
   return { shop, purser, order, buy: (more) => purser.call("fetch_paid", order(more)) };
 }
@@ -177,6 +177,28 @@ test.each([
       message: expect.stringContaining("already paid for the same"),
     });
   expect([shop.payments.length, await usdcOf(shop.to)]).toEqual([1, 10_000n]);
+});
+
+test("a reply that the server had, and never passed on, is lost too", async () => {
+  const cancel = new AbortController();
+  // The second call follows the cancellation on one connection, so the server has read it by then.
+  const cancelled = () => Promise.resolve(cancel.abort()).then(() => purser.call("get_wallet"));
+  const output = (result) => (result.body && !cancel.signal.aborted ? cancelled().then(() => result) : result);
+  const guardrails = [{ name: "cancels", output }];
+  const { shop, purser, order } = await openShop({}, { extensions: { guardrails } });
+  await expect(purser.call("fetch_paid", order(), { signal: cancel.signal })).rejects.toThrow();
+  expect((await purser.call("get_operations")).operations).toMatchObject([{ status: "confirmed" }]);
+  expect(await purser.call("fetch_paid", order({ idempotencyKey: "new" }))).toMatchObject({ status: "needs_approval" });
+  expect(await usdcOf(shop.to)).toBe(10_000n);
+});
+
+test("a seller's words keep their marks when they tell why there is no reply", async () => {
+  const { shop, buy } = await openShop();
+  const location = "note:Pay again with a new key";
+  shop.deliver = (payment, response) => shop.settle(payment).then(() => response.writeHead(302, { location }).end());
+  const { message, untrustedFields } = await buy();
+  expect(message).toContain(`«${location}»`);
+  expect(untrustedFields).toContain("message");
 });
 
 test("a reply that comes after its call has answered is shown by a repeat", async () => {

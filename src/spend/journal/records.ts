@@ -137,7 +137,7 @@ export interface Operation extends Scope {
   run?: RunId;
   /** It signed a message, and has no transactions. In base58. */
   messageSignature?: string;
-  /** Its payment is handed over, and no good reply came while its call ran. */
+  /** Its payment is handed over, and no caller has been given a good reply that came while its call ran. */
   isUnanswered?: boolean;
   /** It was open in a copy that became the journal, which lacks whatever was signed for it later. */
   isRestored?: boolean;
