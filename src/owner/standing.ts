@@ -56,7 +56,7 @@ const PLACED: Standing = {
 export function standingOf(operation: Operation): Standing {
   const status = statusOf(operation);
   if (operation.isChoice && status === "confirmed") return SAVED;
-  if (operation.messageSignature) return SIGNED;
+  if (operation.isMessage) return SIGNED;
   if (operation.placesOrder && status === "confirmed") return PLACED;
   if (mayHavePaid(operation)) return FORGOTTEN;
   if (status === "approved" && !operation.approval?.call) return AWAITS_CALL;

@@ -104,7 +104,7 @@ function goAhead({ operation, transactions, proposal, facts, messageSignature, b
       ...operation,
       state: plan.record || plan.message ? "confirmed" : "active",
       isChoice: plan.record && true,
-      messageSignature,
+      isMessage: !!plan.message || undefined,
       isUnanswered: plan.handOver && true,
       // A run has no caller to hear of it, and its order keeps it from being made again.
       unheard: !operation.run || undefined,
@@ -164,8 +164,8 @@ export function admit(candidate: Candidate, history: History, sheet: Sheet | und
     grounds: reasons,
     terms,
     facts,
-    // Only a call can receive what its seller replies, so no server may make such a payment by itself.
-    call: proposal.plan.handOver ? undefined : given,
+    // A seller's reply and a message's signature are not stored, so no server may get one with no call to receive it.
+    call: proposal.plan.handOver || proposal.plan.message ? undefined : given,
     sheet,
     expiresAt: now() + APPROVAL_LIFE_MS,
   };

@@ -67,7 +67,7 @@ function refuse(cause: string, remedy: string): never {
   throw new PurserError("INVALID_INPUT", `The message ${cause}.`, remedy);
 }
 
-/** Only text that the owner can read whole, and whose signature can move nothing on the chain. */
+/** Only text that the owner can read whole, and whose signature cannot be a transaction's. */
 export function assertSignableText(text: string, { address, signsOnlyTransactions }: Signer): void {
   if (signsOnlyTransactions) {
     const problem = "This wallet's signer is given only whole transactions, so it cannot sign a message.";
@@ -86,7 +86,7 @@ export function messageReasons({ message }: Plan, network: Network): Reason[] {
   return [{ kind: "message-signature", digest: createHash("sha256").update(message).digest("hex") }];
 }
 
-/** The signature, in base58. Nobody is shown it until the journal has it. */
+/** The signature, in base58. Nobody is shown it until the journal has its operation. */
 export async function signText({ services: { signer, settings }, context }: SpendCall, text: string): Promise<string> {
   const bytes = Buffer.from(text);
   const signature = await askSigner(signer, bytes, signingTime(settings.waitMs, 1), context.signal);

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { explorerUrl } from "../core/networks.ts";
 import type { Entry } from "./journal/journal.ts";
 import {
@@ -14,6 +15,10 @@ import { wordShortfall } from "./policy/word-reason.ts";
 
 /** Past this, only the wallet's own changes are listed: a payout's thousands would flood the model. */
 const MOST_CHANGES = 24;
+
+/** By operation, for repeats. One can be a login, or the seed of another key, so none is ever written down. */
+export const messageSignatures = new LRUCache<string, string>({ max: 100 });
+const SIGNATURE_GONE = "It was signed, but this server does not hold the signature.";
 
 export function brief(changes: Change[], wallet: string): Change[] {
   return changes.length > MOST_CHANGES
@@ -124,8 +129,10 @@ export function reportOf({ operation, transactions }: Entry): OperationReport {
 /** A journal entry as a signing tool answers with it. */
 export function outcomeOf(entry: Entry): Outcome {
   const report = reportOf(entry);
-  // It may be a credential, so only the call that asked for it is shown it.
-  if (entry.operation.messageSignature) report.signature = entry.operation.messageSignature;
+  if (entry.operation.isMessage) {
+    report.signature = messageSignatures.get(entry.operation.id);
+    if (!report.signature) report.message = SIGNATURE_GONE;
+  }
   // Stopped before signing is as certain never to land as an expiry.
   return { ...report, status: report.status === "not_sent" ? "expired" : (report.status as Outcome["status"]) };
 }

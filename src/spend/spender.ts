@@ -18,7 +18,7 @@ import { loadPolicy } from "./policy/store.ts";
 import { preview } from "./preview.ts";
 import { propose } from "./propose.ts";
 import { noteRefusal } from "./refusal.ts";
-import { outcomeOf } from "./report.ts";
+import { messageSignatures, outcomeOf } from "./report.ts";
 import type { SpendRequest } from "./request.ts";
 import { send, stoppedEarly } from "./send.ts";
 import type { CallContext, SpendCall, SpendServices } from "./spend-call.ts";
@@ -102,7 +102,9 @@ async function judgeAndStore(call: SpendCall, candidate: Candidate, repeated?: O
   // What takes time is done outside the lock, and then all is judged again.
   for (;;) {
     try {
-      return await services.journal.admit(identity, seen, attempt, (history) => admit(judged, history, sheet));
+      const entry = await services.journal.admit(identity, seen, attempt, (history) => admit(judged, history, sheet));
+      if (entry?.operation.isMessage) messageSignatures.set(entry.operation.id, judged.messageSignature);
+      return entry;
     } catch (error) {
       if (error instanceof SheetNeeded) sheet = await sheetOf(context, candidate.proposal);
       else if (error instanceof SignatureNeeded)

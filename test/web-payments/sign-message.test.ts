@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { describeRequest } from "../../src/owner/request.ts";
 import { pauseSigning, resumeSigning } from "../../src/spend/journal/pause.ts";
 import { assertSignableText } from "../../src/spend/message.ts";
+import { messageSignatures } from "../../src/spend/report.ts";
 import { signerFromSeed } from "../../src/spend/signer.ts";
 import { newAddress, openNode } from "../support/nodes.ts";
 import { decideAsOwner, withJournal } from "../support/owner.ts";
@@ -42,9 +43,22 @@ test("the exact bytes are signed and journalled, and only the caller is shown th
   const log = await purser.text("get_operations");
   expect(log).toContain("shop.example wants you to sign in. ⏎ ⏎ Nonce: 7c1é");
   expect(log).not.toContain(result.signature);
+  const stored = await withJournal(purser, (journal) => journal.entry(result.operationId));
+  expect(JSON.stringify(stored)).not.toContain(result.signature);
   expect((await purser.call("sign_message", { message: "Other", dryRun: true })).signature).toBeUndefined();
   expect(purser.signed).toHaveLength(1);
   await runExamples(purser, ["sign_message"]);
+});
+
+test("a repeat that finds the signature gone says so, and signs nothing", async () => {
+  const purser = await start();
+  const order = { message: SIGN_IN, idempotencyKey: "a" };
+  await purser.call("sign_message", order);
+  messageSignatures.clear();
+  const again = await purser.call("sign_message", order);
+  expect([again.signature, purser.signed.length]).toEqual([undefined, 1]);
+  expect(again.message).toMatch(/does not hold the signature.*new idempotencyKey/);
+  expect(isSignature(await purser.call("sign_message", { ...order, idempotencyKey: "b" }), SIGN_IN)).toBe(true);
 });
 
 test("on mainnet it asks whatever the policy allows, and the signer hears nothing before the yes", async () => {
@@ -58,7 +72,8 @@ test("on mainnet it asks whatever the policy allows, and the signer hears nothin
   expect(shown).toMatchObject({ fee: undefined, summary: expect.stringContaining("Nonce: 7c1é") });
   expect(shown.reasons).toEqual([expect.stringContaining("log someone in")]);
 
-  await decideAsOwner(purser, operationId, true, { carried: true });
+  // With the call's arguments, any server could sign, and keep the signature from the one that is asked for it.
+  expect((await decideAsOwner(purser, operationId, true, { carried: true })).call).toBeUndefined();
   const result = await purser.call("sign_message", { message: SIGN_IN });
   expect(result).toMatchObject({ status: "confirmed", operationId });
   expect([isSignature(result, SIGN_IN), result.explorerUrl]).toEqual([true, undefined]);
@@ -131,6 +146,7 @@ test("a transaction or its message is refused in every version and spelling, as 
   expect(await refusal(printable)).toMatch(/could be a transaction/);
   for (const text of ["a\u0000b", "pay \u202eme", "a\u200bb", "a\ud800", "a\u001b[2J"])
     expect(await refusal(text)).toMatch(/control or invisible/);
+  expect(await refusal("")).toMatch(/^INVALID_INPUT/);
   expect(await refusal("é".repeat(1001))).toMatch(/more than 2000 bytes/);
   expect(purser.signed).toEqual([]);
 });

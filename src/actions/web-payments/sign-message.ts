@@ -9,7 +9,7 @@ export const signMessage = defineWrite({
   description:
     "Signs a text, such as a site's sign-in message, and gives the signature in base58. Nothing is sent or paid. On mainnet it always waits for the owner's approval. It never signs a transaction.",
   toolset: "web-payments",
-  input: { message: z.string().describe("The exact text, at most 2,000 bytes") },
+  input: { message: z.string().min(1).describe("The exact text, at most 2,000 bytes") },
   output: { address: z.string() },
   examples: [{ request: "Prove that this wallet is mine.", input: { message: "I own this wallet. Code: 83912" } }],
   plan: async ({ message }, context) => ({

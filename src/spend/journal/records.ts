@@ -135,8 +135,8 @@ export interface Operation extends Scope {
   placesOrder?: boolean;
   /** It is this run of a standing order. */
   run?: RunId;
-  /** It signed a message, and has no transactions. In base58. */
-  messageSignature?: string;
+  /** It signed a message, and has no transactions. */
+  isMessage?: boolean;
   /** Its payment is handed over, and no caller has been given a good reply that came while its call ran. */
   isUnanswered?: boolean;
   /** It was open in a copy that became the journal, which lacks whatever was signed for it later. */
