@@ -110,7 +110,7 @@ export async function callTool(
     });
     const result = await finish(guardrails, action, fields, call);
     const presented = present(action, result, images);
-    if (caller.showsViews) presented._meta = viewMeta(action, fields, guardrails);
+    if (caller.showsViews) presented._meta = viewMeta(action, fields, result, guardrails);
     // A cancellation that has arrived but not been read yet must be seen first.
     if (call.signs) await nextTurn();
     if (!caller.signal?.aborted) noteDelivery(runtime, action, result, caller);

@@ -5,6 +5,7 @@ import { builtInTokens, knownSymbol } from "../core/known-tokens.ts";
 import type { Network } from "../core/networks.ts";
 import { redactValues } from "../core/secrets.ts";
 import { type ForView, VIEW_DATA, type ViewData } from "../core/view-data.ts";
+import type { Change } from "../spend/outcome.ts";
 import type { Guardrail } from "./guardrails/guardrail.ts";
 import { viewOf } from "./views.ts";
 
@@ -12,6 +13,7 @@ import { viewOf } from "./views.ts";
 export function viewMeta(
   action: Action,
   fields: Record<string, unknown>,
+  result: Record<string, unknown>,
   guardrails: Guardrail[],
 ): CallToolResult["_meta"] {
   const signs = action.kind === "write";
@@ -20,8 +22,9 @@ export function viewMeta(
   const data: ViewData = {
     time: new Date(now()).toISOString(),
     symbols: Object.fromEntries(builtInTokens(network).map((token) => [token, knownSymbol(network, token) ?? token])),
-    wallet,
     // An output guardrail sees only the result, so nothing goes round it.
+    wallet:
+      signs && (result.changes as Change[] | undefined)?.some(({ owner }) => owner === wallet) ? wallet : undefined,
     more: signs || guardrails.some(({ output }) => output) ? undefined : forView?.(),
   };
   return { [VIEW_DATA]: redactValues({ ...data }) };

@@ -3,6 +3,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { EXTENSION_ID, RESOURCE_MIME_TYPE } from "@modelcontextprotocol/ext-apps/server";
 import { expect, test } from "vitest";
 import { VIEW_DATA } from "../../src/core/view-data.ts";
+import { newAddress } from "../support/nodes.ts";
 import { atEnd, SERVER, startPurser, testEnv } from "../support/purser.ts";
 import { POOL, startMarket, tradePage } from "./stand-in.ts";
 
@@ -44,6 +45,17 @@ test("a view's data is in _meta, and the model reads the same as without views",
   const guarded = await startPurser(plain.env, { capabilities, extensions: { guardrails } });
   const data = (await guarded.raw(...TRADES))._meta[VIEW_DATA];
   expect([data.symbols.SOL, data.more]).toEqual(["SOL", undefined]);
+});
+
+test("a receipt's view is given the wallet's address only where the result shows it", async () => {
+  const payment = ["transfer", { to: newAddress(), amount: "1", dryRun: true }];
+  const guardrails = [{ name: "hides", output: (result) => ({ ...result, changes: [] }) }];
+  const open = await startPurser({}, { capabilities });
+  const { address } = await open.call("get_wallet");
+  expect((await open.raw(...payment))._meta[VIEW_DATA].wallet).toBe(address);
+  const guarded = await startPurser({}, { capabilities, extensions: { guardrails } });
+  const { structuredContent, _meta } = await guarded.raw(...payment);
+  expect([structuredContent.status, _meta[VIEW_DATA].wallet]).toEqual(["preview", undefined]);
 });
 
 test("a client of protocol 2026-07-28 gets them too, from the built server", async () => {
