@@ -12,6 +12,7 @@ export function storedSigner(wallet: EncryptedWallet, passphraseFile: string | u
   let unlocking: Promise<PlainKey> | undefined;
   return {
     address: wallet.address,
+    signsVersion1: true,
     async sign(message) {
       unlocking ??= unlockWallet(wallet, passphraseFile).catch((error: unknown) => {
         unlocking = undefined;

@@ -1,20 +1,23 @@
 import {
   ComputeBudgetProgram,
+  MessageV0,
   PACKET_DATA_SIZE,
   PublicKey,
   TransactionMessage,
   type VersionedMessage,
-  VersionedTransaction,
 } from "@solana/web3.js";
 import { LAMPORTS_PER_SIGNATURE } from "../chain/fees.ts";
 import { PurserError } from "../core/errors.ts";
 import type { UnsignedTransaction } from "./effects/simulate.ts";
 import type { Step } from "./plan.ts";
 import { type Sign, signerFromSeed } from "./signer.ts";
+import { encodeVersion1, VERSION_1_BYTES } from "./version-1.ts";
 
 export const MAX_COMPUTE_UNITS = 1_400_000n;
 /** Mainnet locks no more for one transaction, though test nodes do. */
 const MOST_ACCOUNTS = 64;
+export const MICRO = 1_000_000n;
+const NO_SIGNATURE = new Uint8Array(64);
 const NO_BLOCKHASH = PublicKey.default.toBase58();
 
 export interface Budget {
@@ -23,34 +26,67 @@ export interface Budget {
   price: bigint;
 }
 
-type Compilable = Pick<Step, "instructions" | "lookupTables" | "budgetFirst">;
+type Compilable = Pick<Step, "instructions" | "lookupTables" | "budgetFirst" | "version">;
+
+interface Compiled {
+  /** For version 1, only its accounts and instructions: web3.js cannot write that form. */
+  message: VersionedMessage;
+  /** What is signed. */
+  bytes: Uint8Array;
+}
+
+/** In lamports. The chain rounds up. */
+export const priorityFeeOf = ({ units, price }: Budget): bigint => (units * price + MICRO - 1n) / MICRO;
 
 /** The budget goes last by default, so that a step's instructions keep their own indexes. */
-function compile(step: Compilable, wallet: string, budget: Budget, recentBlockhash: string): VersionedMessage {
+function compile(step: Compilable, wallet: string, budget: Budget, recentBlockhash: string): Compiled {
+  const payerKey = new PublicKey(wallet);
+  if (step.version === 1) {
+    const message = MessageV0.compile({ payerKey, recentBlockhash, instructions: step.instructions });
+    return { message, bytes: encodeVersion1(message, budget.units, priorityFeeOf(budget)) };
+  }
   const limits = [
     ComputeBudgetProgram.setComputeUnitLimit({ units: Number(budget.units) }),
     ComputeBudgetProgram.setComputeUnitPrice({ microLamports: budget.price }),
   ];
   const instructions = step.budgetFirst ? [...limits, ...step.instructions] : [...step.instructions, ...limits];
-  const message = new TransactionMessage({ payerKey: new PublicKey(wallet), recentBlockhash, instructions });
-  return step.lookupTables?.length ? message.compileToV0Message(step.lookupTables) : message.compileToLegacyMessage();
+  const draft = new TransactionMessage({ payerKey, recentBlockhash, instructions });
+  const tables = step.lookupTables;
+  const message = tables?.length ? draft.compileToV0Message(tables) : draft.compileToLegacyMessage();
+  return { message, bytes: message.serialize() };
 }
 
+const signersOf = ({ staticAccountKeys, header }: VersionedMessage): PublicKey[] =>
+  staticAccountKeys.slice(0, header.numRequiredSignatures);
+
+/** Version 1 has its signatures last, and no count of them. */
+function wireOf({ version }: Compilable, bytes: Uint8Array, signatures: Uint8Array[]): Uint8Array {
+  return Buffer.concat(
+    version === 1 ? [bytes, ...signatures] : [Uint8Array.of(signatures.length), ...signatures, bytes],
+  );
+}
+
+const mostBytes = ({ version }: Compilable): number => (version === 1 ? VERSION_1_BYTES : PACKET_DATA_SIZE);
+
 /** The program of each instruction, as far as the step's last, by the index that a failure gives. */
-export function programsOf({ instructions, budgetFirst }: Compilable): string[] {
-  const budget = budgetFirst ? [ComputeBudgetProgram.programId, ComputeBudgetProgram.programId] : [];
+export function programsOf({ instructions, budgetFirst, version }: Compilable): string[] {
+  const budget = budgetFirst && version !== 1 ? [ComputeBudgetProgram.programId, ComputeBudgetProgram.programId] : [];
   return [...budget, ...instructions.map(({ programId }) => programId)].map(String);
 }
 
 function compileIfFits(step: Compilable, wallet: string): { message: VersionedMessage; wire: Uint8Array } | undefined {
   try {
-    const message = compile(step, wallet, { units: MAX_COMPUTE_UNITS, price: 0n }, NO_BLOCKHASH);
-    const wire = new VersionedTransaction(message).serialize();
+    const { message, bytes } = compile(step, wallet, { units: MAX_COMPUTE_UNITS, price: 0n }, NO_BLOCKHASH);
+    const wire = wireOf(
+      step,
+      bytes,
+      signersOf(message).map(() => NO_SIGNATURE),
+    );
     const loaded = message.addressTableLookups.flatMap((lookup) => [
       ...lookup.writableIndexes,
       ...lookup.readonlyIndexes,
     ]);
-    const fits = wire.length <= PACKET_DATA_SIZE && message.staticAccountKeys.length + loaded.length <= MOST_ACCOUNTS;
+    const fits = wire.length <= mostBytes(step) && message.staticAccountKeys.length + loaded.length <= MOST_ACCOUNTS;
     return fits ? { message, wire } : undefined;
   } catch (error) {
     // web3.js overruns its own buffer on a message that is far too large.
@@ -74,12 +110,12 @@ export function unsignedOf(
   if (!compiled) {
     throw new PurserError(
       "INVALID_INPUT",
-      `The transaction would be larger than ${PACKET_DATA_SIZE} bytes or ${MOST_ACCOUNTS} accounts.`,
+      `The transaction would be larger than ${mostBytes(step)} bytes or ${MOST_ACCOUNTS} accounts.`,
       "Shorten its text, or do less at once.",
     );
   }
   const { message, wire } = compiled;
-  const signers = message.staticAccountKeys.slice(1, message.header.numRequiredSignatures);
+  const signers = signersOf(message).slice(1);
   const missing = signers.find((key) => !step.signers?.some(({ publicKey }) => publicKey.equals(key)));
   if (missing)
     throw new PurserError(
@@ -116,11 +152,12 @@ export async function signStep(
   blockhash: string,
   sign: Sign,
 ): Promise<Uint8Array> {
-  const transaction = new VersionedTransaction(compile(step, wallet, budget, blockhash));
-  const message = transaction.message.serialize();
-  for (const { publicKey, secretKey } of step.signers ?? []) {
-    transaction.addSignature(publicKey, await signerFromSeed(secretKey.subarray(0, 32)).sign(message));
-  }
-  transaction.addSignature(new PublicKey(wallet), await sign(message));
-  return transaction.serialize();
+  const { message, bytes } = compile(step, wallet, budget, blockhash);
+  const others = signersOf(message)
+    .slice(1)
+    .map((key) => {
+      const secretKey = step.signers?.find(({ publicKey }) => publicKey.equals(key))?.secretKey;
+      return secretKey ? signerFromSeed(secretKey.subarray(0, 32)).sign(bytes) : NO_SIGNATURE;
+    });
+  return wireOf(step, bytes, await Promise.all([sign(bytes), ...others]));
 }

@@ -60,6 +60,8 @@ export interface Step {
   suggestedPrice?: bigint;
   /** Puts the compute budget before the instructions, for a payee who reads the last one. Their indexes move by two. */
   budgetFirst?: boolean;
+  /** Makes it a version 1 transaction, which has 4,096 bytes and no lookup tables. See `Planning.signsVersion1`. */
+  version?: 1;
   /** In a plan of several steps: stable names for the parts that this one settles, such as row numbers. */
   items?: string[];
   /** What it pays, where simulation cannot tell: rows that it adds up, or an amount apart from its rent. */
@@ -170,6 +172,8 @@ export interface Planning {
   relatedLists(search: ListSearch): Promise<Sibling[]>;
   /** Changes whenever the policy's limits do. */
   limitsDigest?: string;
+  /** Whether the signer is known to sign version 1 transactions. */
+  signsVersion1?: boolean;
   /** The least that the owner agreed to receive, once approved. */
   approvedReceives?: Units;
   /** The most that the owner agreed may leave, once approved. `SOL` includes rent. */

@@ -8,7 +8,7 @@ import { type Wait, within, withWait } from "../core/deadline.ts";
 import { type ErrorCode, PurserError } from "../core/errors.ts";
 import { SOL } from "../core/known-tokens.ts";
 import type { Progress } from "./caller.ts";
-import { type Budget, MAX_COMPUTE_UNITS, programsOf, signStep, unsignedOf } from "./compile.ts";
+import { type Budget, MAX_COMPUTE_UNITS, MICRO, priorityFeeOf, programsOf, signStep, unsignedOf } from "./compile.ts";
 import { checkIntent } from "./effects/check-intent.ts";
 import type { Display } from "./effects/display.ts";
 import { type Effects, feeOf } from "./effects/effects.ts";
@@ -23,7 +23,6 @@ import type { Sign } from "./signer.ts";
 
 const SIMULATIONS_AT_ONCE = 16;
 const OUT_OF_TIME: ErrorCode[] = ["UPSTREAM_UNAVAILABLE", "RATE_LIMITED"];
-const MICRO = 1_000_000n;
 
 /** A step that has been simulated and priced, and lacks only a blockhash and a signature. */
 export interface PreparedStep extends Effects {
@@ -170,7 +169,7 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
         bidOf(max(price, step.suggestedPrice ?? 0n), preparing),
         min(priorityEach, maxFee - baseFee),
       );
-      const fee = baseFee + (budget.units * budget.price + MICRO - 1n) / MICRO;
+      const fee = baseFee + priorityFeeOf(budget);
       const feeChange: BalanceChange = { owner: wallet, token: SOL, units: -fee };
       const isMarket = step.intent.recipients === "market";
       return {

@@ -94,6 +94,7 @@ async function planAndSimulate(
     ...planningOf(journal, { operation, transactions }, identity, surveys),
     unfinishedSince,
     limitsDigest: limitsDigestOf(policy),
+    signsVersion1: call.services.signer.signsVersion1 === true,
   };
   const makingPlan = traced("spend.plan", () => within(request.plan(planning), context));
   const endScan = call.services.outsideHistory.scan(call, makingPlan);

@@ -9,6 +9,8 @@ export interface Signer {
   address: string;
   /** Set where it cannot sign the text of `sign_message`. */
   signsOnlyTransactions?: boolean;
+  /** Set where it signs version 1 messages, of up to 4,032 bytes. Otherwise payouts keep to the older form. */
+  signsVersion1?: boolean;
   /**
    * The 64-byte Ed25519 signature of a transaction message, or of a text's bytes. It must not send the transaction.
    * `signal` fires when the signature is no longer wanted: the time is up, or the call was cancelled.
@@ -19,5 +21,9 @@ export interface Signer {
 /** Signs with `node:crypto`. `seed` is the first 32 bytes of a Solana secret key. */
 export function signerFromSeed(seed: Uint8Array): Signer {
   const { privateKey, publicKey } = keyPairFromSeed(seed);
-  return { address: base58.encode(publicKey), sign: async (message) => sign(null, message, privateKey) };
+  return {
+    address: base58.encode(publicKey),
+    signsVersion1: true,
+    sign: async (message) => sign(null, message, privateKey),
+  };
 }

@@ -45,6 +45,7 @@ const step = z.strictObject({
   isUnverified: z.boolean().optional(),
   suggestedPrice: amount.optional(),
   budgetFirst: z.boolean().optional(),
+  version: z.literal(1).optional(),
   items: texts,
   payments: z.array(payment).optional(),
   paidTo: z.record(z.string(), z.string()).optional(),

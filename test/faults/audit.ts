@@ -1,6 +1,6 @@
-import { base58 } from "@scure/base";
 import { chunk } from "../../src/chain/accounts.ts";
 import { formatSol } from "../../src/core/amounts.ts";
+import { signatureOf } from "../payments/batch-support.ts";
 import { SOL } from "../support/nodes.ts";
 import { withJournal } from "../support/owner.ts";
 import { formatToken, isOver, TOKENS_HELD } from "./lane.ts";
@@ -26,7 +26,7 @@ export async function audit(lane) {
     entries.flatMap(({ transactions }) => transactions).map(({ signature, state }) => [signature, state]),
   );
   const sends = relay.requests.filter(({ method }) => method === "sendTransaction");
-  const sent = sends.map(({ params }) => base58.encode(Buffer.from(params[0], "base64").subarray(1, 65)));
+  const sent = sends.map(({ params }) => signatureOf(params[0]));
   const signatures = [...new Set([...sent, ...recorded.keys()].filter(Boolean))];
   const landed = await landedAmong(node, signatures);
   for (const signature of signatures) {

@@ -4,11 +4,11 @@ import { FAULTS, isKill } from "./faults.ts";
 const KINDS = Object.keys(FAULTS);
 /** Starting a server costs as much as many payments, so each kill strikes several at once. */
 const CALLS_PER_KILL = 6;
-/** A list of 22 takes two transactions. */
+/** A list of 64 takes two transactions: one of version 1, and a legacy one. */
 const SHAPES = [
   { tool: "transfer", asset: "SOL", rows: 1 },
   { tool: "transfer", asset: "token", rows: 1 },
-  { tool: "batch_transfer", asset: "SOL", rows: 22 },
+  { tool: "batch_transfer", asset: "SOL", rows: 64 },
   { tool: "transfer", asset: "SOL", rows: 1 },
   { tool: "batch_transfer", asset: "token", rows: 2 },
 ];

@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import { afterEach, expect, test } from "vitest";
+import { setVersion1Gate } from "../payments/batch-support.ts";
 import { HAS_SURFPOOL, openNode } from "../support/nodes.ts";
 import { endAll } from "../support/purser.ts";
 import { audit } from "./audit.ts";
@@ -35,6 +36,7 @@ test.runIf(HAS_SURFPOOL).each(Array.from({ length: PARTS }, (_, part) => (part ?
   { timeout: 300_000 + CALLS * 5000 },
   async (seed) => {
     const node = await openNode("surfpool", { blockProductionMode: "clock", slotTimeMs: 30 });
+    setVersion1Gate(node, "active");
     const lanes = [];
     // One at a time, since a blockhash here lasts only seconds and set-up transactions are not sent again.
     for (const [number, rounds] of dealRounds(seed).entries())

@@ -7,7 +7,7 @@ import { startRelay } from "../support/relay.ts";
 import { FAULTS } from "./faults.ts";
 
 const DECIMALS = 6;
-const [FEE, ROWS_PER_TRANSACTION, TOKEN_ACCOUNT_BYTES] = [5000n, 20, 165];
+const [FEE, ROWS_PER_TRANSACTION, TOKEN_ACCOUNT_BYTES] = [5000n, 62, 165];
 export const TOKENS_HELD = 10n ** 15n;
 const MOST_TRIES = 30;
 const SPAWNING = { spawn: true, nodeArgs: ["--import", new URL("./fault-at-step.js", import.meta.url).href] };

@@ -12,6 +12,8 @@ import { startRelay } from "../support/relay.ts";
 import { csvOf, each, newRows, timesPaid } from "./batch-support.ts";
 
 const SLOWLY = { timeout: 60_000, interval: 100 };
+/** SOL rows in a version 1 transaction. */
+const FULL = 62;
 const SWALLOWED = { result: "1".repeat(64) };
 
 async function start(node, settings, options) {
@@ -26,7 +28,7 @@ const node = await openNode("sandbox");
 describe.concurrent("a payout that is interrupted", () => {
   const KILLS = [
     ["sandbox", 1000, undefined],
-    ["surfpool", 240, "december"],
+    ["surfpool", 4 * FULL, "december"],
   ].filter(([name]) => NODES.includes(name));
 
   test.each(KILLS)(
@@ -35,12 +37,12 @@ describe.concurrent("a payout that is interrupted", () => {
       const node = await openNode(name);
       const [first, rows] = [await start(node, {}, { spawn: true }), newRows(count)];
       first.setPolicy({ limits: { SOL: { perDay: "2" } } });
+      const transactionCount = Math.ceil(count / FULL);
+      const half = Math.floor(transactionCount / 2);
       let sends = 0;
-      first.relay.fault = ({ method }) => (method === "sendTransaction" && ++sends >= count / 40 ? "hang" : undefined);
+      first.relay.fault = ({ method }) => (method === "sendTransaction" && ++sends >= half ? "hang" : undefined);
       const ending = first.pay(rows, { idempotencyKey }).catch((error) => error);
-      await expect
-        .poll(async () => sends >= count / 40 && (await timesPaid(node, rows)).includes(1), SLOWLY)
-        .toBe(true);
+      await expect.poll(async () => sends >= half && (await timesPaid(node, rows)).includes(1), SLOWLY).toBe(true);
       process.kill(first.pid, "SIGKILL");
       expect((await ending).message).toMatch(/Connection closed/);
       expect(new Set(await timesPaid(node, rows))).toEqual(new Set([0, 1]));
@@ -48,7 +50,7 @@ describe.concurrent("a payout that is interrupted", () => {
       const second = await start(node, { PURSER_HOME: first.home }, { spawn: true, wallet: first.wallet });
       const sorted = rows.toSorted((a, b) => a.to.localeCompare(b.to));
       const result = await second.pay(sorted, { idempotencyKey });
-      expect(result).toMatchObject({ status: "confirmed", paid: count, transactionCount: count / 20 });
+      expect(result).toMatchObject({ status: "confirmed", paid: count, transactionCount });
       expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
       const spent = formatSol(100n * SOL - (await node.lamports(first.address)));
       expect(result.changes).toEqual([{ owner: first.address, token: "SOL", amount: `-${spent}` }]);
@@ -57,7 +59,7 @@ describe.concurrent("a payout that is interrupted", () => {
   );
 
   test("by cancellation stops, and a repeat pays the rest", async () => {
-    const [{ relay, pay, call }, rows, cancel] = [await start(node), newRows(300), new AbortController()];
+    const [{ relay, pay, call }, rows, cancel] = [await start(node), newRows(620), new AbortController()];
     relay.fault = async ({ method }) => {
       if (method !== "sendTransaction") return;
       cancel.abort();
@@ -72,15 +74,18 @@ describe.concurrent("a payout that is interrupted", () => {
     relay.fault = undefined;
     expect(await pay(rows)).toMatchObject({
       status: "confirmed",
-      paid: 300,
-      summary: expect.stringMatching(/unpaid of 300 rows/),
+      paid: 620,
+      summary: expect.stringMatching(/unpaid of 620 rows/),
     });
     expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
   });
 
   test("by transactions that fail names the unpaid lines, and a repeat pays only those", async () => {
     const { relay, pay, wallet, call } = await start(node);
-    const rows = newRows(60).map(({ to }, index) => ({ to, units: index >= 20 && index < 40 ? SOL : SOL / 100n }));
+    const rows = newRows(3 * FULL).map(({ to }, index) => ({
+      to,
+      units: index >= FULL && index < 2 * FULL ? SOL / 4n : SOL / 100n,
+    }));
     const [fromPubkey, toPubkey] = [wallet.publicKey, node.newWallet().publicKey];
     let drained;
     relay.fault = async ({ method }) => {
@@ -90,27 +95,27 @@ describe.concurrent("a payout that is interrupted", () => {
     };
     expect(await pay(rows)).toMatchObject({
       status: "failed",
-      paid: 40,
-      unpaid: 20,
-      unpaidLines: "21-40",
+      paid: 124,
+      unpaid: 62,
+      unpaidLines: "63-124",
       message: expect.stringMatching(/only the rest/),
     });
-    await expect(pay(rows)).rejects.toThrow(/^INSUFFICIENT_FUNDS: The list takes 20.000005 SOL/);
+    await expect(pay(rows)).rejects.toThrow(/^INSUFFICIENT_FUNDS: The list takes 15.50002 SOL/);
     await call("request_airdrop", { amount: "20" });
-    expect(await pay(rows, { dryRun: true })).toMatchObject({ status: "preview", paid: 40, transactionCount: 1 });
+    expect(await pay(rows, { dryRun: true })).toMatchObject({ status: "preview", paid: 124, transactionCount: 1 });
     const results = await Promise.all([pay(rows), pay(rows), pay(rows)]);
-    expect(results).toMatchObject(Array(3).fill({ status: "confirmed", paid: 60, fee: "0.00002" }));
+    expect(results).toMatchObject(Array(3).fill({ status: "confirmed", paid: 186, fee: "0.00002" }));
     expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
   });
 
   test.runIf(HAS_SURFPOOL)("by transactions that expire does the same", async () => {
     const brisk = await openNode("surfpool", { blockProductionMode: "clock", slotTimeMs: 60 });
-    const [{ relay, pay }, rows] = [await start(brisk), newRows(60)];
+    const [{ relay, pay }, rows] = [await start(brisk), newRows(3 * FULL)];
     const isLost = (wire) => Buffer.from(wire, "base64").includes(base58.decode(rows[0].to));
     relay.fault = ({ method, params }) => (method === "sendTransaction" && isLost(params[0]) ? SWALLOWED : undefined);
-    expect(await pay(rows)).toMatchObject({ status: "expired", paid: 40, unpaid: 20, unpaidLines: "1-20" });
+    expect(await pay(rows)).toMatchObject({ status: "expired", paid: 124, unpaid: 62, unpaidLines: "1-62" });
     relay.fault = undefined;
-    expect(await pay(rows)).toMatchObject({ status: "confirmed", paid: 60 });
+    expect(await pay(rows)).toMatchObject({ status: "confirmed", paid: 186 });
     expect(await timesPaid(brisk, rows)).toEqual(each(rows, 1));
   });
 });
@@ -161,8 +166,8 @@ describe.concurrent("a payout that outlasts the wait", () => {
   test("while it is being simulated sends nothing, and says to split it", async () => {
     const { relay, pay } = await start(node);
     const limited = { status: 429, headers: { "retry-after": "600" } };
-    relay.fault = ({ method }) => (method === "simulateTransaction" && relay.count(method) > 16 ? limited : undefined);
-    await expect(pay(newRows(340))).rejects.toThrow(/^RATE_LIMITED.* of 17 transactions.*split/is);
+    relay.fault = ({ method }) => (method === "simulateTransaction" && relay.count(method) > 3 ? limited : undefined);
+    await expect(pay(newRows(17 * FULL))).rejects.toThrow(/^RATE_LIMITED.* of 17 transactions.*split/is);
     expect(relay.count("sendTransaction")).toBe(0);
   });
 });

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { base58 } from "@scure/base";
 import { PublicKey } from "@solana/web3.js";
 import { formatSol } from "../../src/core/amounts.ts";
+import { FEATURE_PROGRAM, VERSION_1_GATE } from "../../src/spend/takes-version-1.ts";
 
 /** Far quicker than making keys, which a thousand rows would notice. */
 function walletAddress() {
@@ -31,6 +32,21 @@ export async function timesPaid(node, rows) {
     times.push(...page.map(({ units }, index) => Number(value[index]?.lamports ?? 0n) / Number(units)));
   }
   return times;
+}
+
+/** For a node that poses as a public cluster. A feature that is `pending` has an account, and no slot in it yet. */
+export function setVersion1Gate(node, state, owner = FEATURE_PROGRAM) {
+  const data = Buffer.alloc(9);
+  data[0] = state === "active" ? 1 : 0;
+  node.setAccount(VERSION_1_GATE, { lamports: 1_000_000n, owner, data });
+}
+
+export const isVersion1 = (wire) => Buffer.from(wire, "base64")[0] === 0x81;
+
+/** Of a transaction with one signer. */
+export function signatureOf(wire) {
+  const bytes = Buffer.from(wire, "base64");
+  return base58.encode(isVersion1(wire) ? bytes.subarray(-64) : bytes.subarray(1, 65));
 }
 
 export const each = (rows, times) => rows.map(() => times);

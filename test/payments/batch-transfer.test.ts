@@ -26,7 +26,7 @@ describe.each(NODES)("on %s", (name) => {
   });
   const held = (rows, mint) => Promise.all(rows.map(({ to }) => node.tokens(to, mint.address)));
 
-  test("1,000 SOL payouts take 50 transactions, and the answer is short", async () => {
+  test("1,000 SOL payouts take 17 transactions, and the answer is short", async () => {
     const [purser, rows, notices] = [await node.start({ PURSER_WAIT_SECONDS: "110" }), newRows(1000), []];
     const onprogress = ({ message }) => notices.push(message);
     const { structuredContent: result, content } = await purser.raw(
@@ -39,21 +39,21 @@ describe.each(NODES)("on %s", (name) => {
       status: "confirmed",
       rows: 1000,
       paid: 1000,
-      transactionCount: 50,
+      transactionCount: 17,
       total: formatSol(totalOf(rows)),
     });
     expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
     const spent = 100n * SOL - (await node.lamports(purser.address));
-    expect(spent - totalOf(rows)).toBe(50n * 5000n);
+    expect(spent - totalOf(rows)).toBe(17n * 5000n);
     expect(result.changes).toEqual([{ owner: purser.address, token: "SOL", amount: formatSol(-spent) }]);
     expect(encode(content[0].text).length).toBeLessThan(350);
-    expect(notices).toEqual(expect.arrayContaining(["Checked rows (1000 of 1000)", "Simulated (50 of 50)"]));
+    expect(notices).toEqual(expect.arrayContaining(["Checked rows (1000 of 1000)", "Simulated (17 of 17)"]));
   });
 
   test("a preview gives the cost and sends nothing", async () => {
-    const [purser, rows] = [await node.start(), newRows(45)];
+    const [purser, rows] = [await node.start(), newRows(130)];
     const preview = await purser.call("batch_transfer", { csv: csvOf(rows), dryRun: true });
-    expect(preview).toMatchObject({ status: "preview", rows: 45, paid: 0, transactionCount: 3, fee: "0.000015" });
+    expect(preview).toMatchObject({ status: "preview", rows: 130, paid: 0, transactionCount: 3, fee: "0.000015" });
     expect(await node.lamports(purser.address)).toBe(100n * SOL);
   });
 
@@ -147,7 +147,7 @@ describe.each(NODES)("on %s", (name) => {
 
   test("refuses a list whose last transactions the wallet could not pay for", async () => {
     const purser = await node.start();
-    const rows = newRows(40).map(({ to }) => ({ to, units: 2_499_990_000n }));
+    const rows = newRows(80).map(({ to }) => ({ to, units: 1_249_995_000n }));
     expect(await purser.refusal("batch_transfer", { csv: csvOf(rows) })).toMatch(
       /^INSUFFICIENT_FUNDS: The list takes 99.99961 SOL/,
     );

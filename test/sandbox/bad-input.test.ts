@@ -25,6 +25,7 @@ function validTransactions(chain) {
     chain.build([ComputeBudgetProgram.setComputeUnitPrice({ microLamports: 9 }), chain.pay(listed, SOL)], { tables }),
     chain.build([chain.pay(listed, SOL)], { legacy: true }),
     chain.build([spl.createAssociatedTokenAccountInstruction(me, wrapped, me, spl.NATIVE_MINT)]),
+    chain.buildVersion1([chain.pay(listed, SOL)], { priorityFeeLamports: 9n, heapSize: 65_536 }),
   ].map((transaction) => [...transaction.serialize()]);
 }
 
@@ -32,7 +33,14 @@ test("damaged transactions are refused or run, and never abort the process", () 
   holdTime();
   const chain = openSandbox();
   // Offsets count from the end or from the message's start, where the lengths and indexes are.
-  const offset = fc.oneof(fc.integer({ min: -45, max: -1 }), fc.integer({ min: 65, max: 70 }), fc.nat(400));
+  // Version 1 starts with its message, and has those from byte 138 on.
+  const offset = fc.oneof(
+    fc.nat(8),
+    fc.integer({ min: 138, max: 165 }),
+    fc.integer({ min: -45, max: -1 }),
+    fc.integer({ min: 65, max: 70 }),
+    fc.nat(400),
+  );
   const byte = fc.oneof(fc.nat(6), fc.constantFrom(0x7f, 0x80, 0x81, 0xff), fc.nat(255));
   const edit = fc.tuple(offset, fc.constantFrom([1, 1], [1, 1], [1, 1], [0, 1], [1, 0], [999, 0]), byte);
   const damaged = fc

@@ -1,9 +1,12 @@
+import { sign } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseJsonWithBigInts, stringifyJsonWithBigInts } from "@solana/rpc-spec-types";
+import { compileTransaction } from "@solana/transactions";
 import { Keypair, SystemProgram, TransactionMessage, VersionedTransaction } from "@solana/web3.js";
 import { onTestFinished, vi } from "vitest";
+import { keyPairFromSeed } from "../../src/core/ed25519.ts";
 import { Sandbox } from "../../src/sandbox/sandbox.ts";
 
 export const SOL = 1_000_000_000n;
@@ -43,6 +46,22 @@ export function openSandbox(home = newHome()) {
     transaction.sign([payer, ...signers]);
     return transaction;
   };
+  /** A signed version 1 transaction, written by the makers' library. */
+  const buildVersion1 = (instructions, config = {}) => {
+    const { messageBytes } = compileTransaction({
+      version: 1,
+      feePayer: { address: wallet.publicKey.toBase58() },
+      lifetimeConstraint: call("getLatestBlockhash").value,
+      config: { computeUnitLimit: 200_000, loadedAccountsDataSizeLimit: 1_000_000, ...config },
+      instructions: instructions.map(({ programId, keys, data }) => ({
+        programAddress: programId.toBase58(),
+        accounts: keys.map((key) => ({ address: key.pubkey.toBase58(), role: key.isSigner * 2 + key.isWritable })),
+        data,
+      })),
+    });
+    const signature = sign(null, messageBytes, keyPairFromSeed(wallet.secretKey.subarray(0, 32)).privateKey);
+    return { message: { serialize: () => messageBytes }, serialize: () => Buffer.concat([messageBytes, signature]) };
+  };
   const submit = (transaction, options = {}) =>
     reply("sendTransaction", toBase64(transaction), { encoding: "base64", ...options });
   return {
@@ -52,6 +71,7 @@ export function openSandbox(home = newHome()) {
     reply,
     call,
     build,
+    buildVersion1,
     submit,
     send: (instructions, options) =>
       call("sendTransaction", toBase64(build(instructions, options)), { encoding: "base64" }),

@@ -129,6 +129,37 @@ test("1,232 bytes are accepted and 1,233 refused", () => {
   });
 });
 
+test("a version 1 transaction lands, pays its priority fee and reads back", () => {
+  const [chain, to] = [openSandbox(), newAddress()];
+  const transaction = chain.buildVersion1([chain.pay(to, SOL), memo("hello")], { priorityFeeLamports: 700n });
+  expect(chain.call("getFeeForMessage", toBase64(transaction.message)).value).toBe(5700n);
+  const signature = chain.submit(transaction).result;
+
+  expect(signature).toBe(base58.encode(transaction.serialize().subarray(-64)));
+  expect([chain.balance(chain.wallet.publicKey), chain.balance(to)]).toEqual([99n * SOL - 5700n, SOL]);
+  const transactionConfig = { priorityFee: 700n, computeUnitLimit: 200_000n, heapSize: null };
+  for (const encoding of ["json", "jsonParsed"])
+    expect(chain.landed(signature, { encoding })).toMatchObject({
+      version: 1n,
+      transaction: { signatures: [signature], message: { transactionConfig, instructions: { length: 2 } } },
+    });
+  expect(chain.call("getSignaturesForAddress", to)).toMatchObject([{ signature, memo: "[5] hello" }]);
+  expect(chain.reply("getTransaction", signature, { maxSupportedTransactionVersion: 0 }).error.code).toBe(-32015n);
+  expect(chain.submit(transaction).error.data.err).toBe("AlreadyProcessed");
+});
+
+test("version 1 takes 4,096 bytes and not 4,097", () => {
+  const chain = openSandbox();
+  const padded = (bytes) => {
+    const transfer = chain.pay(chain.wallet.publicKey, 1n);
+    transfer.data = Buffer.concat([transfer.data, Buffer.alloc(bytes)]);
+    return chain.buildVersion1([transfer]);
+  };
+  const room = 4096 - padded(0).serialize().length;
+  expect(chain.submit(padded(room)).error).toBeUndefined();
+  expect(chain.submit(padded(room + 1)).error.message).toContain("too large");
+});
+
 test("airdrops each pay, and history pages with before, until and limit", () => {
   holdTime();
   const chain = openSandbox();

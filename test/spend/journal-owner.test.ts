@@ -353,7 +353,7 @@ describe("a pause", () => {
   test("stops a payout part of the way through", async () => {
     const relay = await startRelay(node);
     const purser = await start({ RPC_URL: relay.url });
-    const csv = Array.from({ length: 400 }, () => `${newAddress()},0.002`).join("\n");
+    const csv = Array.from({ length: 620 }, () => `${newAddress()},0.001`).join("\n");
     let pausing;
     relay.fault = async ({ method }) => {
       if (method === "sendTransaction") pausing ??= purser.pause();
@@ -362,10 +362,10 @@ describe("a pause", () => {
     const result = await purser.call("batch_transfer", { csv });
     expect(result.message).toMatch(/paused all signing/);
     expect(result.paid).toBeGreaterThan(0);
-    expect(result.paid).toBeLessThan(400);
+    expect(result.paid).toBeLessThan(620);
     await purser.resume();
-    expect(await purser.call("batch_transfer", { csv })).toMatchObject({ status: "confirmed", paid: 400 });
-    expect(await node.lamports(purser.address)).toBe(100n * SOL - 800_000_000n - 20n * 5000n);
+    expect(await purser.call("batch_transfer", { csv })).toMatchObject({ status: "confirmed", paid: 620 });
+    expect(await node.lamports(purser.address)).toBe(100n * SOL - 620_000_000n - 10n * 5000n);
   });
 });
 

@@ -16,7 +16,7 @@ import { testEnv } from "../support/purser.ts";
 
 const node = await openNode("sandbox");
 const purser = await node.start(await journalSettings());
-const [shop, rows] = [newAddress(), newRows(45)];
+const [shop, rows] = [newAddress(), newRows(70)];
 const mint = await createMint(node, purser.wallet);
 await mint.give(purser.address, 100_000_000n);
 const paid = await purser.call("transfer", { to: shop, amount: "2.5", token: mint.address });
@@ -62,7 +62,7 @@ test("operations and an operation's payments are paged to the end", async () => 
 
 test("purser log takes the same filters, and gives a row for each payment", async () => {
   const table = async (...args) => parse((await log("--csv", ...args)).stdout, { columns: true, bom: true });
-  expect(await table("--payments")).toHaveLength(48);
+  expect(await table("--payments")).toHaveLength(73);
   expect(await table("--payments", "--counterparty", shop, "--token", "sol")).toMatchObject([
     { operationId: payout.operationId, to: shop, amount: "1", status: "confirmed" },
   ]);

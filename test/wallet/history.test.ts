@@ -136,8 +136,7 @@ describe.each(NODES)("history on %s", async (name) => {
     expect(told.changes.slice(1)).toEqual(addresses.map((to) => ({ owner: String(to), token: "SOL", amount: "0.5" })));
   });
 
-  // The sandbox does not run version 1.
-  test.runIf(name === "surfpool")("a version 1 transaction is read", async () => {
+  test("a version 1 transaction is read", async () => {
     const [{ wallet, address }, to] = [purser, newAddress()];
     const { value: lifetime } = await node.rpc("getLatestBlockhash", { commitment: "confirmed" });
     const { programId, data } = pay(wallet, to, SOL);

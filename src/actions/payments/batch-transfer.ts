@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { fitsInTransaction } from "../../spend/compile.ts";
+import { takesVersion1 } from "../../spend/takes-version-1.ts";
 import { type Batch, readBatch, sampleOf } from "../../tools/payouts/batch.ts";
 import { planPayout } from "../../tools/payouts/plan-payout.ts";
 import { standingOf } from "../../tools/payouts/standing.ts";
@@ -58,7 +59,11 @@ export const batchTransfer = defineWrite({
   },
   async plan(input, context) {
     const batch = batches.get(input) ?? (await readBatch(input, context));
-    return planPayout(batch, input.skipPaidSince, { ...context, fits: fitsInTransaction });
+    return planPayout(batch, input.skipPaidSince, {
+      ...context,
+      fits: fitsInTransaction,
+      takesVersion1: context.signsVersion1 ? (step, wallet) => takesVersion1(context.chain, step, wallet) : undefined,
+    });
   },
   report(outcome, _details, input) {
     const rows = batches.get(input)?.rows ?? [];

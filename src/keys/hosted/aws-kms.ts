@@ -32,6 +32,8 @@ export async function openKms({ baseUrl, key, region, credentials }: KmsSettings
   return {
     // A DER public key ends with the key's own bytes.
     address: base58.encode(Buffer.from(PublicKey, "base64").subarray(-32)),
+    // It signs any bytes, up to 4,096.
+    signsVersion1: true,
     async sign(message, options) {
       const Message = Buffer.from(message).toString("base64");
       const input = { Message, MessageType: "RAW", SigningAlgorithm: "ED25519_SHA_512" };

@@ -26,6 +26,7 @@ export async function openVault({ baseUrl, key, token, namespace }: VaultSetting
   if (!found) throw refusal(VAULT, "has no first version of an ed25519 key under that name");
   return {
     address: base58.encode(Buffer.from(found.keys[KEY_VERSION].public_key, "base64")),
+    signsVersion1: true,
     async sign(message, options) {
       const body = JSON.stringify({ input: Buffer.from(message).toString("base64"), key_version: KEY_VERSION });
       const { data } = await askProvider(VAULT, { url: urlOf("sign"), headers, body, ...options }, signedSchema);

@@ -21,8 +21,8 @@ const ERROR_TEXTS: Record<string, string> = {
   InsufficientFundsForFee: "Insufficient funds for fee",
 };
 
-/** The longest base58 text of 1,232 bytes. */
-const encoded = z.string().max(1683, "transaction too large (max: 1232 bytes)");
+/** The longest base58 text of 4,096 bytes. */
+const encoded = z.string().max(5594, "transaction too large (max: 4096 bytes)");
 const encoding = z.enum(["base58", "base64"]).nullish();
 const flag = z.boolean().nullish();
 const simulateOptions = config({

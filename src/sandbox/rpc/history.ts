@@ -5,7 +5,7 @@ import { RpcFailure } from "../failure.ts";
 import { statusOf } from "../meta.ts";
 import { type PlainTransaction, parseTransaction, type StoredMeta } from "../parsed/transaction.ts";
 import { encodeInstructionData } from "../report.ts";
-import { decodeTransaction, lookupsOf, signatureOf, type Transaction } from "../wire.ts";
+import { configOf, decodeTransaction, lookupsOf, signatureOf, type Transaction } from "../wire.ts";
 import { address, config, count, type Method, method, signature, withContext } from "./method.ts";
 
 const MAX_SIGNATURES = 1000;
@@ -46,6 +46,7 @@ function toJson(transaction: Transaction): PlainTransaction {
         stackHeight: 1,
       })),
       addressTableLookups: message.version === 0 ? addressTableLookups : undefined,
+      transactionConfig: message.version === 1 ? configOf(message) : undefined,
     },
   };
 }
@@ -56,8 +57,9 @@ function getTransaction(bank: Bank, wanted: string, options: z.output<typeof tra
   const transaction = decodeTransaction(Buffer.from(landed.wire, "base64"));
   const { version } = transaction.message;
   const knowsVersions = typeof options.maxSupportedTransactionVersion === "number";
-  if (version === 0 && !knowsVersions) {
-    throw new RpcFailure(-32015, "Transaction version (0) is not supported without maxSupportedTransactionVersion");
+  if (version !== "legacy" && version > (options.maxSupportedTransactionVersion ?? -1)) {
+    const problem = `Transaction version (${version}) is not supported without maxSupportedTransactionVersion: ${version}`;
+    throw new RpcFailure(-32015, problem);
   }
   const meta = parseJsonWithBigInts(landed.meta) as StoredMeta;
   return {

@@ -9,24 +9,27 @@ import type { Payment as StatedPayment } from "../../core/payments.ts";
 import type { BatchRow } from "./batch.ts";
 import type { Paying, Payment } from "./payments.ts";
 
-/** A transaction may run 64 instructions, inner ones included, and the compute budget takes two. */
-const MOST_CALLS = 62;
+/** A transaction may run 64 instructions, inner ones included. Before version 1, the compute budget takes two. */
+const MOST_CALLS = 64;
+const BUDGET_CALLS = 2;
 
 /** One transaction of a payout, in the shape of a plan's step. */
 export interface PayoutStep {
   instructions: TransactionInstruction[];
+  version?: 1;
   items: string[];
   payments: StatedPayment[];
   intent: { spends: Record<string, bigint>; recipients: string[] };
 }
 
-/** Whether one transaction has room for these instructions. */
-export type Fits = (step: { instructions: TransactionInstruction[] }, wallet: string) => boolean;
+type Draft = Pick<PayoutStep, "instructions" | "version">;
 
-function fits(payments: Payment[], wallet: string, fitsInTransaction: Fits): boolean {
-  const instructions = payments.flatMap((payment) => payment.instructions);
-  const calls = payments.reduce((total, { innerCalls }) => total + innerCalls, instructions.length);
-  return calls <= MOST_CALLS && fitsInTransaction({ instructions }, wallet);
+/** What the spend path knows of the forms that a transaction can take. */
+export interface Forms {
+  /** Whether one transaction has room for these instructions. */
+  fits(step: Draft, wallet: string): boolean;
+  /** Whether the node runs these as version 1. Absent where the signer is not known to sign that form. */
+  takesVersion1?(step: Draft, wallet: string): Promise<boolean>;
 }
 
 /** Each account is opened once, however many rows pay into it. */
@@ -51,24 +54,45 @@ function stepOf(payments: Payment<BatchRow>[], token: string): PayoutStep {
   };
 }
 
-/** Fills each transaction in the list's order. Measuring one is dear, so each search starts at the last one's size. */
-export async function packSteps(
-  payments: Payment<BatchRow>[],
-  token: string,
+/** Fills each transaction in the list's order. Each search starts at the last one's size, which is mostly right. */
+async function pack<Each extends Payment>(
+  payments: Each[],
   paying: Paying,
-  hasRoom: Fits,
-): Promise<PayoutStep[]> {
-  const steps: PayoutStep[] = [];
+  hasRoom: (payments: Each[]) => boolean,
+): Promise<Each[][]> {
+  const groups: Each[][] = [];
   for (let start = 0, size = 1; start < payments.length; start += size) {
     await yieldTurn();
     paying.signal.throwIfAborted();
     const holds = (count: number): boolean =>
-      start + count <= payments.length && fits(payments.slice(start, start + count), paying.wallet, hasRoom);
+      start + count <= payments.length && hasRoom(payments.slice(start, start + count));
     if (holds(size)) while (holds(size + 1)) size++;
     else while (size > 1 && !holds(--size));
-    steps.push(stepOf(payments.slice(start, start + size), token));
+    groups.push(payments.slice(start, start + size));
   }
-  return steps;
+  return groups;
+}
+
+/** Uses version 1 where it saves a transaction and is taken, and then only for those that need its room. */
+export async function packSteps(
+  payments: Payment<BatchRow>[],
+  token: string,
+  paying: Paying,
+  { fits, takesVersion1 }: Forms,
+): Promise<PayoutStep[]> {
+  const hasRoom = (some: Payment[], version?: 1): boolean => {
+    const instructions = some.flatMap((payment) => payment.instructions);
+    const calls = some.reduce((total, { innerCalls }) => total + innerCalls, instructions.length);
+    return calls + (version ? 0 : BUDGET_CALLS) <= MOST_CALLS && fits({ instructions, version }, paying.wallet);
+  };
+  const legacy = await pack(payments, paying, hasRoom);
+  if (takesVersion1 && legacy.length > 1) {
+    const wide = await pack(payments, paying, (some) => hasRoom(some, 1));
+    const fullest = wide.reduce((most, some) => (some.length > most.length ? some : most));
+    if (wide.length < legacy.length && (await takesVersion1(stepOf(fullest, token), paying.wallet)))
+      return wide.map((some) => ({ ...stepOf(some, token), version: hasRoom(some) ? undefined : 1 }));
+  }
+  return legacy.map((some) => stepOf(some, token));
 }
 
 /** Each transaction is simulated alone, so only their sum shows that the last ones would fail. */

@@ -8,17 +8,16 @@ import type { Ledger } from "./history.ts";
 import { counted, namedLines } from "./lines.ts";
 import { findOverlap } from "./overlap.ts";
 import { ownersOf } from "./owners.ts";
-import { assertAffordable, type Fits, type PayoutStep, packSteps } from "./packing.ts";
+import { assertAffordable, type Forms, type PayoutStep, packSteps } from "./packing.ts";
 import { type Payment, solPayments, tokenPayments } from "./payments.ts";
 import { totalOf } from "./payout-list.ts";
 
 const MOST_NAMES = 10;
 
-export interface PayoutContext extends Wait, Ledger {
+export interface PayoutContext extends Wait, Ledger, Forms {
   chain: Chain;
   wallet(): Promise<string>;
   progress(message: string, done: number, total: number): void;
-  fits: Fits;
 }
 
 export interface PayoutPlan {
@@ -77,7 +76,7 @@ export async function planPayout(
   const { payments, label, ...checked } = await (token === SOL
     ? solPayments(due, paying)
     : tokenPayments(due, token, paying));
-  const steps = await packSteps(payments, token, paying, context.fits);
+  const steps = await packSteps(payments, token, paying, context);
   await assertAffordable(steps, payments, token, paying);
 
   const named = payments.filter(({ row }) => isName(row.to));
