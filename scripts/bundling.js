@@ -22,6 +22,7 @@ export const BUNDLING = {
   alias: {
     "@modelcontextprotocol/server/_shims": "./scripts/sdk-shims.js",
     "bigint-buffer": "./scripts/bigint-buffer.js",
+    bs58: "./scripts/bs58.js",
     "rpc-websockets": "./scripts/rpc-websockets.js",
     "node-fetch": "./scripts/node-fetch.js",
   },
@@ -37,6 +38,16 @@ export const BUNDLING = {
         );
         bundler.onResolve({ filter: /^@solana\/codecs-numbers$/ }, ({ importer }) =>
           importer.includes("web3.js") ? { path: resolve("scripts/solana-codecs.js"), sideEffects: false } : undefined,
+        );
+      },
+    },
+    {
+      name: "quick-addresses",
+      setup(bundler) {
+        bundler.onResolve({ filter: /^@solana\/codecs-strings$/ }, ({ importer }) =>
+          /@solana[\\/]addresses/.test(importer)
+            ? { path: resolve("scripts/base58-codecs.js"), sideEffects: false }
+            : undefined,
         );
       },
     },

@@ -3,6 +3,7 @@ import {
   MessageV0,
   PACKET_DATA_SIZE,
   PublicKey,
+  type TransactionInstruction,
   TransactionMessage,
   type VersionedMessage,
 } from "@solana/web3.js";
@@ -11,6 +12,7 @@ import { PurserError } from "../core/errors.ts";
 import type { UnsignedTransaction } from "./effects/simulate.ts";
 import type { Step } from "./plan.ts";
 import { type Sign, signerFromSeed } from "./signer.ts";
+import { sizeOf } from "./transaction-size.ts";
 import { encodeVersion1, VERSION_1_BYTES } from "./version-1.ts";
 
 export const MAX_COMPUTE_UNITS = 1_400_000n;
@@ -26,6 +28,8 @@ export interface Budget {
   price: bigint;
 }
 
+const LARGEST_BUDGET: Budget = { units: MAX_COMPUTE_UNITS, price: 0n };
+
 type Compilable = Pick<Step, "instructions" | "lookupTables" | "budgetFirst" | "version">;
 
 interface Compiled {
@@ -38,18 +42,22 @@ interface Compiled {
 /** In lamports. The chain rounds up. */
 export const priorityFeeOf = ({ units, price }: Budget): bigint => (units * price + MICRO - 1n) / MICRO;
 
-/** The budget goes last by default, so that a step's instructions keep their own indexes. */
-function compile(step: Compilable, wallet: string, budget: Budget, recentBlockhash: string): Compiled {
-  const payerKey = new PublicKey(wallet);
-  if (step.version === 1) {
-    const message = MessageV0.compile({ payerKey, recentBlockhash, instructions: step.instructions });
-    return { message, bytes: encodeVersion1(message, budget.units, priorityFeeOf(budget)) };
-  }
+/** The budget goes last by default, so that a step's instructions keep their own indexes. Version 1 has it elsewhere. */
+function withBudget({ instructions, budgetFirst, version }: Compilable, budget: Budget): TransactionInstruction[] {
+  if (version === 1) return instructions;
   const limits = [
     ComputeBudgetProgram.setComputeUnitLimit({ units: Number(budget.units) }),
     ComputeBudgetProgram.setComputeUnitPrice({ microLamports: budget.price }),
   ];
-  const instructions = step.budgetFirst ? [...limits, ...step.instructions] : [...step.instructions, ...limits];
+  return budgetFirst ? [...limits, ...instructions] : [...instructions, ...limits];
+}
+
+function compile(step: Compilable, wallet: string, budget: Budget, recentBlockhash: string): Compiled {
+  const [payerKey, instructions] = [new PublicKey(wallet), withBudget(step, budget)];
+  if (step.version === 1) {
+    const message = MessageV0.compile({ payerKey, recentBlockhash, instructions });
+    return { message, bytes: encodeVersion1(message, budget.units, priorityFeeOf(budget)) };
+  }
   const draft = new TransactionMessage({ payerKey, recentBlockhash, instructions });
   const tables = step.lookupTables;
   const message = tables?.length ? draft.compileToV0Message(tables) : draft.compileToLegacyMessage();
@@ -76,7 +84,7 @@ export function programsOf({ instructions, budgetFirst, version }: Compilable): 
 
 function compileIfFits(step: Compilable, wallet: string): { message: VersionedMessage; wire: Uint8Array } | undefined {
   try {
-    const { message, bytes } = compile(step, wallet, { units: MAX_COMPUTE_UNITS, price: 0n }, NO_BLOCKHASH);
+    const { message, bytes } = compile(step, wallet, LARGEST_BUDGET, NO_BLOCKHASH);
     const wire = wireOf(
       step,
       bytes,
@@ -98,7 +106,9 @@ function compileIfFits(step: Compilable, wallet: string): { message: VersionedMe
 
 /** Whether these instructions fit in one transaction, with the compute budget that the spend path adds. */
 export function fitsInTransaction(step: Compilable, wallet: string): boolean {
-  return compileIfFits(step, wallet) !== undefined;
+  if (step.lookupTables?.length) return compileIfFits(step, wallet) !== undefined;
+  const { bytes, accounts } = sizeOf(withBudget(step, LARGEST_BUDGET), wallet, step.version);
+  return bytes <= mostBytes(step) && accounts <= MOST_ACCOUNTS;
 }
 
 /** The step with the largest compute budget and no priority fee, for simulation. */

@@ -1,6 +1,10 @@
+import { PublicKey } from "@solana/web3.js";
+import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { formatAmount, formatSol, sum } from "../../src/core/amounts.ts";
 import { SYSTEM_PROGRAM } from "../../src/core/programs.ts";
+import { configOf, decodeTransaction } from "../../src/sandbox/wire.ts";
+import { fitsInTransaction, unsignedOf } from "../../src/spend/compile.ts";
 import { signerFromSeed } from "../../src/spend/signer.ts";
 import { createMint } from "../support/mints.ts";
 import { NODES, openNode, SOL } from "../support/nodes.ts";
@@ -44,9 +48,11 @@ describe.each(NODES)("on %s", (name) => {
     expect([status, forms()]).toEqual(["confirmed", ["legacy", "version 1"]]);
     expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
     const paidInFees = 100n * SOL - (await node.lamports(address)) - sum(rows.map(({ units }) => units));
-    expect(fee).toBe(formatSol(paidInFees));
+    // Surfpool runs version 1 without charging its priority fee.
+    const offered = configOf(decodeTransaction(Buffer.from(sent().find(isVersion1), "base64")).message).priorityFee;
+    expect(fee).toBe(formatSol(name === "surfpool" ? paidInFees + offered : paidInFees));
     // 62 transfers take 9,300 compute units.
-    expect(paidInFees).toBeGreaterThan(10_000n + 2790n);
+    expect(offered).toBeGreaterThan(2790n);
     const explained = await call("explain_transaction", { signature: signatureOf(sent().find(isVersion1)) });
     expect(JSON.stringify(explained)).toContain(rows[0].to);
   });
@@ -64,6 +70,30 @@ describe.each(NODES)("on %s", (name) => {
     const held = await Promise.all(rows.map(({ to }) => node.tokens(to, mint.address)));
     expect(held).toEqual(rows.map(({ units }) => units));
   });
+});
+
+test("packing counts a transaction's bytes as compiling does, to the last one", () => {
+  const keys = newRows(66).map(({ to }) => to);
+  const key = fc.constantFrom(...keys).map((address) => new PublicKey(address));
+  const meta = fc.record({ pubkey: key, isWritable: fc.boolean(), isSigner: fc.nat(40).map((draw) => draw === 0) });
+  const instruction = fc.record({
+    programId: key,
+    keys: fc.array(meta, { maxLength: 4 }),
+    data: fc.nat(140).map((length) => Buffer.alloc(length)),
+  });
+  const signers = keys.map((address) => ({ publicKey: new PublicKey(address) }));
+  fc.assert(
+    fc.property(fc.array(instruction, { maxLength: 3 }), fc.constantFrom(undefined, 1), (instructions, version) => {
+      const padded = (length) => ({
+        instructions: [...instructions, { programId: PublicKey.default, keys: [], data: Buffer.alloc(length) }],
+        version,
+        signers,
+      });
+      const room = 128 + (version ? 4096 : 1232) - unsignedOf(padded(128), keys[0]).wire.length;
+      expect([room, room + 1].map((length) => fitsInTransaction(padded(length), keys[0]))).toEqual([true, false]);
+    }),
+    { seed: 1, numRuns: 60 },
+  );
 });
 
 describe("the choice of form", () => {

@@ -1,6 +1,7 @@
-import { parseJsonWithBigInts, stringifyJsonWithBigInts } from "@solana/rpc-spec-types";
+import { stringifyJsonWithBigInts } from "@solana/rpc-spec-types";
 import { timeLeft, type Wait } from "../../core/deadline.ts";
 import { type ErrorCode, PurserError } from "../../core/errors.ts";
+import { parseExactJson } from "../../core/exact-json.ts";
 import { HttpFailure, type HttpReply } from "../../core/http.ts";
 import { traced } from "../../core/trace.ts";
 import { quoteStranger } from "../../core/untrusted.ts";
@@ -70,7 +71,7 @@ export function rateLimited(retryAfterMs: number): PassingFault {
 
 function parseBody(text: string): { result?: unknown; error?: { code?: unknown; message?: unknown } } {
   try {
-    return Object(parseJsonWithBigInts(text));
+    return Object(parseExactJson(text));
   } catch {
     return {};
   }

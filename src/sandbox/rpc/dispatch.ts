@@ -1,5 +1,6 @@
-import { parseJsonWithBigInts, stringifyJsonWithBigInts } from "@solana/rpc-spec-types";
+import { stringifyJsonWithBigInts } from "@solana/rpc-spec-types";
 import { messageOf, PurserError } from "../../core/errors.ts";
+import { parseExactJson } from "../../core/exact-json.ts";
 import type { Bank } from "../bank.ts";
 import { failureReply, INVALID_PARAMS, NotCopied, RpcFailure } from "../failure.ts";
 import { accountMethods } from "./accounts.ts";
@@ -25,7 +26,7 @@ function findMethod(name: unknown): Method {
 
 function parseRequest(body: string): { id?: unknown; method?: unknown; params?: unknown } {
   try {
-    return Object(parseJsonWithBigInts(body));
+    return Object(parseExactJson(body));
   } catch {
     throw new RpcFailure(-32700, "Parse error");
   }

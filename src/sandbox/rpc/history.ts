@@ -1,5 +1,5 @@
-import { parseJsonWithBigInts } from "@solana/rpc-spec-types";
 import { z } from "zod";
+import { parseExactJson } from "../../core/exact-json.ts";
 import type { Bank } from "../bank.ts";
 import { RpcFailure } from "../failure.ts";
 import { statusOf } from "../meta.ts";
@@ -61,7 +61,7 @@ function getTransaction(bank: Bank, wanted: string, options: z.output<typeof tra
     const problem = `Transaction version (${version}) is not supported without maxSupportedTransactionVersion: ${version}`;
     throw new RpcFailure(-32015, problem);
   }
-  const meta = parseJsonWithBigInts(landed.meta) as StoredMeta;
+  const meta = parseExactJson(landed.meta) as StoredMeta;
   return {
     slot: landed.slot,
     blockTime: landed.blockTime,

@@ -4,7 +4,8 @@ import {
   getAccountLen,
   getAccountTypeOfMintType,
 } from "@solana/spl-token";
-import { PublicKey, type TransactionInstruction } from "@solana/web3.js";
+import type { TransactionInstruction } from "@solana/web3.js";
+import { publicKeyOf } from "../../chain/public-key.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { TOKEN_2022_PROGRAM } from "../../core/programs.ts";
 import { extensionSizes } from "./extensions.ts";
@@ -18,11 +19,11 @@ export function openTokenAccount(
   token: Pick<Token, "address" | "program">,
 ): TransactionInstruction {
   return createAssociatedTokenAccountIdempotentInstruction(
-    new PublicKey(payer),
-    new PublicKey(associatedAddress(owner, token.address, token.program)),
-    new PublicKey(owner),
-    new PublicKey(token.address),
-    new PublicKey(token.program),
+    publicKeyOf(payer),
+    publicKeyOf(associatedAddress(owner, token.address, token.program)),
+    publicKeyOf(owner),
+    publicKeyOf(token.address),
+    publicKeyOf(token.program),
   );
 }
 

@@ -10,7 +10,9 @@ import {
   unpackMint,
 } from "@solana/spl-token";
 import { PublicKey } from "@solana/web3.js";
+import { LRUCache } from "lru-cache";
 import { type Account, decodeAccount, rpcAddress, toAccountInfo } from "../../chain/accounts.ts";
+import { publicKeyOf } from "../../chain/public-key.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { TOKEN_PROGRAMS } from "../../core/programs.ts";
 
@@ -56,13 +58,16 @@ export function asMint(account: Account | null): Mint | undefined {
   return mint.isInitialized ? mint : undefined;
 }
 
+/** Deriving one is the dearest part of a payment, which needs it several times. */
+const associated = new LRUCache<string, string>({ max: 1000 });
+
 export function associatedAddress(owner: string, mint: string, program: string): string {
-  return getAssociatedTokenAddressSync(
-    new PublicKey(mint),
-    new PublicKey(owner),
-    true,
-    new PublicKey(program),
-  ).toBase58();
+  const key = `${owner} ${mint} ${program}`;
+  const address =
+    associated.get(key) ??
+    getAssociatedTokenAddressSync(publicKeyOf(mint), publicKeyOf(owner), true, publicKeyOf(program)).toBase58();
+  associated.set(key, address);
+  return address;
 }
 
 /** All of an owner's token accounts, associated or not, of one mint or one token program. */

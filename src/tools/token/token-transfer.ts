@@ -9,8 +9,9 @@ import {
   getTransferFeeConfig,
   TokenError,
 } from "@solana/spl-token";
-import { type Connection, PublicKey, type TransactionInstruction } from "@solana/web3.js";
+import type { Connection, TransactionInstruction } from "@solana/web3.js";
 import { getAccount, toAccountInfo } from "../../chain/accounts.ts";
+import { publicKeyOf } from "../../chain/public-key.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { min, sum } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
@@ -77,12 +78,12 @@ async function transferFrom(
   { wallet, token, destination }: TokenPayment,
 ): Promise<TransactionInstruction> {
   const parties = [
-    new PublicKey(account),
+    publicKeyOf(account),
     token.mint.address,
-    new PublicKey(destination.address),
-    new PublicKey(wallet),
+    publicKeyOf(destination.address),
+    publicKeyOf(wallet),
   ] as const;
-  const program = new PublicKey(token.program);
+  const program = publicKeyOf(token.program);
   // Naming the fee makes the transfer fail if the issuer's fee is no longer the one that was shown.
   const instruction = getTransferFeeConfig(token.mint)
     ? createTransferCheckedWithFeeInstruction(...parties, units, token.decimals, transferFee(token, units), [], program)
