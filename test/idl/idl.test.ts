@@ -190,6 +190,26 @@ describe("the tools", () => {
     expect(await node.lamports(to)).toBe(0n);
   });
 
+  test("the owner is shown a call's accounts, and a yes covers no other bytes that its name comes to stand for", async () => {
+    purser.setPolicy({ limits: trusting.limits });
+    const [to, extra] = [newAddress(), newAddress()];
+    const accounts = JSON.stringify({ to, remaining: [{ address: extra }] });
+    const call = { ...transfer(to, 6_000_000, "shifting.json"), accounts };
+    save("shifting.json", systemIdl);
+    const asked = await purser.call("call_program", call);
+    for (const address of [to, extra]) expect.soft(asked.summary).toContain(address);
+    await decideAsOwner(purser, asked.operationId);
+
+    // System ignores a further account, so the simulation is the same, as it is where a program keeps its own records.
+    const [first] = systemIdl.instructions;
+    const more = [...first.accounts, { name: "heir", address: newAddress() }];
+    save("shifting.json", { ...systemIdl, instructions: [{ ...first, accounts: more }] });
+    const again = await purser.call("call_program", call);
+    expect([again.status, await node.lamports(to)]).toEqual(["needs_approval", 0n]);
+    await decideAsOwner(purser, again.operationId);
+    expect((await purser.call("call_program", call)).status).toBe("confirmed");
+  });
+
   test("a number past 2^53 stays exact, or is refused", async () => {
     const rich = node.newWallet();
     node.setAccount(rich.publicKey, { lamports: 2n ** 54n, owner: SYSTEM, data: Buffer.alloc(0) });

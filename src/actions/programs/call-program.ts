@@ -87,9 +87,16 @@ export const callProgram = defineWrite({
     const [wallet, { idl }] = await Promise.all([context.wallet(), getIdl(chain, settings.filesDir, program, idlFile)]);
     const described = getInstruction(idl, instruction);
     const built = buildCall(idl, described, { program, wallet, accounts, args, seed });
-    const given = Object.keys(args).length > 0 ? ` with ${quoteStranger(stringifyJsonWithBigInts(args), 600)}` : "";
+    const given =
+      Object.keys(args).length > 0 ? ` with ${quoteStranger(stringifyJsonWithBigInts(args), LONGEST_JSON)}` : "";
+    // What an unknown program does with an account shows in no effect, so the owner is told of each.
+    const more = built.instruction.keys
+      .map(({ pubkey }) => pubkey.toBase58())
+      .filter((key) => key !== program && !built.accounts.some(({ address }) => address === key));
+    const named = [...built.accounts.map(({ name, address }) => `${quoteStranger(name)} ${address}`), ...more];
+    const on = named.length > 0 ? ` Its accounts: ${named.join(", ")}.` : "";
     return {
-      summary: `Call ${quoteStranger(described.name)} of program ${program}${given}.`,
+      summary: `Call ${quoteStranger(described.name)} of program ${program}${given}.${on}`,
       steps: [{ instructions: [built.instruction], signers: built.signers, intent: {}, isUnverified: true }],
       details: { program, instruction: described.name, accounts: built.accounts },
       warnings: [UNPROVEN, ...addressWarnings(idl, program)],

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import type { Wait } from "../../core/deadline.ts";
 import { unsignedOf } from "../compile.ts";
@@ -18,5 +19,10 @@ export async function inspectUnverified(chain: Chain, step: Step, wallet: string
   const called = [...programs].map(
     (program): Reason => ({ kind: "unknown-program", program, name: chain.protocols.programName(program) }),
   );
-  return { ...inspection, isUnderstood: false, risks: [...inspection.risks, ...called] };
+  // The description can change while the owner decides, and no simulation need show that the call changed with it.
+  const digest = createHash("sha256").update(JSON.stringify(step.instructions)).digest("hex");
+  const risks = [...inspection.risks, ...called].map((risk) =>
+    risk.kind === "unknown-program" ? { ...risk, digest } : risk,
+  );
+  return { ...inspection, isUnderstood: false, risks };
 }
