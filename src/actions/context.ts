@@ -46,4 +46,7 @@ export interface Context extends Wait {
   attachImage(png: Uint8Array): void;
 }
 
-export interface PlanContext extends Context, Planning {}
+export interface PlanContext extends Context, Planning {
+  /** A preview, which must leave nothing behind. */
+  isDryRun?: boolean;
+}

@@ -57,7 +57,7 @@ export async function runWrite(
     happensOnce: action.happensOnce,
     dryRun: dryRun ?? false,
     async plan(planning) {
-      const plan = await action.plan(input, { ...context, ...planning });
+      const plan = await action.plan(input, { ...context, ...planning, isDryRun: dryRun });
       validatePlan(action.name, plan);
       return { ...plan, details: z.object(action.output).parse(plan.details) };
     },

@@ -188,8 +188,9 @@ test("a description is embedded where it fits, and is otherwise left to host", a
   ]);
 
   const long = { ...short, symbol: "BCN", description: "d".repeat(400) };
-  const { metadataFile } = await purser.call("create_token", { ...long, dryRun: true });
-  expect(await purser.call("create_token", { ...long, uri: label.uri })).toMatchObject({ metadataFile });
+  const { metadataJson } = await purser.call("create_token", { ...long, dryRun: true });
+  expect([JSON.parse(metadataJson), readdirSync(folder)]).toEqual([long, []]);
+  const { metadataFile } = await purser.call("create_token", { ...long, uri: label.uri });
   expect(JSON.parse(readFileSync(`${folder}/${metadataFile}`, "utf8"))).toEqual(long);
   expect(JSON.parse((await bare.call("create_token", long)).metadataJson)).toEqual(long);
 });

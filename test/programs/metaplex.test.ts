@@ -1,6 +1,8 @@
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { PublicKey, SystemProgram } from "@solana/web3.js";
+import { generateSigner } from "@metaplex-foundation/umi";
+import { Keypair, PublicKey, SystemProgram } from "@solana/web3.js";
 import { describe, expect, test } from "vitest";
 import { formatSol } from "../../src/core/amounts.ts";
 import { NODES, newAddress, SOL } from "../support/nodes.ts";
@@ -102,6 +104,23 @@ describe.each(programs.every(Boolean) ? NODES : [])("Metaplex on %s", async (nam
       newAuthority: friend.address,
     });
     expect((await readCollection(node, collection)).updateAuthority).toBe(friend.address);
+  });
+
+  test("a collection's own key can edit its members, so it does not follow from the operation's ID", async () => {
+    const key = generateSigner(stranger.umi);
+    await stranger.send(core.createCollection(stranger.umi, { collection: key, name: "Theirs", uri }));
+    const asset = await stranger.asset({ collection: key.publicKey });
+    const thief = makers(node, node.newWallet());
+    await thief.send(core.updateV1(thief.umi, { asset, collection: key.publicKey, authority: key, newName: "Forged" }));
+    expect((await readAsset(node, asset)).name).toBe("Forged");
+
+    const purser = await start();
+    purser.setPolicy({ limits: { SOL: { perOperation: "0.0001" } } });
+    const terms = { name: "Ours", isCollection: true, standard: "core" };
+    const [asked, { mint, operationId }] = await approved(purser, "create_nft", terms);
+    const guess = Keypair.fromSeed(createHash("sha256").update(`core ${purser.address} ${operationId}`).digest());
+    expect(mint).not.toBe(`${guess.publicKey}`);
+    expect([asked.mint, (await readCollection(node, mint)).updateAuthority]).toEqual([undefined, purser.address]);
   });
 
   test("the Core NFT that the owner approves is the one made; it is locked, and burnt unasked", async () => {

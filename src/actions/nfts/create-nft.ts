@@ -79,7 +79,7 @@ export const createNft = defineWrite({
     if (isCore && isCollection && collection)
       throw new PurserError("INVALID_INPUT", "A Core collection cannot join another.", "Leave collection out.");
     const mostBytes = isCore ? MOST_CORE_URI_BYTES : metadata.MOST_URI_BYTES;
-    const { uri, words, deliver } = linkDocument(input, mostBytes, context.settings.filesDir);
+    const { uri, words, deliver } = linkDocument(input, mostBytes, context);
     const { chain, operationId } = context;
     const wallet = await context.wallet();
     const order = { wallet, seed: operationId, name, uri, collection, isCollection };
@@ -109,5 +109,9 @@ export const createNft = defineWrite({
       warnings,
     };
   },
-  report: (outcome, { rent }, { standard }) => reportCreation(outcome, rent, standard),
+  report(outcome, { rent }, { standard, isCollection }) {
+    // Each try at a Core collection has a new address.
+    const isUnsettled = standard === "core" && isCollection && !["confirmed", "pending"].includes(outcome.status);
+    return { ...reportCreation(outcome, rent, standard), ...(isUnsettled && { mint: undefined }) };
+  },
 });

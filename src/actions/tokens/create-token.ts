@@ -66,7 +66,7 @@ export const createToken = defineWrite({
     const { chain, operationId } = context;
     const isClassic = standard === "metaplex";
     const mostBytes = isClassic ? MOST_BYTES.uri : metadata.MOST_URI_BYTES;
-    const { uri, words, deliver } = linkDocument(input, mostBytes, context.settings.filesDir);
+    const { uri, words, deliver } = linkDocument(input, mostBytes, context);
     const wallet = await context.wallet();
     const [{ address, instructions, rent }, own, rentMinimum] = await Promise.all([
       (isClassic ? createClassicMint : createMint)(chain, { ...input, wallet, seed: operationId, uri, supply }),

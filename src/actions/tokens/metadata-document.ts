@@ -7,6 +7,7 @@ import type { Outcome } from "../../spend/outcome.ts";
 import { rentPaid } from "../../spend/rent-paid.ts";
 import { placeNewFile, writeNewFile } from "../../tools/books/new-file.ts";
 import { embed, type MetadataDocument } from "../../tools/metaplex/document.ts";
+import type { PlanContext } from "../context.ts";
 import { unlessDefault } from "./metadata-fields.ts";
 
 export const documentFields = { metadataFile: z.string().optional(), metadataJson: z.string().optional() };
@@ -14,7 +15,7 @@ export const documentFields = { metadataFile: z.string().optional(), metadataJso
 const EMBEDDED =
   "Its description and image are inside its URI, which some wallets do not read. A hosted uri suits all.";
 
-/** Named by its content, so that a dry run, an approval and a repeat all leave the one file. */
+/** Named by its content, so that an approval and a repeat leave the one file. */
 function write(folder: string, json: string): string {
   const name = `metadata-${createHash("sha256").update(json).digest("hex").slice(0, 12)}.json`;
   const path = join(folder, name);
@@ -35,8 +36,9 @@ interface Linked {
 export function linkDocument(
   { uri = "", name, symbol, description, image }: MetadataDocument & { uri?: string },
   mostUriBytes: number,
-  filesDir: string | undefined,
+  { settings, isDryRun }: PlanContext,
 ): Linked {
+  const filesDir = isDryRun ? undefined : settings.filesDir;
   const words = uri && `URI ${quoteStranger(uri, uri.length)}`;
   if (!description && !image) return { uri, words, deliver: () => ({ details: {}, warnings: [] }) };
 

@@ -97,12 +97,17 @@ export interface NewCoreItem {
   rent: bigint;
 }
 
-/** The new account must sign, so its key comes from `seed`: a rebuilt plan makes the same one. It has no power afterwards. */
+/**
+ * The new account must sign. An NFT's key comes from `seed`, so that a rebuilt plan makes the same one. A collection's
+ * key can edit its members for ever, so it is random and is thrown away.
+ */
 export async function createCoreItem(
   chain: Chain,
   { seed, isCollection, ...order }: Omit<NewItem, "address"> & { seed: string; isCollection?: boolean },
 ): Promise<NewCoreItem> {
-  const key = Keypair.fromSeed(createHash("sha256").update(`core ${order.wallet} ${seed}`).digest());
+  const key = isCollection
+    ? Keypair.generate()
+    : Keypair.fromSeed(createHash("sha256").update(`core ${order.wallet} ${seed}`).digest());
   const item = { ...order, address: key.publicKey.toBase58() };
   const size = FIXED_BYTES[isCollection ? "collection" : "asset"] + Buffer.byteLength(order.name + order.uri);
   return {
