@@ -173,6 +173,10 @@ test("a Core NFT reads as the program left it, with its collection's plugins", a
   expect(positions).toMatchObject([
     { kind: "nft", address: input.token, note: expect.stringContaining("not counted") },
   ]);
+  const period = { owner: input.to, since: "2020-01-01", until: "2099-01-01" };
+  expect((await purser.call("get_statement", period)).positions).toMatchObject([
+    { kind: "nft", address: input.token, holdings: [{ token: input.token, amount: "1" }] },
+  ]);
   expect(await purser.refusal("transfer", { ...input, to })).toContain(`is held by ${input.to}`);
 });
 

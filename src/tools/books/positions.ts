@@ -2,6 +2,7 @@ import type { Chain } from "../../chain/rpc/connection.ts";
 import { formatAmount, SOL_DECIMALS } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
+import { CORE_PROGRAM } from "../metaplex/core/layouts.ts";
 import { heldTokensOf } from "../token/holdings.ts";
 import { getTokens } from "../token/tokens.ts";
 import { assetOf } from "./entries.ts";
@@ -15,7 +16,7 @@ export interface PositionRow {
   note?: string;
 }
 
-/** What an owner has now in the protocols whose deposits a statement books. `notes` names any that could not be read. */
+/** An owner's Core NFTs, and what it has now in the protocols whose deposits a statement books. `notes` names any unread. */
 export async function getOpenPositions(
   chain: Chain,
   { owner, token: only }: Scope,
@@ -23,7 +24,9 @@ export async function getOpenPositions(
   const notes: string[] = [];
   const held = heldTokensOf(chain, owner);
   const lists = chain.protocols.all.map(async (protocol) => {
-    if (!protocol.positionEvent || !protocol.positions) return [];
+    // A Core NFT has no token account, so it is in no balance either.
+    const isListed = protocol.positionEvent || protocol.programs.includes(CORE_PROGRAM);
+    if (!isListed || !protocol.positions) return [];
     const found = await protocol.positions(chain, owner, held).catch((error: unknown) => {
       if (!(error instanceof PurserError) || error.code === "CANCELLED") throw error;
       notes.push(`Positions in ${protocol.name} could not be read.`);
