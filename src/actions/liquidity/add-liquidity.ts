@@ -3,7 +3,7 @@ import { min, U64_MAX } from "../../core/amounts.ts";
 import { PurserError } from "../../core/errors.ts";
 import { asSpent, resolveToken, SOL } from "../../core/known-tokens.ts";
 import { TOKEN_2022_PROGRAM } from "../../core/programs.ts";
-import { liquidityFor, Q128 } from "../../tools/meteora/curve.ts";
+import { ageOf, liquidityFor, Q128 } from "../../tools/meteora/curve.ts";
 import { createPosition, addLiquidity as instruction } from "../../tools/meteora/instructions.ts";
 import { tokenAccountRent } from "../../tools/token/open-token-account.ts";
 import { transferFee } from "../../tools/token/token-transfer.ts";
@@ -18,6 +18,8 @@ import { slippageBps } from "../swap/terms.ts";
 import { costOf, depositStep, newPosition, POSITION_BYTES, tokenWarnings } from "./deposit.ts";
 import { checkPrice } from "./price.ts";
 import { readPool } from "./read-pool.ts";
+
+const NOT_OPEN = "The pool has yet to open, and nothing can be taken out of it until it does.";
 
 /** The most of a token that an approval leaves for the pool. That of SOL includes a new position's rent. */
 async function approvedFor({ chain, approvedSpends }: PlanContext, { id }: Side, isNew: boolean): Promise<bigint> {
@@ -77,6 +79,7 @@ export const addLiquidity = defineWrite({
     const at = { ...atPool, ...(own ? { nft: own.nft, nftAccount: own.nftAccount } : newPosition()) };
     const adding = instruction(at, liquidity, [fundings[0].amount, fundings[1].amount]);
     const calls = own ? [adding] : [createPosition(at), adding];
+    const waits = ageOf(pool, sides[0].token.clock) < 0n ? [NOT_OPEN] : [];
     return {
       summary: `Add ${show(given.amount, sides[named])} and at most ${show(matching.amount, sides[other])} to Meteora pool ${pool.address}. Its price is ${price.inWords}.`,
       steps: [await depositStep(chain, { at, sides, fundings, expected, price }, calls, POSITION_BYTES)],
@@ -90,9 +93,9 @@ export const addLiquidity = defineWrite({
           maxAmount: formatTokens(fundings[side].amount, sides[side].token),
         })),
       },
-      warnings: [...price.warnings, ...tokenWarnings(sides)],
-      concerns: price.concerns,
-      exchange: { slippageBps, priceImpactPercent: 0 },
+      warnings: [...price.warnings, ...waits, ...tokenWarnings(sides)],
+      concerns: [...price.concerns, ...waits],
+      exchange: { slippageBps, priceImpactPercent: price.lossPercent ?? 0 },
     };
   },
   // A new position has another NFT at each try.

@@ -1,6 +1,6 @@
 import { formatAmount, max, min } from "../../core/amounts.ts";
 import { getDollarPrices } from "../../spend/policy/dollar-prices.ts";
-import { type Curve, parityOf } from "../../tools/meteora/curve.ts";
+import { type Curve, lossPercent, parityOf } from "../../tools/meteora/curve.ts";
 import { plainToken } from "../../tools/token/tokens.ts";
 import type { Side } from "../../tools/trade/pair.ts";
 import type { Context } from "../context.ts";
@@ -11,6 +11,7 @@ export type Sides = [Side, Side];
 const FAR_PERCENT = 5n;
 const DIGITS = 8;
 const PLACES = 60;
+const PARTS = 1e12;
 
 export interface PoolPrice {
   /** Whole tokens of B for one of A. */
@@ -18,6 +19,8 @@ export interface PoolPrice {
   inWords: string;
   /** Whether a dependable market price is near it. If not, others may be able to take what is put in for nothing. */
   isVouchedFor: boolean;
+  /** Where it is vouched for, what a deposit still loses at the market's price. */
+  lossPercent?: number;
   warnings: string[];
   concerns: string[];
 }
@@ -50,7 +53,10 @@ export async function checkPrice(context: Context, curve: Curve, [a, b]: Sides):
     return { ...told, warnings: [warning] };
   }
   const market = ratio(usdA, usdB);
-  if (max(own, market) * 100n <= min(own, market) * (100n + FAR_PERCENT)) return { ...told, isVouchedFor: true };
+  if (max(own, market) * 100n <= min(own, market) * (100n + FAR_PERCENT)) {
+    const root = BigInt(Math.round(Math.sqrt(Number(market) / Number(own)) * PARTS));
+    return { ...told, isVouchedFor: true, lossPercent: lossPercent(curve, (curve.sqrtPrice * root) / BigInt(PARTS)) };
+  }
   return {
     ...told,
     warnings: [`The pool's price is far from the market's, which is ${say(market)}. Traders will take the difference.`],

@@ -1,4 +1,5 @@
-import { min, U64_MAX } from "../../core/amounts.ts";
+import type { Clock } from "../../chain/accounts.ts";
+import { max, min, U64_MAX } from "../../core/amounts.ts";
 import type { Pool, PoolPosition } from "./layouts.ts";
 
 // A price is B's base units for one of A's. Its square root and liquidity both have 64 binary places.
@@ -83,6 +84,20 @@ export function outputFor(curve: Curve, sellsA: boolean, amount: bigint): bigint
 
 /** Amounts of A and B that are worth the same at the pool's price. */
 export const parityOf = ({ sqrtPrice }: Pick<Curve, "sqrtPrice">): Amounts => [Q128, sqrtPrice ** 2n];
+
+/** What a deposit loses as traders take the pool to `market`, a square root. In a narrow range that is the whole gap. */
+export function lossPercent(curve: Curve, market: bigint): number {
+  const worthAt = (sqrtPrice: bigint): bigint => {
+    const [a, b] = amountsOf({ ...curve, sqrtPrice }, Q128 * Q128, "out");
+    return a * market ** 2n + b * Q128;
+  };
+  const [before, after] = [worthAt(curve.sqrtPrice), worthAt(max(curve.sqrtMinPrice, min(market, curve.sqrtMaxPrice)))];
+  return before > after ? Number(((before - after) * 10_000n) / before) / 100 : 0;
+}
+
+/** Slots or seconds since the pool opened. Until it does, it takes deposits but neither trades nor pays them back. */
+export const ageOf = (pool: Pool, clock: Clock): bigint =>
+  (pool.countsSeconds ? clock.unixSeconds : clock.slot) - pool.activationPoint;
 
 /** The trading fees that a position can claim. Locked liquidity earns them too. */
 export function feesOf(pool: Pool, position: PoolPosition): Amounts {

@@ -5,7 +5,7 @@ import { PurserError } from "../../core/errors.ts";
 import { transferFee } from "../token/token-transfer.ts";
 import type { Token } from "../token/tokens.ts";
 import { BPS, type Pair, show } from "../trade/pair.ts";
-import { divideUp, FEES_IN_BOTH, outputFor, parityOf } from "./curve.ts";
+import { ageOf, divideUp, FEES_IN_BOTH, outputFor, parityOf } from "./curve.ts";
 import type { Pool } from "./layouts.ts";
 import { FEE_PARTS, tradingFee } from "./trading-fee.ts";
 
@@ -29,7 +29,7 @@ export function swapOutput(pool: Pool, sellsA: boolean, amount: bigint, fee: big
 }
 
 function feeNow(pool: Pool, sellsA: boolean, clock: Clock): bigint {
-  const age = (pool.countsSeconds ? clock.unixSeconds : clock.slot) - pool.activationPoint;
+  const age = ageOf(pool, clock);
   if (pool.isDisabled || age < 0n)
     throw new PurserError("UNSUPPORTED", `Pool ${pool.address} is not open for trading.`, "Try again later.");
   const fee = tradingFee(pool, sellsA, age);
