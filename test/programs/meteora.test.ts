@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { deriveCustomizablePoolAddress, derivePositionAddress, getUnClaimLpFee } from "@meteora-ag/cp-amm-sdk";
 import { createInitializeTransferFeeConfigInstruction, ExtensionType } from "@solana/spl-token";
 import { PublicKey } from "@solana/web3.js";
@@ -6,7 +8,7 @@ import { EXAMPLE } from "../../src/actions/examples.ts";
 import { bn } from "../liquidity/makers.ts";
 import { createMint } from "../support/mints.ts";
 import { NODES, SOL } from "../support/nodes.ts";
-import { runExamples } from "../support/purser.ts";
+import { runExamples, tempFolder } from "../support/purser.ts";
 import { findProgram } from "./binary.ts";
 import { inVault, openMeteoraNode, openPool, startAlone, startWithCoin, stateOf, WSOL } from "./meteora-setup.ts";
 
@@ -117,16 +119,26 @@ describe.each(program ? NODES : [])("a pool on %s", (name) => {
   });
 
   test("a statement books deposits and withdrawals, and lists what is still in the pool", async () => {
-    const period = { since: "2000-01-01", until: "2100-01-01" };
-    const { entries } = await maker.call("get_statement", { ...period, token: coin.address });
-    const booked = entries.filter(({ counterparty }) => counterparty === pool);
+    // A result shows only the first entries, so the whole is read from a file. The wallets were funded without a
+    // transaction, which only a server that knows it is on the sandbox accepts: `maker` takes it for a local node.
+    const folder = tempFolder();
+    const reader = await node.start({ PURSER_FILES_DIR: folder });
+    async function statementOf({ address: owner }) {
+      const file = `${owner}.json`;
+      await reader.call("get_statement", { since: "2000-01-01", until: "2100-01-01", owner, file });
+      const statement = JSON.parse(readFileSync(join(folder, file), "utf8"));
+      // Surfpool still reports the burnt NFT among the closing transaction's balances.
+      if (name === "sandbox") expect(statement).toMatchObject({ complete: true, reasons: [] });
+      return statement;
+    }
+    const { entries } = await statementOf(maker);
+    const booked = entries.filter(({ token, counterparty }) => token === coin.address && counterparty === pool);
     expect(booked.map(({ kind }) => kind).join()).toBe("deposit,deposit,withdrawal,withdrawal,withdrawal");
     expect(booked[0].amount).toBe("-1000");
-    const sol = await maker.call("get_statement", { ...period, token: "SOL" });
-    expect([...entries, ...sol.entries].filter(({ kind }) => ["swap", "sent"].includes(kind))).toEqual([]);
-    const deposits = sol.entries.filter(({ kind }) => kind === "deposit");
+    expect(entries.filter(({ kind }) => ["swap", "sent"].includes(kind))).toEqual([]);
+    const deposits = entries.filter(({ token, kind }) => token === "SOL" && kind === "deposit");
     expect(deposits.map(({ amount }) => amount)).toEqual(["-10", "-2"]);
-    expect((await buyer.call("get_statement", period)).positions).toMatchObject([{ kind: "pool", address: pool }]);
+    expect((await statementOf(buyer)).positions).toMatchObject([{ kind: "pool", address: pool }]);
   });
 
   test("locked liquidity stays in, is not counted, and still earns", async () => {
