@@ -91,6 +91,8 @@ export interface Protocol {
   /** By program, then by code. */
   errors?: Record<string, Record<number, ProgramError>>;
   positions?(chain: Chain, owner: string, held: HeldTokens): Promise<Position[]>;
+  /** In words, what the holder of this token controls. Only a built-in protocol has it. */
+  controlledBy?(mint: string, mintAuthority: string | undefined): string | undefined;
   /** For `get_wallet`. Only a built-in protocol has it. */
   allowances?(chain: Chain, spender: string): Promise<Allowance[]>;
 }

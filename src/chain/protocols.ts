@@ -96,6 +96,10 @@ export class Protocols {
     return [...assets, { token: SOL, units: account.lamports, owner: account.address }];
   }
 
+  controlledBy(mint: string, mintAuthority: string | undefined): string | undefined {
+    return this.all.flatMap((protocol) => protocol.controlledBy?.(mint, mintAuthority) ?? [])[0];
+  }
+
   errorOf(program: string, code: number): ProgramError | undefined {
     return this.of(program)?.errors?.[program]?.[code];
   }

@@ -29,7 +29,7 @@ export const protocolForm = z.strictObject({
     .record(address, z.record(z.string(), z.strictObject({ reason: text, lacksFunds: z.boolean().optional() })))
     .optional(),
   positions: handler,
-} satisfies FormOf<Omit<Protocol, "allowances" | "ownerEvent" | "positionEvent">>);
+} satisfies FormOf<Omit<Protocol, "allowances" | "controlledBy" | "ownerEvent" | "positionEvent">>);
 
 const instructionForm = z.strictObject({
   kind: z.enum(INSTRUCTION_KINDS),

@@ -7,6 +7,7 @@ import { findExposures } from "../../src/spend/exposure/exposed-accounts.ts";
 import { replayWallet } from "../multisig/replay.ts";
 import { createMint } from "../support/mints.ts";
 import { newAddress, openNode } from "../support/nodes.ts";
+import { decideAsOwner } from "../support/owner.ts";
 import { startPrices } from "../support/prices.ts";
 import { newHome } from "../support/purser.ts";
 import { startRelay } from "../support/relay.ts";
@@ -136,6 +137,21 @@ test("a swap's route that is given a position could empty it for its NFT's holde
   const { purser } = await replay(adding, "1", { actions: [exposures] });
   expect((await purser.call("exposures", { signer: purser.address })).powers).toEqual(["NFT holder"]);
   expect((await purser.call("exposures", { signer: newAddress() })).powers).toEqual([]);
+});
+
+test("sending or burning a position's NFT is put to the owner as what it is, whatever its limit", async () => {
+  const { purser } = await replay(adding);
+  const [token, position] = [1, 6].map((at) => accountsIn(opening.calls)[at]);
+  purser.setPolicy({ limits: { SOL: { perDay: "1" }, [token]: { perDay: "1" } } });
+  for (const [tool, input] of [
+    ["transfer", { to: newAddress() }],
+    ["burn_tokens", {}],
+  ]) {
+    const { status, operationId } = await purser.call(tool, { ...input, token, amount: "1" });
+    expect(status).toBe("needs_approval");
+    const { reasons } = await decideAsOwner(purser, operationId, false);
+    expect(reasons.join(" ")).toContain(`token ${token}, which controls Meteora DAMM v2 position ${position}`);
+  }
 });
 
 test("without the program, create_pool says how to get it", async () => {

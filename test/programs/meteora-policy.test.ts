@@ -1,11 +1,16 @@
+import { derivePositionAddress, derivePositionNftAccount } from "@meteora-ag/cp-amm-sdk";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { TOKEN_PROGRAM_ID } from "@solana/spl-token";
+import { PublicKey, Transaction } from "@solana/web3.js";
 import { beforeAll, describe, expect, test } from "vitest";
+import { removeLiquidity } from "../../src/tools/meteora/instructions.ts";
 import { newAddress, SOL } from "../support/nodes.ts";
 import { decideAsOwner } from "../support/owner.ts";
 import { startPrices } from "../support/prices.ts";
 import { startRelay } from "../support/relay.ts";
 import { findProgram } from "./binary.ts";
-import { inVault, openMeteoraNode, openPool, startAlone, startWithCoin, WSOL } from "./meteora-setup.ts";
+import { inVault, openMeteoraNode, openPool, startAlone, startWithCoin, stateOf, WSOL } from "./meteora-setup.ts";
+import { PROGRAMS } from "./programs.js";
 
 const program = findProgram("Meteora");
 const ASK = { limits: {} };
@@ -107,6 +112,51 @@ describe.runIf(program)("pools and the owner", () => {
     }
     expect(await inVault(node, pool, WSOL)).toBe(13n * SOL);
     expect(await node.tokens(maker.address, coin.address)).toBe(999_000_000_000n);
+  });
+
+  test("with Meteora trusted, another's transaction that reaches a position is still put to the owner", async () => {
+    const { maker, coin, pool, opened, trader } = await busyPool();
+    await trader.call("wrap_sol", { amount: "1" });
+    const nft = new PublicKey(opened.positionNft);
+    const position = derivePositionAddress(nft);
+    const tokens = [coin.address, WSOL].map((address) => ({ address, program: `${TOKEN_PROGRAM_ID}` }));
+    const at = { wallet: trader.address, pool, tokens, nft: `${nft}`, nftAccount: `${derivePositionNftAccount(nft)}` };
+    const { unlockedLiquidity } = await stateOf(node, "position", position);
+    // It pays into the trader's accounts, and the maker signs.
+    const emptying = removeLiquidity(at, BigInt(`${unlockedLiquidity}`), [0n, 0n]);
+    emptying.keys.find(({ isSigner }) => isSigner).pubkey = maker.wallet.publicKey;
+    const { value } = await node.rpc("getLatestBlockhash");
+    const built = new Transaction({ feePayer: maker.wallet.publicKey, recentBlockhash: value.blockhash }).add(emptying);
+    const transaction = built.serialize({ requireAllSignatures: false }).toString("base64");
+    maker.setPolicy({ limits: { SOL: { perDay: "50" } }, trustedPrograms: [PROGRAMS.Meteora], overLimit: "refuse" });
+    expect(await maker.refusal("send_transaction", { transaction })).toMatch(
+      new RegExp(`^POLICY_REFUSED.*${position}, whose NFT holder is the wallet`, "s"),
+    );
+    expect(await inVault(node, pool, WSOL)).toBe(10n * SOL);
+  });
+
+  test("a deposit is put to the owner where a narrow range makes it lose, or the pool has yet to open", async () => {
+    const prices = await startPrices();
+    const { coin, pool } = await openPool(node);
+    const adder = await startAlone(node, prices.settings);
+    await coin.give(adder.address, 10n ** 9n);
+    prices.listed[coin.address] = { usd: "0.955" };
+    adder.setPolicy({ limits: { SOL: { perDay: "50" }, [coin.address]: { perDay: "5000" } }, recipients: [] });
+    const stored = await node.account(pool);
+    const [LOWEST, HIGHEST, OPENS_AT] = [424, 440, 472];
+    async function warningsWith(...fields) {
+      const data = Buffer.from(stored.data);
+      for (const [offset, bytes] of fields) data.set(bytes, offset);
+      node.setAccount(pool, { ...stored, data });
+      return (await adder.call("add_liquidity", { pool, token: "SOL", amount: "1", dryRun: true })).warnings.join(" ");
+    }
+    const { sqrtPrice } = await stateOf(node, "pool", pool);
+    const near = (parts) => sqrtPrice.add(sqrtPrice.divn(parts)).toArray("le", 16);
+    expect(await warningsWith()).not.toContain("approval");
+    expect(await warningsWith([LOWEST, near(-10_000)], [HIGHEST, near(1_000_000)])).toMatch(
+      /approval.*price impact of 4\.4\d*%/,
+    );
+    expect(await warningsWith([OPENS_AT, [0, 0, 0, 0, 1]])).toMatch(/approval.*has yet to open/);
   });
 
   test("a position that is given away is an outflow, and is then its new holder's", async () => {

@@ -12,6 +12,7 @@ import { type Simulation, simulate, type UnsignedTransaction } from "./simulate.
 export interface Examination extends Simulation {
   effects: Effects;
   display: Display;
+  tokens: Setting["tokens"];
 }
 
 /** Simulates a transaction and works out what it does to the wallet. */
@@ -51,5 +52,5 @@ export async function examine(
     tokens,
     rentPerByte,
   };
-  return { ...simulation, display, effects: effectsOf(transitions, setting) };
+  return { ...simulation, display, tokens, effects: effectsOf(transitions, setting) };
 }

@@ -37,7 +37,7 @@ async function walletAndMultisigs(chain: Chain, wallet: string, holders: string[
 }
 
 /** A protocol names a mint as an authority where whoever holds that token has the power. A route need only read it. */
-async function heldMints(chain: Chain, wallet: string, states: Account[]): Promise<string[]> {
+export async function heldMints(chain: Chain, wallet: string, states: Account[]): Promise<string[]> {
   const holders = states
     .filter(({ owner }) => !TOKEN_PROGRAMS.includes(owner))
     .flatMap((state) => Object.values(chain.protocols.authoritiesOf(state)));

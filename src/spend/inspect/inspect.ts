@@ -10,6 +10,7 @@ import { type Examination, examine } from "../effects/examine.ts";
 import type { UnsignedTransaction } from "../effects/simulate.ts";
 import type { Step } from "../plan.ts";
 import type { Reason } from "../policy/reasons.ts";
+import { bearerRisks } from "./bearer-risks.ts";
 import { type Reading, risksOf } from "./risks.ts";
 
 export interface Inspecting {
@@ -83,6 +84,7 @@ export async function inspect(
       decimals,
     )) ?? BASE_UNIT_WORDS;
   const scene = { payer, holdings, words, protocols };
-  const risks = risksOf(readings, transaction.inner, { ...examination, wallet, step, scene });
+  const examined = { ...examination, wallet, step, scene, isUnderstood };
+  const risks = [...risksOf(readings, transaction.inner, examined), ...(await bearerRisks(chain, examined))];
   return { ...examination, transaction, holdings, words, isUnderstood, risks };
 }

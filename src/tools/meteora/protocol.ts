@@ -6,6 +6,7 @@ import type { HeldTokens, Position, PositionEvent, Protocol } from "../../chain/
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { asSpent } from "../../core/known-tokens.ts";
 import { getTokenWords } from "../token/token-words.ts";
+import { POOL_AUTHORITY, positionAddress } from "./addresses.ts";
 import { type Amounts, amountsOf, feesOf } from "./curve.ts";
 import { asPool, asPosition, METEORA_PROGRAM, type Pool, type PoolPosition } from "./layouts.ts";
 import { getHeldPositions } from "./pools.ts";
@@ -114,4 +115,6 @@ export const meteora: Protocol = {
     },
   },
   positions,
+  controlledBy: (mint, authority) =>
+    authority === POOL_AUTHORITY ? `${NAME} position ${positionAddress(mint)}` : undefined,
 };
