@@ -190,8 +190,11 @@ describe("the tools", () => {
     expect(await node.lamports(to)).toBe(0n);
   });
 
-  test("the owner is shown a call's accounts, and a yes covers no other bytes that its name comes to stand for", async () => {
-    purser.setPolicy({ limits: trusting.limits });
+  test.each([
+    ["an unknown program", { limits: trusting.limits }],
+    ["a trusted program", { ...trusting, recipients: [] }],
+  ])("the owner is shown the accounts of a call to %s, and a yes covers no other bytes", async (_, policy) => {
+    purser.setPolicy(policy);
     const [to, extra] = [newAddress(), newAddress()];
     const accounts = JSON.stringify({ to, remaining: [{ address: extra }] });
     const call = { ...transfer(to, 6_000_000, "shifting.json"), accounts };
@@ -202,10 +205,11 @@ describe("the tools", () => {
 
     // System ignores a further account, so the simulation is the same, as it is where a program keeps its own records.
     const [first] = systemIdl.instructions;
-    const more = [...first.accounts, { name: "heir", address: newAddress() }];
-    save("shifting.json", { ...systemIdl, instructions: [{ ...first, accounts: more }] });
+    const heir = { name: "heir", address: newAddress() };
+    save("shifting.json", { ...systemIdl, instructions: [{ ...first, accounts: [...first.accounts, heir] }] });
     const again = await purser.call("call_program", call);
     expect([again.status, await node.lamports(to)]).toEqual(["needs_approval", 0n]);
+    expect(again.summary).toContain(heir.address);
     await decideAsOwner(purser, again.operationId);
     expect((await purser.call("call_program", call)).status).toBe("confirmed");
   });

@@ -1,5 +1,6 @@
+import { createHash } from "node:crypto";
 import type { Terms } from "../journal/records.ts";
-import type { Units } from "../plan.ts";
+import type { Plan, Units } from "../plan.ts";
 import type { Proposal } from "../proposal.ts";
 
 const asText = (units: Units): Record<string, string> =>
@@ -7,6 +8,12 @@ const asText = (units: Units): Record<string, string> =>
 
 export const asUnits = (text: Record<string, string>): Units =>
   Object.fromEntries(Object.entries(text).map(([key, value]) => [key, BigInt(value)]));
+
+/** A description can change while the owner decides, and no simulation need show that the call changed with it. */
+function digestOf({ steps }: Plan): string | undefined {
+  const described = steps.flatMap(({ isUnverified, instructions }) => (isUnverified ? instructions : []));
+  return described.length > 0 ? createHash("sha256").update(JSON.stringify(described)).digest("hex") : undefined;
+}
 
 export function termsOf(proposal: Proposal): Terms {
   return {
@@ -17,6 +24,7 @@ export function termsOf(proposal: Proposal): Terms {
     ),
     authorityChanges: proposal.authorityChanges.map((change) => JSON.stringify(change)),
     fee: String(proposal.fee),
+    digest: digestOf(proposal.plan),
   };
 }
 
@@ -26,6 +34,7 @@ const atMost = (these: Record<string, string>, those: Record<string, string>): b
 /** Whether a rebuilt operation is in no way worse for the owner than the one approved. */
 export function isWithin(now: Terms, approved: Terms): boolean {
   return (
+    now.digest === approved.digest &&
     atMost(now.outflows, approved.outflows) &&
     atMost(now.payments, approved.payments) &&
     atMost(approved.receives, now.receives) &&

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import type { Wait } from "../../core/deadline.ts";
 import { unsignedOf } from "../compile.ts";
@@ -19,10 +18,5 @@ export async function inspectUnverified(chain: Chain, step: Step, wallet: string
   const called = [...programs].map(
     (program): Reason => ({ kind: "unknown-program", program, name: chain.protocols.programName(program) }),
   );
-  // The description can change while the owner decides, and no simulation need show that the call changed with it.
-  const digest = createHash("sha256").update(JSON.stringify(step.instructions)).digest("hex");
-  const risks = [...inspection.risks, ...called].map((risk) =>
-    risk.kind === "unknown-program" ? { ...risk, digest } : risk,
-  );
-  return { ...inspection, isUnderstood: false, risks };
+  return { ...inspection, isUnderstood: false, risks: [...inspection.risks, ...called] };
 }

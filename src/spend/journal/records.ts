@@ -38,6 +38,8 @@ export interface Terms {
   payments: Record<string, string>;
   authorityChanges: string[];
   fee: string;
+  /** The SHA-256 of the instructions that a stranger's description made. An approval covers no others. */
+  digest?: string;
 }
 
 /** What the owner is shown beside the summary, in whole tokens. */

@@ -29,8 +29,7 @@ export type Reason =
   | { kind: "issuer-exposed"; token: string; power: string }
   | { kind: "shared-account-exposed"; account: string }
   | { kind: "earlier-shortfall"; shortfall: Shortfall }
-  /** With `digest`, the SHA-256 of the instructions, an approval covers no others. */
-  | { kind: "unknown-program"; program: string; name?: string; digest?: string }
+  | { kind: "unknown-program"; program: string; name?: string }
   | { kind: "authority-change"; change: AuthorityChange }
   /** `act` is the decoded instruction in words, without its subject: "freeze token account …". */
   | { kind: "authority-use"; act: string }
