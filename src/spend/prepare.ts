@@ -62,10 +62,14 @@ export interface Preparing extends Wait, ExposureRules, Bidding {
   approvedFee?: bigint;
 }
 
-type InspectedStep = Pick<
-  Inspection,
-  "effects" | "transitions" | "unitsConsumed" | "display" | "isUnderstood" | "risks"
-> & { exposure: LimitedExposure };
+/** Only what pricing needs. In a long plan, the instructions and accounts of every step would be most of the memory. */
+interface InspectedStep extends Pick<Inspection, "effects" | "unitsConsumed" | "display" | "risks"> {
+  exposure: LimitedExposure;
+  /** The wallet's lamports on each side of the simulation. */
+  lamports: { before: bigint; after: bigint };
+  baseFee: bigint;
+  mayDiffer: boolean;
+}
 
 /** A few random spare units give two equal payments in one block different signatures. */
 function budgetOf(unitsConsumed: bigint, bid: bigint, mostPriority: bigint): Budget {
@@ -74,10 +78,9 @@ function budgetOf(unitsConsumed: bigint, bid: bigint, mostPriority: bigint): Bud
 }
 
 /** The SOL left for priority fees, which must not take the wallet under the rent minimum. `all` leaves none. */
-function spareLamports(examined: InspectedStep[], wallet: string, rentMinimum: bigint): bigint {
-  const sides = examined.flatMap(({ transitions }) => transitions.filter(({ address }) => address === wallet));
-  const balance = sides[0]?.before?.lamports ?? 0n;
-  const left = balance + sum(sides.map(({ before, after }) => (after?.lamports ?? 0n) - (before?.lamports ?? 0n)));
+function spareLamports(examined: InspectedStep[], rentMinimum: bigint): bigint {
+  const balance = examined[0]?.lamports.before ?? 0n;
+  const left = balance + sum(examined.map(({ lamports }) => lamports.after - lamports.before));
   // Each step was simulated alone, against the whole balance.
   if (left < 0n) {
     const problem = `This needs ${formatSol(balance - left)} SOL with fees and rent, and the wallet has ${formatSol(balance)}.`;
@@ -87,14 +90,8 @@ function spareLamports(examined: InspectedStep[], wallet: string, rentMinimum: b
 }
 
 /** The fee is taken before anything runs, so SOL that comes back later cannot pay it. */
-function spareAtPeak(
-  { upFront }: Step,
-  { transitions, effects }: InspectedStep,
-  wallet: string,
-  rentMinimum: bigint,
-): bigint {
-  const balance = transitions.find(({ address }) => address === wallet)?.before?.lamports ?? 0n;
-  return balance - feeOf(transitions) - max(rentMinimum, (upFront ?? 0n) + effects.othersRent);
+function spareAtPeak({ upFront }: Step, { lamports, baseFee, effects }: InspectedStep, rentMinimum: bigint): bigint {
+  return lamports.before - baseFee - max(rentMinimum, (upFront ?? 0n) + effects.othersRent);
 }
 
 /** A route can take nothing in the simulation and the whole amount on landing, so what it may take is what counts. */
@@ -120,13 +117,17 @@ async function inspectAll(steps: Step[], preparing: Preparing): Promise<Inspecte
       if (!step.isUnverified) checkIntent(own, step.intent, examined.display);
       const exposure = await limitExposure(step, examined, preparing);
       progress("Simulated", ++done, steps.length);
-      // Nothing below reads the instructions, and in a long plan they are most of the memory.
       const { transitions, unitsConsumed, isUnderstood, risks } = examined;
       const [effects, display] = [
         commitment?.addedTo(own) ?? own,
         { ...commitment?.terms.display, ...examined.display },
       ];
-      return { effects, transitions, unitsConsumed, display, isUnderstood, risks, exposure };
+      const payer = transitions.find(({ address }) => address === wallet);
+      const lamports = { before: payer?.before?.lamports ?? 0n, after: payer?.after?.lamports ?? 0n };
+      const mayDiffer =
+        !isUnderstood ||
+        transitions.some(({ before, after }) => (before?.data.length ?? 0) !== (after?.data.length ?? 0));
+      return { effects, unitsConsumed, display, risks, exposure, lamports, baseFee: feeOf(transitions), mayDiffer };
     });
   } catch (error) {
     if (!(error instanceof PurserError) || done === 0 || !OUT_OF_TIME.includes(error.code)) throw error;
@@ -155,15 +156,15 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
     chain.rent(0),
   ]);
   const spare = examined
-    .map((examination, index) => spareAtPeak(steps[index] as Step, examination, wallet, rentMinimum))
-    .reduce(min, spareLamports(examined, wallet, rentMinimum));
-  const baseFees = examined.map(({ transitions }) => feeOf(transitions));
+    .map((examination, index) => spareAtPeak(steps[index] as Step, examination, rentMinimum))
+    .reduce(min, spareLamports(examined, rentMinimum));
+  const baseFees = examined.map(({ baseFee }) => baseFee);
   const priorityEach =
     min(spare, approvedFee === undefined ? spare : approvedFee - sum(baseFees)) / BigInt(steps.length);
 
   const prepared = examined.map(
-    ({ effects, transitions, unitsConsumed, exposure, risks, isUnderstood }, index): PreparedStep => {
-      const [step, baseFee] = [steps[index] as Step, baseFees[index] as bigint];
+    ({ effects, unitsConsumed, exposure, risks, baseFee, mayDiffer }, index): PreparedStep => {
+      const step = steps[index] as Step;
       const budget = budgetOf(
         unitsConsumed + exposure.computeUnits,
         bidOf(max(price, step.suggestedPrice ?? 0n), preparing),
@@ -183,10 +184,7 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
         fee,
         feePayer: wallet,
         receives: step.isUnverified ? gainsOf(effects) : (step.intent.receives ?? {}),
-        mayDiffer:
-          isMarket ||
-          !isUnderstood ||
-          transitions.some(({ before, after }) => (before?.data.length ?? 0) !== (after?.data.length ?? 0)),
+        mayDiffer: isMarket || mayDiffer,
         signWith: ({ blockhash }, sign) =>
           signStep(
             { ...step, instructions: [...step.instructions, ...exposure.instructions] },
