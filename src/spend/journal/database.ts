@@ -1,7 +1,11 @@
 import type { SqlValue } from "../../core/sqlite.ts";
 
-/** Runs one statement. `?` marks a value. Integer columns come back as numbers. */
-export type Query = <Row = never>(sql: string, ...values: SqlValue[]) => Promise<Row[]>;
+export interface Query {
+  /** Runs one statement. `?` marks a value. Integer columns come back as numbers. */
+  <Row = never>(sql: string, ...values: SqlValue[]): Promise<Row[]>;
+  /** The most values to insert with one statement, where fewer than the database allows are better. */
+  insertValues?: number;
+}
 
 /** All that the journal needs of a database. Its SQL is what SQLite and PostgreSQL share. */
 export interface Database {

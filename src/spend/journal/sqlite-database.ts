@@ -11,6 +11,8 @@ const LOCK_WAIT_MS = 10_000;
 const LONGEST_PAUSE_MS = 25;
 /** This long after the last write, the `-wal` file is emptied into the journal's own. */
 const IDLE_MS = 250;
+/** A file has no round trips to save, and a prepared statement keeps its program and its last values in memory. */
+const INSERT_VALUES = 300;
 
 export const journalPath = (home: string): string => join(home, "journal.db");
 
@@ -89,11 +91,12 @@ export class SqliteDatabase implements Database {
     const sqlite = this.connection();
     sqlite.exec(`BEGIN ${mode}`);
     try {
-      const result = await work(async <Row>(sql: string, ...values: SqlValue[]) => {
+      const query = async <Row>(sql: string, ...values: SqlValue[]) => {
         if (/^\s*SELECT/.test(sql)) return sqlite.all<Row>(sql, ...values);
         sqlite.run(sql, ...values);
         return [];
-      });
+      };
+      const result = await work(Object.assign(query, { insertValues: INSERT_VALUES }));
       sqlite.exec("COMMIT");
       return result;
     } catch (error) {
