@@ -67,7 +67,7 @@ export class Runtime {
     this.owner = new OwnerDesk(configuration, this);
     this.delivery = new Delivery(this.journal);
     this.clock = new ChainClock(this.connection);
-    this.tracker = new Tracker(this.journal, this.connection, this.clock);
+    this.tracker = new Tracker(this.journal, this.connection, this.clock, () => this.wallet.knownAddress);
   }
 
   context(wait: Wait, caller: Caller, attachImage: Context["attachImage"]): Context {

@@ -16,6 +16,11 @@ export class Wallet {
     this.sandbox = sandbox;
   }
 
+  /** Absent until a call has needed the wallet. */
+  get knownAddress(): string | undefined {
+    return this.chosen?.address;
+  }
+
   async findSigner(): Promise<Signer | undefined> {
     const sandbox = await this.sandbox?.open();
     this.chosen ??= (await loadSigner(this.key)) ?? (sandbox && signerFromSeed(sandbox.secretKey().subarray(0, 32)));

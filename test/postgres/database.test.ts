@@ -16,6 +16,7 @@ async function open(databaseUrl) {
   atEnd(() => database.close());
   return database;
 }
+const THIS_DATABASE = "SELECT oid FROM pg_database WHERE datname = current_database()";
 const count = async (query) => (await query("SELECT count(*) AS count FROM payees"))[0].count;
 const addNext = async (query) => query("INSERT INTO payees VALUES ('scope', 'ends', ?)", String(await count(query)));
 
@@ -29,6 +30,45 @@ test("replicas that start together migrate once, and then write one at a time", 
   await Promise.all(all.flatMap((database) => Array.from({ length: 10 }, () => database.write(addNext))));
   expect(await all[0].read(count)).toBe(60);
   expect(await runSql(url, "SELECT version FROM purser.format")).toEqual([{ version: 4 }]);
+});
+
+test("a write waits for those of its own wallet and of the whole journal, and for no other", async () => {
+  const url = await newUrl();
+  const [holder, other, byScope, byOperation, whole] = await Promise.all(Array.from({ length: 5 }, () => open(url)));
+  await holder.write((query) =>
+    query("INSERT INTO operations (id, cluster, scope, state, recency, record) VALUES ('one', '', 'a', '', 0, '')"),
+  );
+  const done = [];
+  const note = (name) => async () => done.push(name);
+  const waiting = async () =>
+    (await runSql(url, `SELECT pid FROM pg_locks WHERE NOT granted AND database = (${THIS_DATABASE})`)).length;
+  for (const database of [other, byScope, byOperation, whole]) await database.read(count);
+
+  let later;
+  await holder.write(
+    async () => {
+      await other.write(note("other"), { scope: "b" });
+      later = [byScope.write(note("scope"), { scope: "a" }), byOperation.write(note("id"), { operations: ["one"] })];
+      await expect.poll(waiting, { timeout: 4000 }).toBe(2);
+      later.push(whole.write(note("whole")));
+      await expect.poll(waiting, { timeout: 4000 }).toBe(3);
+      done.push("holder");
+    },
+    { scope: "a" },
+  );
+  await Promise.all(later);
+  expect([done.slice(0, 2), done.at(-1)]).toEqual([["other", "holder"], "whole"]);
+});
+
+test("wallets that share a home folder write side by side, and the journal is never taken for lost", async () => {
+  const [databaseUrl, home] = [await newUrl(), tempFolder()];
+  const all = await Promise.all(["a", "b", "c"].map(() => openDatabase({ home, databaseUrl })));
+  atEnd(() => Promise.all(all.map((database) => database.close())));
+  await all[0].write(count);
+  await Promise.all(
+    all.flatMap((database, scope) => Array.from({ length: 40 }, () => database.write(count, { scope: `${scope}` }))),
+  );
+  expect(await all[0].read((query) => query("SELECT writes FROM home_marks"))).toEqual([{ writes: 121 }]);
 });
 
 test("a journal of format 1 is upgraded whole", async () => {

@@ -7,12 +7,12 @@ import { startLink } from "./link.ts";
 
 const node = await openNode("sandbox");
 
-// Each statement is a round trip, during which no other replica can pay.
+// Each statement is a round trip, during which no other replica can pay from this wallet.
 test("a long list is reserved, released and settled in a few statements at a time", async () => {
   const link = await startLink((await journalSettings()).PURSER_DATABASE_URL);
   const [locked, lengths] = [new Map(), []];
   link.fault = (text, socket) => {
-    if (text.includes("pg_advisory_xact_lock")) locked.set(socket, 0);
+    if (text.includes("READ COMMITTED")) locked.set(socket, 0);
     else if (locked.has(socket))
       locked.set(socket, locked.get(socket) + (text.match(/SELECT|INSERT|DELETE|UPDATE/) ? 1 : 0));
     if (text.includes("COMMIT\0") && locked.has(socket)) {
@@ -40,5 +40,6 @@ test("a long list is reserved, released and settled in a few statements at a tim
   expect((await call("get_wallet")).limits).toMatchObject([{ spentToday: changes[0].amount.slice(1) }]);
   expect(await timesPaid(node, rows)).toEqual(each(rows, 1));
   expect(lengths.length).toBeGreaterThan(50);
-  expect(Math.max(...lengths)).toBeLessThan(25);
+  // Admission has a fixed number of checks. One more statement for each of the 50 transactions would show.
+  expect(Math.max(...lengths)).toBeLessThan(35);
 });

@@ -1,8 +1,9 @@
-import type { Database, Query } from "./database.ts";
+import type { Database, Query, Wallets } from "./database.ts";
 import { busy, unavailable } from "./errors.ts";
 import { indexOldOperations } from "./upgrade.ts";
 
-export type Mode = "read" | "write";
+/** Naming wallets is a write that keeps to them. */
+export type Mode = "read" | "write" | Wallets;
 
 /** A process's way to the journal's database, which is opened on first use, and again after a failure to open it. */
 export class Access {
@@ -21,7 +22,8 @@ export class Access {
         this.database = undefined;
         throw error;
       });
-      return await (await this.database)[mode](work);
+      const database = await this.database;
+      return await (typeof mode === "string" ? database[mode](work) : database.write(work, mode));
     } catch (error) {
       throw unavailable(error);
     }

@@ -7,12 +7,18 @@ export interface Query {
   insertValues?: number;
 }
 
+/** The wallets whose rows are all that a write changes: one by its scope key, or those that these operations belong to. */
+export type Wallets = { scope: string } | { operations: string[] };
+
 /** All that the journal needs of a database. Its SQL is what SQLite and PostgreSQL share. */
 export interface Database {
   /** Sees one consistent state. */
   read<T>(work: (query: Query) => Promise<T>): Promise<T>;
-  /** Atomic, durable once it resolves, and run alone among the writes of every process. */
-  write<T>(work: (query: Query) => Promise<T>): Promise<T>;
+  /**
+   * Atomic, durable once it resolves, and run alone among the writes of every process.
+   * With `only`, it may run beside writes that keep to other wallets.
+   */
+  write<T>(work: (query: Query) => Promise<T>, only?: Wallets): Promise<T>;
   close(): Promise<void>;
 }
 

@@ -7,7 +7,7 @@ import type { PaymentRow } from "../outcome.ts";
 import { Access, type Mode } from "./access.ts";
 import { hold, type Payer, type Spent, spentToday, updateTotals } from "./budget.ts";
 import { storeChoice } from "./contacts.ts";
-import type { Database, Query } from "./database.ts";
+import type { Database, Query, Wallets } from "./database.ts";
 import { busy } from "./errors.ts";
 import { type History, historyOf } from "./history.ts";
 import { activeLeases, type Lease, releaseLapsed, releaseUnsigned, renewLease, startLease } from "./leases.ts";
@@ -38,6 +38,9 @@ import {
 
 /** A call whose wait is over still has this long to read or record its outcome. */
 const LAST_WORD_MS = 1000;
+
+const walletOf = (scope: Scope): Wallets => ({ scope: scopeKey(scope) });
+const walletsOf = (...operations: string[]): Wallets => ({ operations });
 
 /** An operation with its transactions, oldest first. */
 export interface Entry {
@@ -189,7 +192,8 @@ export class Journal {
     attempt: Attempt,
     decide: (history: History) => Admitted,
   ): Promise<Entry | undefined> {
-    return this.use("write", async (query) => {
+    // A plan with no transaction may store a choice of the owner's, which every wallet shares.
+    return this.use(attempt.payments.length > 0 ? walletOf(attempt) : "write", async (query) => {
       const { repeated } = await findEarlier(query, call);
       if (repeated?.id !== seen.repeated?.id || repeated?.revision !== seen.repeated?.revision) return undefined;
       for (const old of seen.surveys) if (await isOutdated(query, attempt, old)) return undefined;
@@ -211,7 +215,7 @@ export class Journal {
   }
 
   async recordRefusal(operation: Operation): Promise<void> {
-    await this.use("write", async (query) =>
+    await this.use(walletOf(operation), async (query) =>
       saveMentions(query, await saveOperation(query, { ...operation, state: "refused" }), []),
     );
   }
@@ -231,47 +235,48 @@ export class Journal {
     const find = async (query: Query): Promise<Operation[]> =>
       (await newlyHeard(query, shown)).filter(({ caller }) => !onlyOf || caller === onlyOf.id);
     if ((await this.use("read", find)).length === 0) return;
-    await this.use("write", async (query) => {
+    await this.use(walletsOf(...shown.map(({ operationId }) => operationId)), async (query) => {
       for (const operation of await find(query)) await markHeard(query, operation, time);
     });
   }
 
   renewHeartbeats(ids: string[]): Promise<void> {
-    return this.use("write", (query) => renewHeartbeats(query, ids));
+    return this.use(walletsOf(...ids), (query) => renewHeartbeats(query, ids));
   }
 
   /** Records that the call that began an operation is no longer running. */
   endCall(id: string): Promise<void> {
-    return this.use("write", (query) => setHeartbeat(query, id, null));
+    return this.use(walletsOf(id), (query) => setHeartbeat(query, id, null));
   }
 
   renewLease(id: string): Promise<void> {
-    return this.use("write", (query) => renewLease(query, id));
+    return this.use(walletsOf(id), (query) => renewLease(query, id));
   }
 
   /** Makes signed bytes durable. They may leave only after `recorded`. With no `wire`, they are never resent. */
   recordSigned(cluster: string, record: PendingTransaction, wire: string | null): Promise<Recording> {
-    return this.use("write", (query) => recordSigned(query, cluster, record, wire));
+    return this.use(walletsOf(record.operationId), (query) => recordSigned(query, cluster, record, wire));
   }
 
   /** Stores what the chain has proven about pending transactions. */
   settle(settled: TransactionRecord[]): Promise<void> {
-    return this.use("write", (query) => settle(query, settled, "pending"));
+    const wallets = walletsOf(...new Set(settled.map(({ operationId }) => operationId)));
+    return this.use(wallets, (query) => settle(query, settled, "pending"));
   }
 
   /** Replaces a confirmed transaction's simulated changes and costs with the real ones. */
   correct(record: TransactionRecord): Promise<void> {
-    return this.use("write", (query) => correct(query, record));
+    return this.use(walletsOf(record.operationId), (query) => correct(query, record));
   }
 
   /** Frees those of these positions that were never signed. */
   release(id: string, positions: ReadonlySet<number>): Promise<void> {
-    return this.use("write", (query) => releaseUnsigned(query, id, positions));
+    return this.use(walletsOf(id), (query) => releaseUnsigned(query, id, positions));
   }
 
   /** Frees all that an operation has not signed, unless this lease has been renewed. */
   releaseLapsed(lease: Lease): Promise<void> {
-    return this.use("write", (query) => releaseLapsed(query, lease));
+    return this.use(walletsOf(lease.id), (query) => releaseLapsed(query, lease));
   }
 
   close(): Promise<void> {

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { z } from "zod";
 import { messageOf, PurserError } from "../../core/errors.ts";
 import { log } from "../../core/log.ts";
-import type { Database, Query } from "./database.ts";
+import type { Database, Query, Wallets } from "./database.ts";
 import { JournalLost } from "./errors.ts";
 
 // A journal cannot vouch for itself. So each home folder counts its writes twice, in the journal and in a small file
@@ -56,12 +56,12 @@ async function storedMark(query: Query, id: string): Promise<Mark> {
   return { version: VERSION, id, writes: row?.writes ?? 0, acceptedAt: row?.accepted ?? 0 };
 }
 
+/** Another process of this folder may be writing beside this one. Then the mark is behind the journal, which is safe. */
 async function countWrite(query: Query, stored: Mark): Promise<Mark> {
-  const mark = { ...stored, writes: stored.writes + 1 };
   const sql =
-    "INSERT INTO home_marks (id, writes) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET writes = excluded.writes";
-  await query(sql, mark.id, mark.writes);
-  return mark;
+    "INSERT INTO home_marks (id, writes) VALUES (?, 1) ON CONFLICT (id) DO UPDATE SET writes = home_marks.writes + 1";
+  await query(sql, stored.id);
+  return { ...stored, writes: stored.writes + 1 };
 }
 
 /** What one home folder knows of one journal. */
@@ -85,11 +85,11 @@ export class HomeMark {
 
   /** The same database, but every transaction first proves that nothing has been lost. */
   guard(database: Database): Database {
-    const write = async <T>(work: (query: Query) => Promise<T>): Promise<T> => {
+    const write = async <T>(work: (query: Query) => Promise<T>, only?: Wallets): Promise<T> => {
       const [result, mark] = await database.write(async (query) => {
         const counted = await countWrite(query, await this.check(query));
         return [await work(query), counted] as const;
-      });
+      }, only);
       this.remember(mark);
       return result;
     };

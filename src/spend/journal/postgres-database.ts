@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import pg from "pg";
 import { messageOf, PurserError } from "../../core/errors.ts";
 import type { SqlValue } from "../../core/sqlite.ts";
-import { type Database, migrations, type Query } from "./database.ts";
+import { type Database, migrations, type Query, type Wallets } from "./database.ts";
 import { JournalLost } from "./errors.ts";
 import type { HomeMark } from "./mark.ts";
 
@@ -17,8 +17,10 @@ const REPLY_MS = 12_000;
 /** After a failure to connect, work fails at once for this long, so that a queue does not time out one by one. */
 const REST_MS = 500;
 
-/** "purser" in ASCII. Every release must take this same lock. */
+/** "purser" in ASCII. Every release must take this same lock. A write that locks its wallets only shares it. */
 const WRITE_LOCK = 0x707572736572;
+/** "purs", the first half of each wallet's lock. */
+const WALLET_LOCKS = 0x70757273;
 
 // Set for each transaction, not each connection, because a pooler may hand the connection on.
 const SETTINGS = `SET LOCAL search_path = purser; SET LOCAL statement_timeout = ${STATEMENT_MS};
@@ -26,8 +28,9 @@ const SETTINGS = `SET LOCAL search_path = purser; SET LOCAL statement_timeout = 
 const BEGIN_READ = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${SETTINGS}`;
 // At any stricter level, the transaction would see the state from before it waited for the lock.
 const BEGIN_WRITE = `BEGIN ISOLATION LEVEL READ COMMITTED; ${SETTINGS};
-  SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
-  SELECT pg_advisory_xact_lock(${WRITE_LOCK})`;
+  SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`;
+const BEGIN_ALONE = `${BEGIN_WRITE}; SELECT pg_advisory_xact_lock(${WRITE_LOCK})`;
+const BEGIN_BESIDE_OTHERS = `${BEGIN_WRITE}; SELECT pg_advisory_xact_lock_shared(${WRITE_LOCK})`;
 
 const UNDEFINED_TABLE = "42P01";
 
@@ -52,6 +55,16 @@ function plainError(error: unknown): Error {
 /** PostgreSQL's text cannot hold a NUL, which a caller may put in an id to look up. */
 const toParameter = (value: SqlValue): SqlValue =>
   typeof value === "string" ? value.replaceAll("\0", "\ufffd") : value;
+
+/** In one order, so that no two writes can each hold what the other waits for. An operation never changes its wallet. */
+async function lockWallets(query: Query, only: Wallets): Promise<void> {
+  const [scopes, value] =
+    "scope" in only
+      ? ["(VALUES (?)) AS given (scope)", only.scope]
+      : ["operations WHERE id = ANY (string_to_array(?, ' '))", only.operations.join(" ")];
+  const keys = `SELECT DISTINCT hashtext(scope) AS key FROM ${scopes} ORDER BY key`;
+  await query(`SELECT pg_advisory_xact_lock(${WALLET_LOCKS}, key) FROM (${keys}) AS keys`, value);
+}
 
 async function knownVersion(query: Query): Promise<number> {
   const version = (await query<{ version: number }>("SELECT version FROM format"))[0]?.version ?? 0;
@@ -109,12 +122,13 @@ export class PostgresDatabase implements Database {
     return this.transaction(BEGIN_READ, work);
   }
 
-  async write<T>(work: (query: Query) => Promise<T>): Promise<T> {
+  async write<T>(work: (query: Query) => Promise<T>, only?: Wallets): Promise<T> {
     await this.migrate();
     return this.inTurn(() =>
-      this.transaction(BEGIN_WRITE, async (query) => {
+      this.transaction(only ? BEGIN_BESIDE_OTHERS : BEGIN_ALONE, async (query) => {
         // A newer replica may have migrated since this one started.
         await knownVersion(query);
+        if (only) await lockWallets(query, only);
         return work(query);
       }),
     );
@@ -125,7 +139,7 @@ export class PostgresDatabase implements Database {
   }
 
   private migrate(): Promise<void> {
-    this.migrated ??= this.transaction(BEGIN_WRITE, (query) =>
+    this.migrated ??= this.transaction(BEGIN_ALONE, (query) =>
       migrate(query, this.mark?.acceptedAt() !== undefined),
     ).catch((error: unknown) => {
       this.migrated = undefined;

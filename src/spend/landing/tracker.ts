@@ -39,6 +39,7 @@ export class Tracker {
   private readonly journal: Journal;
   private readonly connection: Connection;
   private readonly clock: ChainClock;
+  private readonly ownWallet: () => string | undefined;
   private readonly stopping = new AbortController();
   private readonly events = new EventEmitter().setMaxListeners(0);
   /** Signatures being settled now, and when each pending one was last resent. */
@@ -57,7 +58,8 @@ export class Tracker {
   private searching?: Promise<void>;
   private lastFault?: string;
 
-  constructor(journal: Journal, connection: Connection, clock: ChainClock) {
+  constructor(journal: Journal, connection: Connection, clock: ChainClock, ownWallet: () => string | undefined) {
+    this.ownWallet = ownWallet;
     this.clock = clock;
     this.journal = journal;
     this.connection = connection;
@@ -122,6 +124,11 @@ export class Tracker {
     return this.pendingSince.get(signature) ?? performance.now() - Math.min(Math.max(0, now() - signedAt), RESEND_MS);
   }
 
+  /** Another wallet's server has a while to settle its own, so that neither waits for the other's lock. */
+  private isOursToFollow(record: PendingTransaction): boolean {
+    return record.wallet === (this.ownWallet() ?? record.wallet) || performance.now() - this.since(record) >= RESEND_MS;
+  }
+
   private async follow(): Promise<void> {
     const { signal } = this.stopping;
     let interval = POLL_MS;
@@ -129,8 +136,9 @@ export class Tracker {
       const isWanted = this.wanted;
       this.wanted = false;
       try {
-        const { isIdle, isSandbox, pending } = await this.unsettled();
+        const { isIdle, isSandbox, pending: all } = await this.unsettled();
         if (isIdle) return void this.events.emit("change");
+        const pending = all.filter((record) => this.isOursToFollow(record));
         interval = isSandbox
           ? SANDBOX_POLL_MS
           : POLL_MS * Math.max(1, Math.ceil(pending.length / SIGNATURES_PER_REQUEST));
