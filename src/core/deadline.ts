@@ -7,6 +7,8 @@ export interface Wait {
   signal: AbortSignal;
   /** Epoch milliseconds, by the machine's clock as it stood when the wait began. `timeLeft` does not move with that. */
   deadline: number;
+  /** Told when a request to the node has to wait for its turn under a rate limit. */
+  onQueued?(): void;
 }
 
 /** By a wait's signal: what turns the monotonic clock into the one that its deadline is on. */

@@ -97,6 +97,7 @@ function goAhead({ operation, transactions, proposal, facts, messageSignature, b
       worstAllowed: step.worstAllowed,
       rent: step.deposits.length > 0 ? formatSol(sum(step.deposits.map(({ units }) => units))) : undefined,
       readBackWith: step.mayDiffer ? display : undefined,
+      doubtsOnlyRent: (step.mayDiffer === "rent" && proposal.steps.length === 1) || undefined,
     }),
   );
   return {

@@ -31,8 +31,8 @@ export interface PreparedStep extends Effects {
   fee: bigint;
   feePayer: string;
   receives: Units;
-  /** Whether what lands can differ from the simulation, and so is worth reading back. */
-  mayDiffer: boolean;
+  /** What can land otherwise than it was simulated, and so is worth reading back. */
+  mayDiffer?: "rent" | "anything";
   /** Of a trade: the worst change in each token that is no surprise. */
   worstAllowed?: Record<string, string>;
   /** What its instructions do that simulation cannot vouch for. */
@@ -68,7 +68,14 @@ interface InspectedStep extends Pick<Inspection, "effects" | "unitsConsumed" | "
   /** The wallet's lamports on each side of the simulation. */
   lamports: { before: bigint; after: bigint };
   baseFee: bigint;
-  mayDiffer: boolean;
+  mayDiffer: PreparedStep["mayDiffer"];
+}
+
+/** Another may open an account first, and pay its rent. What an account holds when it is closed can be anything. */
+function doubtOf(transitions: Inspection["transitions"]): PreparedStep["mayDiffer"] {
+  const growths = transitions.map(({ before, after }) => (after?.data.length ?? 0) - (before?.data.length ?? 0));
+  if (growths.some((growth) => growth < 0)) return "anything";
+  return growths.some((growth) => growth > 0) ? "rent" : undefined;
 }
 
 /** A few random spare units give two equal payments in one block different signatures. */
@@ -124,9 +131,7 @@ async function inspectAll(steps: Step[], preparing: Preparing): Promise<Inspecte
       ];
       const payer = transitions.find(({ address }) => address === wallet);
       const lamports = { before: payer?.before?.lamports ?? 0n, after: payer?.after?.lamports ?? 0n };
-      const mayDiffer =
-        !isUnderstood ||
-        transitions.some(({ before, after }) => (before?.data.length ?? 0) !== (after?.data.length ?? 0));
+      const mayDiffer = isUnderstood ? doubtOf(transitions) : "anything";
       return { effects, unitsConsumed, display, risks, exposure, lamports, baseFee: feeOf(transitions), mayDiffer };
     });
   } catch (error) {
@@ -184,7 +189,7 @@ export async function prepare(steps: Step[], preparing: Preparing): Promise<Prep
         fee,
         feePayer: wallet,
         receives: step.isUnverified ? gainsOf(effects) : (step.intent.receives ?? {}),
-        mayDiffer: isMarket || mayDiffer,
+        mayDiffer: isMarket ? "anything" : mayDiffer,
         signWith: ({ blockhash }, sign) =>
           signStep(
             { ...step, instructions: [...step.instructions, ...exposure.instructions] },

@@ -4,7 +4,7 @@ import { Pace } from "../../core/pace.ts";
 import { isTooManyAccounts, refusalCode } from "./exchange.ts";
 import { type Asked, join } from "./joining.ts";
 
-// The public endpoints allow 100 requests in 10 s, and 40 of one method. Status polls pace themselves at 34.
+// The public endpoints allow 100 requests in 10 s, and 40 of one method. Status polls pace themselves at 36.
 const WINDOW_MS = 10_000;
 const MOST_IN_ALL = 62;
 const MOST_OF_A_METHOD = 38;
@@ -17,7 +17,7 @@ const URGENT = ["sendTransaction", "getLatestBlockhash"];
 
 export type Send = (body: string, timeoutMs: number, signal?: AbortSignal) => Promise<HttpReply>;
 
-interface Waiting extends Asked {
+interface Waiting extends Asked, Pick<Wait, "onQueued"> {
   timeoutMs: number;
   signal: AbortSignal;
   resolve(reply: HttpReply): void;
@@ -45,12 +45,12 @@ export class RequestQueue {
   }
 
   post(method: string, body: string, timeoutMs: number, wait: Wait): Promise<HttpReply> {
-    const { signal } = wait;
+    const { signal, onQueued } = wait;
     // Never queued, so that a burst of other work cannot delay a confirmation.
     if (method === "getSignatureStatuses") return this.send(body, timeoutMs, signal);
     if (!this.all && !this.byMethod.has(method)) return this.sendUnpaced(method, body, timeoutMs, signal);
     const reply = new Promise<HttpReply>((resolve, reject) =>
-      this.enqueue([{ method, body, timeoutMs, signal, resolve, reject }]),
+      this.enqueue([{ method, body, timeoutMs, signal, onQueued, resolve, reject }]),
     );
     return within(reply, wait);
   }
@@ -69,6 +69,7 @@ export class RequestQueue {
   private serve(): void {
     this.waiting = this.waiting.filter(({ signal }) => !signal.aborted);
     for (let next = this.next(); next; next = this.next()) void this.go(next);
+    for (const { onQueued } of this.waiting) onQueued?.();
     this.timer = this.waiting.length > 0 ? setTimeout(() => this.serve(), GATHER_MS) : undefined;
   }
 

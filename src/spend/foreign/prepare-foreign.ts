@@ -69,7 +69,7 @@ export async function prepareForeign(wire: Uint8Array, plan: Plan, preparing: Pr
     items: [],
     programs: transaction.instructions.map(({ program }) => program),
     receives: Object.fromEntries(Object.entries(effects.outflows).map(([token, units]) => [token, -units])),
-    mayDiffer: true,
+    mayDiffer: "anything",
     risks: [...risks, ...durable],
     handOver,
     fixedLifetime: validity.own,

@@ -171,6 +171,8 @@ export interface TransactionRecord {
   rent?: string;
   /** Present while `changes` are the simulation's and may differ from what lands. */
   readBackWith?: Display;
+  /** A lone transaction in which only rent may differ. That is not worth keeping its caller in a rate limit's queue. */
+  doubtsOnlyRent?: true;
   /** Of a trade: the worst change in each token that is no surprise, in base units and without the fee. */
   worstAllowed?: Record<string, string>;
   /** By how much what landed was worse than that, in whole tokens. */

@@ -5,7 +5,7 @@ import pLimit from "p-limit";
 import type { ChainClock } from "../../chain/chain-clock.ts";
 import type { Chain, Connection } from "../../chain/rpc/connection.ts";
 import { now } from "../../core/clock.ts";
-import { type Wait, withWait } from "../../core/deadline.ts";
+import { type Wait, withSignal, withWait } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
 import { log } from "../../core/log.ts";
 import type { Journal } from "../journal/journal.ts";
@@ -17,7 +17,7 @@ import { readBack } from "./read-back.ts";
 import { lookUp, SIGNATURES_PER_REQUEST } from "./verdicts.ts";
 
 // Public nodes allow 40 requests of one method in 10 s. One poll covers every pending transaction.
-const POLL_MS = 300;
+const POLL_MS = 280;
 const SANDBOX_POLL_MS = 5;
 const RESEND_MS = 2000;
 const RESENDS_AT_ONCE = 6;
@@ -236,19 +236,26 @@ export class Tracker {
       this.events.emit("change");
       for (const record of settled) if (record.readBackWith) this.readBackLate(record as PendingTransaction);
     };
-    const real = (record: PendingTransaction): Promise<TransactionRecord> =>
-      this.readingBack(() => this.ask((chain, wait) => readBack(chain, record, wait), READ_BACK_WAIT_MS)).catch(
-        () => record,
-      );
     for (const { signature } of fresh) this.settling.add(signature);
     try {
       await Promise.all([
         store(fresh.filter(({ readBackWith }) => !readBackWith)),
-        store(fresh.filter(({ readBackWith }) => readBackWith).map(real)),
+        store(fresh.filter(({ readBackWith }) => readBackWith).map((record) => this.readBackNow(record))),
       ]);
     } finally {
       for (const { signature } of fresh) this.settling.delete(signature);
     }
+  }
+
+  /** Gives the record as it is if the node does not show the transaction in time. */
+  private readBackNow(record: PendingTransaction): Promise<TransactionRecord> {
+    const read = (_: Chain, outer: Wait): Promise<TransactionRecord> => {
+      const queued = new AbortController();
+      const onQueued = record.doubtsOnlyRent ? (): void => queued.abort() : undefined;
+      const wait = { ...withSignal(outer, AbortSignal.any([outer.signal, queued.signal])), onQueued };
+      return readBack(this.connection.chain(wait), record, wait);
+    };
+    return this.readingBack(() => this.ask(read, READ_BACK_WAIT_MS)).catch(() => record);
   }
 
   private readBackLate(record: PendingTransaction): void {
