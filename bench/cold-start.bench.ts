@@ -11,8 +11,6 @@ benchmark(`cold-start: ${CALLS} calls that arrive before the node is known`, asy
   const relay = await startRelay(node);
   relay.fault = () => sleep(ROUND_TRIP_MS);
   const purser = await node.start({ RPC_URL: relay.url }, { spawn: true });
-  await Promise.all(
-    Array.from({ length: CALLS }, newAddress).map((address) => purser.call("get_balance", { address })),
-  );
+  await Promise.all(Array.from({ length: CALLS }, newAddress).map((owner) => purser.call("get_balance", { owner })));
   record("Genesis hash requests", relay.count("getGenesisHash"), { atMost: 1 });
 });

@@ -1,9 +1,6 @@
-import { resolve } from "node:path";
 import { benchmark } from "./support/figures.ts";
 import { measurePayout } from "./support/measure-payout.ts";
-
-/** The `dist/server.js` of release 0.1.0, to measure beside this build. */
-const RELEASED = process.env.BENCH_RELEASED && resolve(process.env.BENCH_RELEASED);
+import { BASELINE } from "./support/programs.ts";
 
 const detailOf = ({ seconds, cpuSeconds, peakMb, resultTokens }) =>
   `${seconds.toFixed(1)} s, ${cpuSeconds.toFixed(1)} s of CPU, ${Math.round(peakMb)} MB, a result of ${resultTokens} tokens`;
@@ -27,14 +24,14 @@ benchmark("payouts: a token, opening each account", async (record) => {
   // A row runs 6 instructions, inner ones included, and a transaction may run 64.
   record("Transactions for 1,000", short.transactions, { atMost: 100, detail: detailOf(short) });
 
-  const [long, released] = await Promise.all([
+  const [long, baseline] = await Promise.all([
     measurePayout(10_000, { inToken }),
-    RELEASED && measurePayout(10_000, { inToken, server: RELEASED }),
+    BASELINE && measurePayout(10_000, { inToken, server: BASELINE }),
   ]);
   record("Peak memory for 10,000", long.peakMb, { unit: "MB", atMost: 250, detail: detailOf(long) });
   recordGrowth(record, short, long);
-  if (!released) return;
+  if (!baseline) return;
   const half = { unit: "times", atMost: 0.5 };
-  record("Time against the release", long.seconds / released.seconds, { ...half, detail: detailOf(released) });
-  record("CPU time against the release", long.cpuSeconds / released.cpuSeconds, half);
+  record("Time against the baseline", long.seconds / baseline.seconds, { ...half, detail: detailOf(baseline) });
+  record("CPU time against the baseline", long.cpuSeconds / baseline.cpuSeconds, half);
 });
