@@ -5,7 +5,8 @@ import { catalogue } from "../../src/actions/catalogue.ts";
 import { runCommand } from "../support/clients.ts";
 
 const read = (path) => readFileSync(path, "utf8");
-const DOCS = readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
+const pagesIn = (folder) => readdirSync(folder).flatMap((name) => (name.endsWith(".md") ? `${folder}/${name}` : []));
+const DOCS = [...pagesIn("docs"), ...pagesIn("docs/guides")];
 
 const anchorsOf = (path) =>
   [...read(path).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
@@ -15,15 +16,18 @@ const anchorsOf = (path) =>
       .replaceAll(" ", "-"),
   );
 
-test.each(["README.md", "CONTRIBUTING.md", ...DOCS])("every link and npm script in %s exists", (page) => {
-  for (const [link, file, anchor] of read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)) {
-    const target = file ? join(dirname(page), file) : page;
-    expect(existsSync(target), link).toBe(true);
-    if (anchor) expect(anchorsOf(target), link).toContain(anchor);
-  }
-  const named = [...read(page).matchAll(/npm run ([\w:-]+)/g)].map(([, script]) => script);
-  expect(Object.keys(JSON.parse(read("package.json")).scripts)).toEqual(expect.arrayContaining(named));
-});
+test.each(["README.md", "CONTRIBUTING.md", "SECURITY.md", ...DOCS])(
+  "every link and npm script in %s exists",
+  (page) => {
+    for (const [link, file, anchor] of read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)) {
+      const target = file ? join(dirname(page), file) : page;
+      expect(existsSync(target), link).toBe(true);
+      if (anchor) expect(anchorsOf(target), link).toContain(anchor);
+    }
+    const named = [...read(page).matchAll(/npm run ([\w:-]+)/g)].map(([, script]) => script);
+    expect(Object.keys(JSON.parse(read("package.json")).scripts)).toEqual(expect.arrayContaining(named));
+  },
+);
 
 test("the README names every page, toolset and command", async () => {
   const { stdout } = await runCommand(["--help"]);
