@@ -76,7 +76,7 @@ export async function run(invocation: Invocation, options: SetupOptions): Promis
   const code = await examineAll(invocation, hosts);
   const titles = hosts.map(({ host }) => host.title).join(" and ");
   if (code !== 0) console.log("\nFix what failed, then run purser setup again.");
-  else if (titles) console.log(`\nStart ${titles} anew, and ask "What is my balance?"`);
+  else if (titles) console.log(`\nRestart ${titles}, and ask "What is my balance?"`);
   else console.log("\nPurser is in no host yet. Add it to one with purser install HOST.");
   printCommandHint();
   return code;

@@ -30,7 +30,7 @@ const SAVED = "Saved. It applies at once, and hosts are told. If yours still sho
 const STALE =
   "Nothing was saved, because the switches were changed after this page was opened. They are shown as they are now.";
 const BROKEN =
-  "The file that keeps these switches, tools.json, is damaged, and no server starts until it is mended. The choices that could still be read are shown. Check them and save.";
+  "The file that keeps these switches, tools.json, is damaged, and no server starts until it is fixed. The choices that could still be read are shown. Check them and save.";
 
 /** A name and its choice, whatever has become of the punctuation around them. */
 const CHOICE = /([\w-]+)["'“”]?\s*:\s*["'“”]?(true|false)/gi;
