@@ -68,6 +68,16 @@ test("a transfer request is paid on its own terms, with the transfer last, and n
   await runExamples(purser, ["pay_link"], { [EXAMPLE.recipient]: newAddress() });
 });
 
+test("a transfer request that was wrapped over lines keeps its terms", async () => {
+  const [purser, to] = [await buyer([]), newAddress()];
+  const whole = `solana:${to}?amount=2&reference=${newAddress()}&memo=a%2Bb%20c`;
+  const link = `${whole.slice(0, 30)}\r\n${whole.slice(30)}`;
+  expect.soft(await purser.text("pay_link", { link, amount: "3" })).toMatch(/^INVALID_INPUT.*amount of 2/);
+  expect.soft((await purser.call("pay_link", { link })).summary).toContain("«a+b c»");
+  expect.soft(await purser.call("check_payment", { url: whole })).toMatchObject({ status: "paid" });
+  expect(await node.lamports(to)).toBe(2n * SOL);
+});
+
 test("a transaction request is paid once, whoever it names as the fee payer", async () => {
   const { site, purser, request } = await openSite();
   const paid = await purser.call("pay_link", { link: request("sol=1") });

@@ -7,7 +7,7 @@ import { cleanText } from "../../core/untrusted.ts";
 import type { Plan } from "../../spend/plan.ts";
 import { parsePayLink } from "../../tools/solana-actions/link.ts";
 import { requestTransaction } from "../../tools/solana-actions/request-transaction.ts";
-import { parseRequest } from "../../tools/solana-pay/link.ts";
+import { encodeLink, parseRequest } from "../../tools/solana-pay/link.ts";
 import { fetchPublic, quoteUrl, type WebReply, type WebRequest } from "../../tools/web/fetch-public.ts";
 import type { PlanContext } from "../context.ts";
 import { defineWrite } from "../define.ts";
@@ -27,8 +27,11 @@ async function paidBefore({ siblings, isKeyed }: PlanContext, linkId?: string): 
   return earlier ? [`Operation ${earlier.operationId} has already paid this link. This would pay it again.`] : [];
 }
 
-async function payTransferRequest(link: string, given: Amount | undefined, context: PlanContext): Promise<Plan> {
-  const { recipient, amount: asked, token, label, message } = parseRequest(link);
+async function payTransferRequest(written: string, given: Amount | undefined, context: PlanContext): Promise<Plan> {
+  const request = parseRequest(written);
+  const { recipient, amount: asked, token, label, message } = request;
+  // The parser forgives what `hasTerms` does not, such as a line break, so both must see the same text.
+  const link = encodeLink(request);
   const amount = given ?? (asked === undefined ? undefined : parseAmount(asked));
   if (!amount) throw new PurserError("INVALID_INPUT", "This link leaves the amount to the payer.", "Give amount.");
   const plan = await transfer.plan({ to: hasTerms(link) ? link : recipient, amount, token }, context);
