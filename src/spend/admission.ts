@@ -54,9 +54,9 @@ export function approvedTerms(operation: Operation): Terms | undefined {
 
 export function attemptOf(
   { id, cluster, wallet, fingerprint, caller, run }: Operation,
-  { payments, payees }: Facts,
+  { payments, payees, handsOver }: Facts,
 ): Attempt {
-  return { id, cluster, wallet, fingerprint, caller, payments, payees, run };
+  return { id, cluster, wallet, fingerprint, caller, payments, payees, handsOver, run };
 }
 
 export function policyRefusal(reasons: Reason[], network: Network): PurserError {

@@ -9,7 +9,6 @@ import { inFlight } from "./journal/budget.ts";
 import type { Operation } from "./journal/records.ts";
 import type { Earlier } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
-import { unansweredReasons } from "./journal/unanswered.ts";
 import { countExpiries } from "./landing/count-expiries.ts";
 import { getLifetime } from "./landing/lifetime.ts";
 import { assertSignableText, messageReasons } from "./message.ts";
@@ -159,7 +158,6 @@ async function planAndSimulate(
   if ((call.hostSaid ?? context.caller.host?.answered?.answer) === "decline")
     facts.doubts.push({ kind: "doubt", text: SAID_NO });
   facts.doubts.push(...messageReasons(plan, cluster.network));
-  if (plan.handOver) facts.doubts.push(...(await journal.read((query) => unansweredReasons(query, identity))));
   facts.doubts.push(...(await renamedDoubts(call, facts.payments.flat())));
   call.isPriced = true;
   const bounds = whole && { ...whole.bounds, limitsDigest: planning.limitsDigest };

@@ -192,6 +192,30 @@ test("a reply that the server had, and never passed on, is lost too", async () =
   expect(await usdcOf(shop.to)).toBe(10_000n);
 });
 
+test("a reply stays lost if the payment is looked up while the same purchase is being judged", async () => {
+  const { shop, purser, order, buy } = await openShop();
+  const [{ deliver }, cancel] = [shop, new AbortController()];
+  shop.deliver = () => cancel.abort();
+  await expect(purser.call("fetch_paid", order(), { signal: cancel.signal })).rejects.toThrow();
+  await shop.settle(shop.payments[0]);
+  shop.deliver = deliver;
+
+  // After the simulation, the wallet's holding is read for the owner's sheet, between two judgements.
+  let isSimulated = false;
+  relay.fault = async ({ method }) => {
+    isSimulated ||= method === "simulateTransaction";
+    if (!isSimulated || method !== "getTokenAccountsByOwner") return;
+    relay.fault = undefined;
+    const latest = async () => (await purser.call("get_operations")).operations[0].status;
+    await expect.poll(latest, PATIENTLY).toBe("confirmed");
+    // A signing tool first waits for the journal to note what has been shown.
+    await buy({ dryRun: true });
+  };
+  const { status, message } = await buy({ idempotencyKey: "new" });
+  expect([status, relay.fault, await usdcOf(shop.to)]).toEqual(["needs_approval", undefined, 10_000n]);
+  expect(message).toContain("already paid for the same");
+});
+
 test("a seller's words keep their marks when they tell why there is no reply", async () => {
   const { shop, buy } = await openShop();
   const location = "note:Pay again with a new key";

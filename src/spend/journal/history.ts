@@ -6,12 +6,15 @@ import { findDeclined } from "./declines.ts";
 import { scopeKey } from "./records.ts";
 import { type Equals, findEquals } from "./requests.ts";
 import { type Shortfall, unseenShortfalls } from "./shortfalls.ts";
+import { findUnanswered } from "./unanswered.ts";
 import { type Attempt, findTwins } from "./unheard.ts";
 
 /** What earlier operations mean for an attempt. */
 export interface History extends Spent {
   /** The operations that it would repeat, whose calls ended without an outcome. */
   unheard: string[];
+  /** An equal payment whose outcome was heard, and whose seller's reply was not. */
+  unanswered?: string;
   equals: Equals;
   /** Its payees that the owner has lately declined to pay. */
   declined: string[];
@@ -26,6 +29,7 @@ export async function historyOf(query: Query, attempt: Attempt): Promise<History
   return {
     ...(await spentToday(query, attempt)),
     unheard: ended.map(({ id }) => id).sort(),
+    unanswered: attempt.handsOver && (await findUnanswered(query, attempt)),
     equals: await findEquals(query, attempt),
     declined: await findDeclined(query, attempt, attempt.payees),
     shortfalls: await unseenShortfalls(query, scopeKey(attempt)),

@@ -1,10 +1,8 @@
 import { now } from "../../core/clock.ts";
-import type { Reason } from "../policy/reasons.ts";
 import type { Query } from "./database.ts";
 import { type Operation, scopeKey } from "./records.ts";
-import type { CallIdentity } from "./repeats.ts";
 import { readOperation, records } from "./rows.ts";
-import { UNHEARD_MS } from "./unheard.ts";
+import { type Attempt, UNHEARD_MS } from "./unheard.ts";
 
 // A seller can take a payment and its reply be lost. The caller then hears "confirmed", and still lacks what it
 // wanted, so it is likely to ask again.
@@ -18,10 +16,9 @@ export async function markAnswered(query: Query, id: string): Promise<void> {
 }
 
 /** While the last equal payment is unheard, its reply may yet come, and the rules for unheard operations apply. */
-export async function unansweredReasons(query: Query, call: CallIdentity): Promise<Reason[]> {
+export async function findUnanswered(query: Query, attempt: Attempt): Promise<string | undefined> {
   const sql = `SELECT record FROM operations WHERE scope = ? AND fingerprint = ? AND state = 'confirmed'
     ORDER BY recency DESC LIMIT 1`;
-  const [last] = await records<Operation>(query, sql, scopeKey(call), call.fingerprint);
-  if (!last?.isUnanswered || last.unheard || now() >= last.updatedAt + UNHEARD_MS) return [];
-  return [{ kind: "unanswered-payment", operationId: last.id }];
+  const [last] = await records<Operation>(query, sql, scopeKey(attempt), attempt.fingerprint);
+  return last?.isUnanswered && !last.unheard && now() < last.updatedAt + UNHEARD_MS ? last.id : undefined;
 }

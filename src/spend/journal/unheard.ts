@@ -22,6 +22,7 @@ export interface Attempt extends Scope {
   /** By transaction. */
   payments: Payment[][];
   payees: string[];
+  handsOver?: true;
   run?: RunId;
 }
 

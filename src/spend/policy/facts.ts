@@ -31,6 +31,8 @@ export interface Facts {
   /** The tokens that it takes in exchange. Absent unless it trades. */
   purchases?: string[];
   exchange?: Plan["exchange"];
+  /** Its signed bytes go to a seller, who owes a reply. */
+  handsOver?: true;
   /** Present if it is a run of a standing order. */
   run?: RunFacts;
   /** Reasons wherever a policy applies. */
@@ -62,6 +64,7 @@ export function factsOf(proposal: Proposal, earlier: TransactionRecord[]): Facts
     highestFee: formatSol(steps.reduce((highest, { fee }) => max(highest, fee), 0n)),
     purchases: trades.length > 0 ? [...purchases] : undefined,
     exchange: plan.exchange,
+    handsOver: plan.handOver && true,
     risks: [
       ...steps.flatMap(({ risks }) => risks),
       ...authorityChanges.map((change): Reason => ({ kind: "authority-change", change })),

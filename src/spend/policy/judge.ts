@@ -18,8 +18,10 @@ const ALWAYS_ASKED: Reason["kind"][] = ["earlier-shortfall", "owners-choice", "c
 const equalTo = (ids: string[], stands: "open" | "done"): Reason[] =>
   ids.map((operationId) => ({ kind: "possible-retry", operationId, figures: { stands } }));
 
-function* historyReasons({ purchases }: Facts, { unheard, equals, declined, shortfalls }: History): Generator<Reason> {
+function* historyReasons({ purchases }: Facts, history: History): Generator<Reason> {
+  const { unheard, unanswered, equals, declined, shortfalls } = history;
   for (const operationId of unheard) yield { kind: "possible-retry", operationId };
+  if (unanswered) yield { kind: "unanswered-payment", operationId: unanswered };
   yield* equalTo(
     equals.done.filter((id) => !unheard.includes(id)),
     "done",
