@@ -34,9 +34,7 @@ async function start(policy, cluster = "mainnet") {
 test("dollars bound each operation and the day, fees included, at the price of each payment", async () => {
   const purser = await start(inDollars({ perOperation: "50", perDay: "100" }));
   const { pay, prices, to } = purser;
-  await expect(pay("0.5")).rejects.toThrow(
-    /^POLICY_REFUSED: It takes \$50\.00\d+, over the limit of \$50 an operation/,
-  );
+  await expect(pay("0.5")).rejects.toThrow(/^POLICY_REFUSED: It takes \$50\.01, over the limit of \$50 an operation/);
   expect(await pay("0.4")).toMatchObject({ status: "confirmed" });
   const first = await dollarsOf(purser);
   expect(Number(first.spentToday)).toBeCloseTo(await purser.lost(), 5);
@@ -46,7 +44,7 @@ test("dollars bound each operation and the day, fees included, at the price of e
   skipAhead(CACHE_MS);
   expect(await dollarsOf(purser)).toEqual(first);
   expect(await pay("0.2")).toMatchObject({ status: "confirmed" });
-  await expect(pay("0.1")).rejects.toThrow(/last 24 hours to \$100\.\d+, over the limit of \$100 a day/);
+  await expect(pay("0.1")).rejects.toThrow(/last 24 hours to \$100\.\d\d, over the limit of \$100 a day/);
   expect(await sandbox.lamports(to)).toBe(600_000_000n);
 });
 

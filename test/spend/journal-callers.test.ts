@@ -52,7 +52,7 @@ test("a caller's dollars are its own, shared by replicas, and others need no pri
   ];
   const results = await Promise.allSettled(bots.map((bot, index) => bot.pay("0.3", to[index])));
   expect(results.flatMap(({ reason }) => reason?.message ?? [])).toEqual([
-    expect.stringMatching(/to \$60\.001, over the limit of \$50 a day for caller oauth:bot/),
+    expect.stringMatching(/to \$60\.01, over the limit of \$50 a day for caller oauth:bot/),
   ]);
   expect((await node.lamports(to[0])) + (await node.lamports(to[1]))).toBe(300_000_000n);
   expect(await bots[1].call("get_wallet")).toMatchObject({

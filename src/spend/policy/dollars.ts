@@ -77,7 +77,11 @@ export function dollarsToday(
   };
 }
 
-const SHOWN = toQuantity("0.000001");
+const [MILLIONTH, CENT, DOLLAR] = [toQuantity("0.000001"), toQuantity("0.01"), toQuantity("1")];
 
-/** Rounded up to a millionth, so that an amount over a limit never reads as equal to it. */
-export const roundDollars = (usd: Quantity): Quantity => ((usd + SHOWN - 1n) / SHOWN) * SHOWN;
+/** Rounded up, so that an amount over a limit never reads as equal to it. */
+export const roundDollars = (usd: Quantity, to: Quantity = MILLIONTH): Quantity => ((usd + to - 1n) / to) * to;
+
+/** For a sentence: in cents, from a dollar up. */
+export const wordDollars = (usd: Quantity): string =>
+  formatQuantity(roundDollars(usd, usd < DOLLAR ? MILLIONTH : CENT)).replace(/\.\d$/, "$&0");

@@ -1,6 +1,6 @@
 import type { Spent } from "../journal/budget.ts";
 import { type Budget, budgetsOf, isCovered } from "./budgets.ts";
-import { dollarsToday, roundDollars, type Unpriced, valueInDollars } from "./dollars.ts";
+import { dollarsToday, type Unpriced, valueInDollars, wordDollars } from "./dollars.ts";
 import type { Facts } from "./facts.ts";
 import type { Policy } from "./load-policy.ts";
 import { formatQuantity, type Quantities, type Quantity, tally, toQuantity, USD } from "./quantity.ts";
@@ -9,7 +9,7 @@ import type { Reason } from "./reasons.ts";
 /** `whole` is the operation with its earlier runs, and `day` the last 24 hours with this run. */
 function* overLimit({ limits, caller }: Budget, token: string, whole: Quantity, day: Quantity): Generator<Reason> {
   const { perOperation, perDay } = limits.get(token) ?? {};
-  const show = (amount: Quantity): string => formatQuantity(token === USD ? roundDollars(amount) : amount);
+  const show = token === USD ? wordDollars : formatQuantity;
   if (perOperation && whole > toQuantity(perOperation))
     yield { kind: "over-operation-limit", token, caller, figures: { amount: show(whole), limit: perOperation } };
   if (perDay && day > toQuantity(perDay))
