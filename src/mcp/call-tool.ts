@@ -24,6 +24,8 @@ import { errorResult, wordError } from "./word-error.ts";
 
 type Fields = Record<string, unknown>;
 
+const ORDER_OUTCOMES: unknown[] = ["active", "expired"];
+
 async function read(action: ReadAction, input: Fields, context: Context): Promise<Fields> {
   if (readsAnyNetwork(action) && input.network) {
     const { network, ...own } = input;
@@ -76,8 +78,9 @@ function present(action: Action, result: Fields, images: Uint8Array[]): CallTool
 
 /** Only what the finished result shows counts. Looking at another caller's operation tells that caller nothing. */
 function noteDelivery({ delivery }: Runtime, action: Action, result: Fields, caller: Caller): void {
-  // An order is `active` once the operation that places it is confirmed.
-  const status = result.status === "active" ? "confirmed" : result.status;
+  // An order is active, or over, only once the operation that places it is confirmed.
+  const isPlaced = action.kind === "write" && action.placesOrder && ORDER_OUTCOMES.includes(result.status);
+  const status = isPlaced ? "confirmed" : result.status;
   if (action.kind === "write") delivery.handOver([{ operationId: result.operationId, status } as Shown]);
   else if (action.name === "get_operations") delivery.handOver(result.operations as Shown[], caller);
 }

@@ -9,7 +9,7 @@ import { skipAhead } from "../support/clock.ts";
 import { HAS_SURFPOOL, newAddress, SOL } from "../support/nodes.ts";
 import { runExamples } from "../support/purser.ts";
 import { openExchange, USDC, WSOL } from "../swap/stand-in.ts";
-import { approved, eventsOf, orderOf, priceFeed, startHook, until } from "./support.ts";
+import { approved, DAY, eventsOf, orderOf, priceFeed, startHook, until } from "./support.ts";
 
 describe.runIf(HAS_SURFPOOL)("swap orders, against the stand-in for Jupiter", () => {
   let exchange, node, usdc, sol, feed;
@@ -109,6 +109,36 @@ describe.runIf(HAS_SURFPOOL)("swap orders, against the stand-in for Jupiter", ()
     await purser.close();
   });
 
+  test("a price order with an interval fills once in each, and reports one in which the price never came", async () => {
+    const purser = await exchange.start();
+    setPrice("150");
+    await exchange.offer(usdc, 150_000_000n);
+    const terms = { from: "SOL", to: "USDC", amount: "1", priceAboveUsd: "140", every: "1d", times: 3 };
+    const { orderId } = await purser.call("create_order", terms);
+    const reaches = (key, count) => feed.roundsUntil(async () => (await orderOf(purser, orderId))[key] === count);
+    // The chain's clock may be behind the machine's, by which the order began.
+    moveClocks(DAY / 4);
+    await reaches("made", 1);
+
+    setPrice("100");
+    moveClocks(DAY);
+    await feed.play(WSOL, [{ usd: "100" }, { usd: "100" }, { usd: "100" }]);
+    moveClocks(DAY);
+    await reaches("missed", 1);
+    expect(await node.tokens(purser.address, USDC)).toBe(150_000_000n);
+
+    setPrice("150");
+    await exchange.offer(usdc, 150_000_000n);
+    await reaches("status", "finished");
+    expect((await eventsOf(purser, orderId)).filter(({ kind }) => kind !== "held")).toMatchObject([
+      { kind: "filled", run: 3 },
+      { kind: "missed", run: 2 },
+      { kind: "filled", run: 1 },
+    ]);
+    expect(await node.tokens(purser.address, USDC)).toBe(300_000_000n);
+    await purser.close();
+  });
+
   test("bad terms are refused, and a price order expires", async () => {
     const purser = await exchange.start();
     setPrice("150");
@@ -128,7 +158,8 @@ describe.runIf(HAS_SURFPOOL)("swap orders, against the stand-in for Jupiter", ()
     expect(await purser.refusal("create_alert", { token: "SOL" })).toMatch(/needs a price/);
     const { orderId } = await purser.call("create_order", { ...sell, priceBelowUsd: "5" });
     await runExamples(purser, ["create_alert"]);
-    moveClocks(31 * 24 * 3_600_000);
+    // Its 30 days count from the chain's clock, which earlier tests have moved on.
+    moveClocks(35 * DAY);
     await until(async () => (await orderOf(purser, orderId)).status === "expired");
     await purser.close();
   });

@@ -8,6 +8,8 @@ import { describeRequest } from "../../src/owner/request.ts";
 import { requestText } from "../../src/owner/request-text.ts";
 import { backUp, restore } from "../../src/spend/journal/backup.ts";
 import { pauseSigning, resumeSigning } from "../../src/spend/journal/pause.ts";
+import { findOrder } from "../../src/spend/orders/book.ts";
+import { cancelOrder } from "../../src/spend/orders/progress.ts";
 import { approved, DAY, eventsOf, lookedAfter, orderOf, startHook, until } from "../orders/support.ts";
 import { runCommand } from "../support/clients.ts";
 import { skipAhead } from "../support/clock.ts";
@@ -27,6 +29,17 @@ const inADay = () => new Date(Date.now() + DAY).toISOString();
 
 async function start(settings = {}, options = {}) {
   return node.start({ RPC_URL: relay.url, PURSER_HOME: newHome(), ...(await journalSettings()), ...settings }, options);
+}
+
+/** Leaves an operation as it is when its call has ended with no reply. */
+async function loseReply(purser, id) {
+  const isHeard = (journal) => journal.entry(id).then(({ operation }) => !operation.unheard);
+  await withJournal(purser, async (journal) => {
+    await until(() => isHeard(journal));
+    const record = JSON.stringify({ ...(await journal.entry(id)).operation, unheard: true, heardAt: undefined });
+    const sql = "UPDATE operations SET unheard = 1, heartbeat = NULL, record = ? WHERE id = ?";
+    await journal.write((query) => query(sql, record, id));
+  });
 }
 
 test.concurrent("a run is an ordinary operation, which neither answers nor blocks an equal transfer", async () => {
@@ -79,15 +92,47 @@ test.concurrent("a transfer whose outcome nobody heard does not hold up an equal
   const { orderId } = await purser.call("schedule_payment", { to, amount: "1", every: "1s", times: 100 });
   await until(async () => (await orderOf(purser, orderId)).made > 0);
   const { operationId } = await purser.call("transfer", { to, amount: "1" });
-  // A signing call first lets the journal note what earlier results have shown.
-  await purser.call("transfer", { to, amount: "1", dryRun: true });
-  await withJournal(purser, (journal) =>
-    journal.write((query) => query("UPDATE operations SET unheard = 1, heartbeat = NULL WHERE id = ?", operationId)),
-  );
+  await loseReply(purser, operationId);
   expect(await purser.call("transfer", { to, amount: "1", memo: "again" })).toMatchObject({ status: "needs_approval" });
   const { made } = await orderOf(purser, orderId);
   await until(async () => (await orderOf(purser, orderId)).made > made + 1);
   await purser.call("cancel_order", { orderId });
+});
+
+test.concurrent("a retry of an order whose reply was lost places no second one, even with a later time", async () => {
+  const [purser, to] = [await start(), newAddress()];
+  const terms = { to, amount: "1", at: inADay() };
+  const { orderId } = await purser.call("schedule_payment", terms);
+  await loseReply(purser, orderId);
+  const retry = await purser.call("schedule_payment", { ...terms, at: new Date(Date.now() + 2 * DAY).toISOString() });
+  expect(retry).toMatchObject({ status: "needs_approval", message: expect.stringContaining(orderId) });
+  expect(await purser.call("schedule_payment", { ...terms, amount: "2" })).toMatchObject({ status: "active" });
+});
+
+test.concurrent("a retry does not bring back an order that the owner has cancelled", async () => {
+  const [purser, to] = [await start(), newAddress()];
+  const terms = { to, amount: "1", every: "1mo", times: 3 };
+  const { orderId } = await purser.call("schedule_payment", terms);
+  await until(async () => (await orderOf(purser, orderId)).made === 1);
+  await loseReply(purser, orderId);
+  await withJournal(purser, (journal) =>
+    journal.write(async (query) => cancelOrder(query, await findOrder(query, orderId), "the owner")),
+  );
+  const { structuredContent } = await purser.raw("schedule_payment", terms);
+  expect(structuredContent).toMatchObject({ orderId, duplicate: true, message: expect.stringContaining("cancelled") });
+  expect(await purser.call("list_orders")).toMatchObject({ total: 1 });
+  expect(await node.lamports(to)).toBe(SOL);
+  const onPurpose = await purser.call("schedule_payment", { ...terms, idempotencyKey: "anew" });
+  expect(onPurpose).toMatchObject({ status: "active" });
+});
+
+test.concurrent("a caller that cancels its own order can place it again, though it never got the reply", async () => {
+  const purser = await start();
+  const terms = { to: newAddress(), amount: "1", at: inADay() };
+  const { orderId } = await purser.call("schedule_payment", terms);
+  await loseReply(purser, orderId);
+  await purser.call("cancel_order", { orderId });
+  expect(await purser.call("schedule_payment", terms)).toMatchObject({ status: "active" });
 });
 
 test.concurrent("what cannot be bounded or cannot work is refused when it is placed", async () => {
@@ -233,6 +278,29 @@ test("after downtime one late payment is made and the rest are reported, and a r
   const restored = await node.start({ ...first.env, PURSER_NOTIFY_URL: hook.url }, { wallet: first.wallet });
   await until(() => hook.posts.filter(({ event }) => event === "order.stopped").length === 2);
   expect(await restored.call("list_orders")).toMatchObject({ active: 0, total: 2 });
+  expect(await node.lamports(to)).toBe(SOL);
+});
+
+test("a run whose time passes while it is planned, as when the machine sleeps, is missed", async () => {
+  const [own, to] = [await startRelay(node), newAddress()];
+  const purser = await start({ RPC_URL: own.url });
+  const { orderId } = await purser.call("schedule_payment", { to, amount: "1", at: inADay(), every: "1d", times: 9 });
+  let [isPlanning, isAwake] = [false, false];
+  own.fault = async ({ method, forward }) => {
+    if (method !== "simulateTransaction") return undefined;
+    const answer = await forward();
+    isPlanning = true;
+    return until(() => isAwake && answer);
+  };
+  skipAhead(DAY);
+  await until(() => isPlanning);
+  skipAhead(3.5 * DAY);
+  isAwake = true;
+  await until(async () => {
+    const { made, missed } = await orderOf(purser, orderId);
+    return made + missed === 4;
+  });
+  expect(await orderOf(purser, orderId)).toMatchObject({ made: 1, missed: 3 });
   expect(await node.lamports(to)).toBe(SOL);
 });
 

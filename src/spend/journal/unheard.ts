@@ -1,6 +1,6 @@
 import { now } from "../../core/clock.ts";
 import type { Payment } from "../../core/payments.ts";
-import type { RunId } from "../orders/order.ts";
+import type { Order, RunId } from "../orders/order.ts";
 import { queryIn } from "./bulk.ts";
 import type { Query } from "./database.ts";
 import { IS_LIVE, WITH_TRANSACTION } from "./payments.ts";
@@ -59,16 +59,20 @@ export async function findTwins(query: Query, attempt: Attempt, test: (one: Unhe
     [],
     equal,
   );
-  const placed = await queryIn<{ id: string }>(query, "SELECT id FROM orders WHERE id IN", [], equal);
+  const ids = others.map(({ id }) => id);
+  const orders = await queryIn<{ record: string }>(query, "SELECT record FROM orders WHERE id IN", [], ids);
   const paid = await queryIn<{ id: string; recipient: string | null; token: string; amount: string }>(
     query,
     `SELECT p.operation_id AS id, p.recipient, p.token, p.amount FROM payments p ${WITH_TRANSACTION}
      WHERE ${IS_LIVE} AND p.operation_id IN`,
     [],
-    others.map(({ id }) => id),
+    ids,
   );
   const wanted = new Set(attempt.payments.flat().map(paymentKey));
   const same = paid.filter((row) => wanted.has(paymentKey({ ...row, to: row.recipient ?? undefined })));
+  const placed = orders
+    .map(({ record }): Order => JSON.parse(record))
+    .filter(({ id, payments = [] }) => equal.includes(id) || payments.some((one) => wanted.has(paymentKey(one))));
   const twins = new Set([...live, ...placed, ...same].map(({ id }) => id));
   return others.filter(({ id }) => twins.has(id));
 }

@@ -1,6 +1,8 @@
 import { PurserError } from "../../core/errors.ts";
 import { newId } from "../admission.ts";
 import type { Journal } from "../journal/journal.ts";
+import { readOperation } from "../journal/rows.ts";
+import { markHeard } from "../journal/unheard.ts";
 import { findOrder, listOrders, type OrderPage, type OrderSearch } from "./book.ts";
 import { newOrder, type Placer } from "./draft.ts";
 import type { Order, Trigger } from "./order.ts";
@@ -47,6 +49,9 @@ export class OrderDesk {
         const remedy = "They can cancel it, and so can the owner, in the console or with purser orders cancel.";
         throw new PurserError("FORBIDDEN", "Another caller placed this order.", remedy);
       }
+      // Whoever cancels an order of their own knows of it, so their next equal call is no retry.
+      const placing = caller === order.caller ? await readOperation(query, order.id) : undefined;
+      if (placing?.unheard) await markHeard(query, placing, 0);
       return cancelOrder(query, order, caller ?? "the assistant");
     });
   }

@@ -30,8 +30,8 @@ export class OrderDraft {
   }
 }
 
-/** What each run is held to, once the owner has approved. */
-export type Bounds = Omit<Mandate, "grounds">;
+/** What each run pays, and what it is held to once the owner has approved. */
+export type Bounds = Omit<Mandate, "grounds"> & Pick<Order, "payments">;
 
 const mapValues = <From, To>(all: Record<string, From>, change: (value: From, key: string) => To): Record<string, To> =>
   Object.fromEntries(Object.entries(all).map(([key, value]) => [key, change(value, key)]));
@@ -70,7 +70,13 @@ export function worstCaseOf(
       changes: showChanges(display, [...losses, ...payments]),
     },
     facts: { ...facts, costs },
-    bounds: { outflows: mapValues(each, String), payees: facts.payees, fee: String(fee), rent: String(rent) },
+    bounds: {
+      outflows: mapValues(each, String),
+      payees: facts.payees,
+      fee: String(fee),
+      rent: String(rent),
+      payments: facts.payments.flat(),
+    },
   };
 }
 

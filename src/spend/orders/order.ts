@@ -1,6 +1,7 @@
 import type { ErrorCode } from "../../core/errors.ts";
 import type { Interval } from "../../core/interval.ts";
 import type { Network } from "../../core/networks.ts";
+import type { Payment } from "../../core/payments.ts";
 import type { Scope } from "../journal/records.ts";
 import type { Reason } from "../policy/reasons.ts";
 
@@ -61,6 +62,8 @@ export interface Order extends Scope, OrderTerms {
   state: OrderState;
   createdAt: number;
   startsAt: number;
+  /** What one run pays, by which a retry of its placing is known even with other arguments. */
+  payments?: Payment[];
   /** Absent if the owner was not asked. */
   mandate?: Mandate;
   /** The first run that is not yet made, failed or missed. Runs count from 1. */

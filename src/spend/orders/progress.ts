@@ -15,10 +15,13 @@ import { wordAmount } from "./trigger.ts";
 const RESTORED =
   "The journal was restored, and may have forgotten later runs or a cancellation. Check what was paid, and place the order again for the rest.";
 
-/** Once an order has ended early, an equal call places a new one and is no repeat. */
+/**
+ * Once an order has ended early, an equal call places a new one. But from a caller who has never heard of the order,
+ * that call is a retry, and would pay again the runs that were made.
+ */
 async function end(query: Query, order: Order, state: OrderState, ...events: NewEvent[]): Promise<Order> {
   const placing = await readOperation(query, order.id);
-  if (placing) await markHeard(query, placing, 0);
+  if (placing && !placing.unheard) await markHeard(query, placing, 0);
   return saveOrder(query, { ...order, state, obstacle: undefined }, ...events);
 }
 

@@ -38,6 +38,10 @@ export function endOfRun(schedule: Schedule, run: number): number {
   return Math.min(end, expiresAt ?? end);
 }
 
+/** A run that was begun in time has a minute more to be reserved, but none after its order has expired. */
+export const isTooLate = (schedule: Schedule, run: number, time: number): boolean =>
+  time >= Math.min(endOfRun(schedule, run) + MINUTE_MS, schedule.expiresAt ?? Infinity);
+
 /** A price order that runs once waits for nothing but its price. */
 export const isDue = (order: Order, time: number): boolean =>
   (!!order.trigger && !order.every) || timeOfRun(order, order.next) <= time;
