@@ -58,11 +58,25 @@ export function wordEvent({ kind, run = 1, count = 1, priceUsd, detail = "" }: O
   return `${headlines[kind]} ${detail}`.trim();
 }
 
+const wordOpenRun = (operationId: string): string =>
+  `Operation ${operationId} was already under way, and may still land.`;
+
+/** What an order that is over has paid, as far as the journal knows. */
+export function wordEnding(order: Order): string | undefined {
+  const { state, open } = order;
+  if (state === "active") return undefined;
+  return [
+    `This order is over: ${state}, with ${wordTally(order)}.`,
+    open && wordOpenRun(open.operationId),
+    state === "stopped" && "The journal was restored, and may have forgotten later runs: check get_activity.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
 export function wordCancellation(order: Order): string {
   if (order.state !== "cancelled") return `There was nothing to cancel. ${orderStanding(order).meaning}`;
-  return order.open
-    ? `Cancelled. Operation ${order.open.operationId} was already under way, and may still land.`
-    : "Cancelled. It makes no more runs.";
+  return `Cancelled. ${order.open ? wordOpenRun(order.open.operationId) : "It makes no more runs."}`;
 }
 
 /** An order as `list_orders` and `purser orders list --json` give it. */

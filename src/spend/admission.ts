@@ -152,7 +152,8 @@ export function admit(candidate: Candidate, history: History, sheet: Sheet | und
   const reasons = judge(policy, facts, history);
   if (isRefused(policy, reasons)) throw policyRefusal(reasons, operation.network);
   // With no caller, the approval is all that asks for the payment, so it binds even where the policy would allow more.
-  const needsApproval = operation.state === "approved" && operation.approval?.isCarriedOut;
+  // So does that of an order, whose runs it will let past the policy.
+  const needsApproval = operation.state === "approved" && (operation.approval?.isCarriedOut || !!proposal.plan.order);
   if (reasons.length === 0 && !needsApproval) return goAhead(candidate);
   const [terms, approved] = [termsOf(proposal), approvedTerms(operation)];
   if (approved && wasShown(operation, reasons) && isWithin(terms, approved)) return goAhead(candidate);

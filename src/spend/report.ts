@@ -19,6 +19,7 @@ const MOST_CHANGES = 24;
 /** By operation, for repeats. One can be a login, or the seed of another key, so none is ever written down. */
 export const messageSignatures = new LRUCache<string, string>({ max: 100 });
 const SIGNATURE_GONE = "It was signed, but this server does not hold the signature.";
+const PLACED = "This placed an order, and paid nothing itself. list_orders shows what its runs have done.";
 
 export function brief(changes: Change[], wallet: string): Change[] {
   return changes.length > MOST_CHANGES
@@ -53,6 +54,7 @@ function messageFor(
 ): string | undefined {
   if (mayHavePaid(operation))
     return "The journal was restored from before this ended, so it may have been paid. Check get_activity before trying again.";
+  if (status === "confirmed" && operation.placesOrder) return PLACED;
   const retry = operation.partlyDone
     ? "Part of it is done; repeat the same call to do only the rest."
     : "It is safe to try again.";

@@ -7,6 +7,7 @@ import { fillTerms, watchedOf } from "../../src/spend/orders/trigger.ts";
 import { toQuantity } from "../../src/spend/policy/quantity.ts";
 import { skipAhead } from "../support/clock.ts";
 import { HAS_SURFPOOL, newAddress, SOL } from "../support/nodes.ts";
+import { decideAsOwner } from "../support/owner.ts";
 import { runExamples } from "../support/purser.ts";
 import { openExchange, USDC, WSOL } from "../swap/stand-in.ts";
 import { approved, DAY, eventsOf, orderOf, priceFeed, startHook, until } from "./support.ts";
@@ -78,6 +79,28 @@ describe.runIf(HAS_SURFPOOL)("swap orders, against the stand-in for Jupiter", ()
     await exchange.offer(usdc, 201_000_000n);
     await feed.roundsUntil(async () => (await orderOf(purser, orderId)).made === 1);
     expect(await node.tokens(purser.address, USDC)).toBe(201_000_000n);
+    await purser.close();
+  });
+
+  test("an order that has grown since its approval gets no pass from it", async () => {
+    const purser = await exchange.start();
+    const limit = (perOperation) =>
+      purser.setPolicy({ limits: { SOL: { perDay: "1" }, [USDC]: { perOperation } }, maxPriceImpactPercent: 100 });
+    await usdc.give(purser.address, 20_000_000n);
+    setPrice("250");
+    await exchange.offer(sol, 4n * SOL);
+    limit("10");
+    const terms = { from: "USDC", to: "SOL", amount: "all", priceBelowUsd: "200" };
+    await decideAsOwner(purser, (await purser.call("create_order", terms)).operationId);
+    await usdc.give(purser.address, 480_000_000n);
+    limit("1000");
+    const { orderId, amount } = await purser.call("create_order", terms);
+    expect(amount).toBe("500");
+    limit("10");
+    setPrice("150");
+    const event = await feed.roundsUntil(async () => (await eventsOf(purser, orderId))[0]);
+    expect(event).toMatchObject({ kind: "held", detail: expect.stringContaining("limit of 10") });
+    expect(await node.tokens(purser.address, USDC)).toBe(500_000_000n);
     await purser.close();
   });
 

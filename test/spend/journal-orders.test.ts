@@ -15,7 +15,7 @@ import { runCommand } from "../support/clients.ts";
 import { skipAhead } from "../support/clock.ts";
 import { journalSettings } from "../support/journal.ts";
 import { createMint } from "../support/mints.ts";
-import { newAddress, openNode, SOL } from "../support/nodes.ts";
+import { HAS_SURFPOOL, newAddress, openNode, SOL } from "../support/nodes.ts";
 import { decideAsOwner, withJournal } from "../support/owner.ts";
 import { atEnd, newHome, runExamples, tempFolder } from "../support/purser.ts";
 import { startRelay } from "../support/relay.ts";
@@ -135,6 +135,30 @@ test.concurrent("a caller that cancels its own order can place it again, though 
   expect(await purser.call("schedule_payment", terms)).toMatchObject({ status: "active" });
 });
 
+test.concurrent("the operation that placed an order does not pass for a payment", async () => {
+  const [purser, to] = [await start(), newAddress()];
+  const { operationId } = await purser.call("schedule_payment", { to, amount: "1", at: inADay() });
+  expect((await purser.call("get_operations", { operationId })).operations).toMatchObject([
+    { status: "confirmed", message: expect.stringMatching(/placed an order.*paid nothing/) },
+  ]);
+  expect(await node.lamports(to)).toBe(0n);
+});
+
+test.concurrent("a cancelled order whose run may still land is not reported as unpaid", async () => {
+  const [own, to] = [await startRelay(node), newAddress()];
+  own.fault = ({ method }) => (method === "getSignatureStatuses" ? { status: 503 } : undefined);
+  const purser = await start({ RPC_URL: own.url });
+  const terms = { to, amount: "1", at: new Date().toISOString(), idempotencyKey: "rent" };
+  const { orderId } = await purser.call("schedule_payment", terms);
+  await until(async () => (await node.lamports(to)) === SOL);
+  await purser.call("cancel_order", { orderId });
+  const repeat = async () => (await purser.raw("schedule_payment", terms)).structuredContent;
+  expect(await repeat()).toMatchObject({ status: "pending", message: expect.stringContaining("may still land") });
+  own.fault = undefined;
+  await until(async () => (await repeat()).status === "confirmed");
+  expect(await node.lamports(to)).toBe(SOL);
+});
+
 test.concurrent("what cannot be bounded or cannot work is refused when it is placed", async () => {
   const [purser, to] = [await start(), newAddress()];
   for (const [terms, cause] of [
@@ -203,6 +227,20 @@ test.concurrent("a caller's own limits follow its order, and only it or the owne
   expect(readOnly).toMatchObject({ code: 1, stderr: expect.stringContaining("runs no orders") });
 });
 
+test.runIf(HAS_SURFPOOL).concurrent("a run that the node never lands is reported as held up", async () => {
+  const chain = await openNode("surfpool", { blockProductionMode: "clock", slotTimeMs: 30 });
+  const [own, hook, to] = [await startRelay(chain), await startHook(), newAddress()];
+  own.fault = ({ method }) => (method === "sendTransaction" ? { result: "1".repeat(64) } : undefined);
+  const settings = { RPC_URL: own.url, PURSER_HOME: newHome(), PURSER_NOTIFY_URL: hook.url };
+  const purser = await chain.start({ ...settings, ...(await journalSettings()) });
+  const { orderId } = await purser.call("schedule_payment", { to, amount: "1", at: new Date().toISOString() });
+  await until(async () => /did not land/.test((await orderOf(purser, orderId)).heldUpBy));
+  own.fault = undefined;
+  await until(() => hook.posts.at(-1)?.event === "order.filled");
+  expect(hook.posts[0]).toMatchObject({ event: "order.held", run: 1 });
+  expect(await chain.lamports(to)).toBe(SOL);
+});
+
 test("the owner is asked once about the whole, and runs stop for a pause and for a tightened policy", async () => {
   const [purser, to] = [await start(), newAddress()];
   const limits = (perOperation) => ({ limits: { SOL: { perOperation, perDay: "1" } } });
@@ -259,7 +297,8 @@ test("an approved order pays a recipient's rent once, and stays with the address
 
 test("after downtime one late payment is made and the rest are reported, and a restore stops the order", async () => {
   const [first, to, hook] = [await start(), newAddress(), await startHook()];
-  const { orderId } = await first.call("schedule_payment", { to, amount: "1", at: inADay(), every: "1d", times: 9 });
+  const terms = { to, amount: "1", at: inADay(), every: "1d", times: 9, idempotencyKey: "daily" };
+  const { orderId } = await first.call("schedule_payment", terms);
   const single = await first.call("schedule_payment", { to, amount: "7", at: inADay() });
   const [place, file] = [{ home: first.home, databaseUrl: first.env.PURSER_DATABASE_URL }, join(tempFolder(), "b.db")];
   await backUp(place, file);
@@ -278,6 +317,10 @@ test("after downtime one late payment is made and the rest are reported, and a r
   const restored = await node.start({ ...first.env, PURSER_NOTIFY_URL: hook.url }, { wallet: first.wallet });
   await until(() => hook.posts.filter(({ event }) => event === "order.stopped").length === 2);
   expect(await restored.call("list_orders")).toMatchObject({ active: 0, total: 2 });
+  expect((await restored.raw("schedule_payment", terms)).structuredContent).toMatchObject({
+    status: "expired",
+    message: expect.stringMatching(/0 of 9 made.*may have forgotten later runs/),
+  });
   expect(await node.lamports(to)).toBe(SOL);
 });
 

@@ -3,7 +3,7 @@ import { Amount, parseAmount, SOL_DECIMALS, toBaseUnits } from "../../core/amoun
 import { PurserError } from "../../core/errors.ts";
 import { type Interval, parseInterval } from "../../core/interval.ts";
 import { asSpent, SOL } from "../../core/known-tokens.ts";
-import { ORDER_STATES, type Trigger } from "../../spend/orders/order.ts";
+import { ORDER_STATES, type Order, type Trigger } from "../../spend/orders/order.ts";
 import { MOST_RUNS } from "../../spend/orders/schedule.ts";
 import { sideReached } from "../../spend/orders/trigger.ts";
 import { formatQuantity, toQuantity } from "../../spend/policy/quantity.ts";
@@ -94,6 +94,13 @@ export async function watching(context: Context): Promise<Parsed<typeof WATCHING
   };
 }
 
+/** `expired` says that the rest can never be paid, so it waits for a run that is under way. */
+function placedStatus({ state, open, tally, times }: Order): string {
+  if (state === "active") return state;
+  if (open) return "pending";
+  return tally.made === times ? "confirmed" : "expired";
+}
+
 /** A placed order is reported as it stands now, which a repeat may find changed. */
 export async function asPlaced(result: Record<string, unknown>, context: Context): Promise<Record<string, unknown>> {
   if (result.status !== "confirmed") return { ...result, orderId: undefined, ...(await watching(context)) };
@@ -101,13 +108,11 @@ export async function asPlaced(result: Record<string, unknown>, context: Context
   const [found] = (await desk.list({ id: String(result.operationId), limit: 1, events: 0 })).listed;
   if (!found) return result;
   const { order } = found;
-  const { status, nextRunAt, made } = words.orderRow(order);
-  const ended = status !== "active" && `This order is over: ${status}, with ${words.wordTally(order)}.`;
   return {
     ...result,
-    status: ended ? (made === order.times ? "confirmed" : "expired") : status,
-    message: [result.message, ended].filter(Boolean).join(" ") || undefined,
-    nextRunAt,
+    status: placedStatus(order),
+    message: [result.message, words.wordEnding(order)].filter(Boolean).join(" "),
+    nextRunAt: words.orderRow(order).nextRunAt,
     ...(await watching(context)),
   };
 }

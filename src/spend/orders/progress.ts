@@ -12,6 +12,13 @@ import { wordAmount } from "./trigger.ts";
 
 // Every change of an order. Each reads it afresh under the journal's write lock, so any process may try any of them.
 
+type Obstacle = Pick<PurserError, "code" | "message">;
+
+const NOT_LANDED: Obstacle = {
+  code: "UPSTREAM_UNAVAILABLE",
+  message: "Its transaction was sent, but did not land before it expired.",
+};
+
 const RESTORED =
   "The journal was restored, and may have forgotten later runs or a cancellation. Check what was paid, and place the order again for the rest.";
 
@@ -23,6 +30,14 @@ async function end(query: Query, order: Order, state: OrderState, ...events: New
   const placing = await readOperation(query, order.id);
   if (placing && !placing.unheard) await markHeard(query, placing, 0);
   return saveOrder(query, { ...order, state, obstacle: undefined }, ...events);
+}
+
+/** Keeps why the next run was not made, and reports it if it is news. */
+function hold(query: Query, order: Order, { code, message }: Obstacle): Promise<Order> {
+  const codes = [...new Set([...(order.obstacle?.codes ?? []), code])];
+  const isNew = isNewObstacle(order, { orderId: order.id, number: order.next }, code);
+  const events = isNew ? [{ kind: "held", run: order.next, detail: message } as const] : [];
+  return saveOrder(query, { ...order, obstacle: { cause: message, codes } }, ...events);
 }
 
 function movedOn(order: Order, how: keyof Order["tally"], runs = 1): Order {
@@ -58,6 +73,7 @@ async function closeRun(query: Query, order: Order, { operationId, rent }: NonNu
 
   const mandate = order.mandate && { ...order.mandate, rent: String(BigInt(order.mandate.rent) + BigInt(rent)) };
   const again = { ...order, mandate, open: undefined };
+  if (operation?.state === "expired" && order.state === "active") return hold(query, again, NOT_LANDED);
   if (operation?.state !== "failed") return saveOrder(query, again);
   const failures = order.failures + 1;
   const detail = `It landed with an error, and the fee was paid: ${record?.error}.`;
@@ -91,12 +107,9 @@ export async function catchUp(query: Query, id: string): Promise<Order | undefin
 }
 
 /** Keeps why a try sent nothing. */
-export async function noteHeld(query: Query, run: RunId, { code, message }: PurserError): Promise<void> {
+export async function noteHeld(query: Query, run: RunId, obstacle: Obstacle): Promise<void> {
   const order = await readOrder(query, run.orderId);
-  if (!isNextRun(order, run) || order.obstacle?.cause === message) return;
-  const codes = order.obstacle?.codes ?? [];
-  const events = isNewObstacle(order, run, code) ? [{ kind: "held", run: run.number, detail: message } as const] : [];
-  await saveOrder(query, { ...order, obstacle: { cause: message, codes: [...new Set([...codes, code])] } }, ...events);
+  if (isNextRun(order, run) && order.obstacle?.cause !== obstacle.message) await hold(query, order, obstacle);
 }
 
 export async function fireAlert(query: Query, id: string, priceUsd: string): Promise<void> {
