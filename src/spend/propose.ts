@@ -6,6 +6,7 @@ import { approvedTerms, type Candidate, newId } from "./admission.ts";
 import { assertNoClosedAccount } from "./closed-accounts.ts";
 import { prepareForeign } from "./foreign/prepare-foreign.ts";
 import { inFlight } from "./journal/budget.ts";
+import type { Entry } from "./journal/journal.ts";
 import type { Operation } from "./journal/records.ts";
 import type { Earlier } from "./journal/repeats.ts";
 import type { Survey } from "./journal/siblings.ts";
@@ -15,15 +16,19 @@ import { assertSignableText, messageReasons } from "./message.ts";
 import { worstCaseOf } from "./orders/draft.ts";
 import { runFactsOf } from "./orders/mandate.ts";
 import { readOrder } from "./orders/store.ts";
+import type { OutsideFacts } from "./outside-history.ts";
 import type { Plan } from "./plan.ts";
 import { assertResumable, limitsDigestOf, planningOf } from "./planning.ts";
 import type { Standing } from "./policy/budgets.ts";
-import { factsOf } from "./policy/facts.ts";
+import type { Prices } from "./policy/dollars.ts";
+import { type Facts, factsOf } from "./policy/facts.ts";
+import type { Policy } from "./policy/load-policy.ts";
 import { wordPolicyNotice } from "./policy/notices.ts";
-import { getPrices, withPrices } from "./policy/pricing.ts";
+import { getPrices, type Pricing, withPrices } from "./policy/pricing.ts";
+import type { Reason } from "./policy/reasons.ts";
 import { loadPolicy } from "./policy/store.ts";
 import { type Prepared, type Preparing, prepare } from "./prepare.ts";
-import { proposalOf } from "./proposal.ts";
+import { type Proposal, proposalOf } from "./proposal.ts";
 import { renamedDoubts } from "./renamed.ts";
 import type { SpendCall } from "./spend-call.ts";
 import { warningsFor } from "./warnings.ts";
@@ -75,17 +80,21 @@ async function preparePlan(plan: Plan, preparing: Preparing): Promise<Prepared> 
 const tokensOf = ({ record, message, steps }: Plan): string[] =>
   record || message ? [] : [SOL, ...steps.flatMap(({ intent }) => Object.keys(intent.spends ?? {}))];
 
-async function planAndSimulate(
-  call: SpendCall,
-  { repeated, equal, unfinishedSince, expired }: Earlier,
-): Promise<Candidate> {
-  const { request, context, cluster, identity } = call;
+/** An operation with its plan, before simulation. */
+interface Planned extends Entry {
+  plan: Plan;
+  policy: Policy;
+  limitsDigest: string;
+  surveys: Survey[];
+  endScan(): Promise<OutsideFacts>;
+}
+
+async function makePlan(call: SpendCall, { repeated, unfinishedSince }: Earlier): Promise<Planned> {
+  const { request, context, cluster, identity, services } = call;
   if (identity.carriesOut && repeated?.fingerprint !== identity.fingerprint)
     throw new PurserError("INVALID_INPUT", "Its arguments no longer mean what was approved.", "Make the call again.");
-  const { journal, connection } = call.services;
-  const { wallet } = identity;
-  const { progress = () => {} } = context.caller;
-  const policy = await loadPolicy(call.services, cluster.network);
+  const { journal, connection, signer } = services;
+  const policy = await loadPolicy(services, cluster.network);
   const operation = repeated ?? newOperation(call);
   const transactions = (repeated && (await journal.entry(repeated.id))?.transactions) ?? [];
   const surveys: Survey[] = [];
@@ -93,73 +102,114 @@ async function planAndSimulate(
     ...planningOf(journal, { operation, transactions }, identity, surveys),
     unfinishedSince,
     limitsDigest: limitsDigestOf(policy),
-    signsVersion1: call.services.signer.signsVersion1 === true,
+    signsVersion1: signer.signsVersion1 === true,
   };
   const makingPlan = traced("spend.plan", () => within(request.plan(planning), context));
-  const endScan = call.services.outsideHistory.scan(call, makingPlan);
+  const endScan = services.outsideHistory.scan(call, makingPlan);
   const [plan] = await Promise.all([makingPlan, connection.assertCluster(cluster, context)]);
   call.summary = plan.summary;
   assertResumable(plan, operation, planning.done);
-  if (plan.message) assertSignableText(plan.message, call.services.signer);
+  if (plan.message) assertSignableText(plan.message, signer);
+  return { operation, transactions, plan, policy, limitsDigest: planning.limitsDigest, surveys, endScan };
+}
 
-  const { run } = identity;
+/** The most that the owner has agreed to pay in fees: for the operation, or for a run of its order. */
+async function approvedFeeOf({ identity: { run }, services }: SpendCall, own: Operation): Promise<bigint | undefined> {
   const approved = run
-    ? (await journal.read((query) => readOrder(query, run.orderId)))?.mandate
-    : approvedTerms(operation);
-  const approvedFee = approved && BigInt(approved.fee);
-  const pricing = { call: context, journal, policy, payer: operation };
-  // What the plan says that it moves is priced while it is simulated.
-  const earlyPrices = getPrices(pricing, tokensOf(plan));
+    ? (await services.journal.read((query) => readOrder(query, run.orderId)))?.mandate
+    : approvedTerms(own);
+  return approved && BigInt(approved.fee);
+}
+
+/** What the plan says that it moves is priced while it is simulated. */
+async function simulateAndPrice(
+  call: SpendCall,
+  { operation, transactions, plan, policy }: Planned,
+  { expired }: Earlier,
+  pricing: Pricing,
+): Promise<[Prepared, Prices | undefined]> {
+  const { context, identity } = call;
+  const { journal } = call.services;
+  const { network } = call.cluster;
+  const { progress = () => {} } = context.caller;
+  const approvedFee = await approvedFeeOf(call, operation);
+  const prices = getPrices(pricing, tokensOf(plan));
   const standing = async (): Promise<Standing> => ({
     policy,
-    network: cluster.network,
+    network,
     inFlight: await journal.read((query) => inFlight(query, operation)),
     spent: await journal.spentToday(operation),
-    prices: await earlyPrices,
+    prices: await prices,
   });
-  const bidding = { network: cluster.network, expiries: countExpiries(operation, transactions, expired) };
   const preparing = {
     ...context,
-    wallet,
+    wallet: identity.wallet,
     progress,
     policy,
     standing,
     maxFee: policy.maxFee,
     approvedFee,
-    ...bidding,
+    network,
+    expiries: countExpiries(operation, transactions, expired),
   };
-  const [prepared, prices] = await Promise.all([
-    traced("spend.simulate", () => preparePlan(plan, preparing)),
-    earlyPrices,
-  ]);
-  const simulated = proposalOf(plan, prepared, cluster.network, wallet);
-  const once = { proposal: simulated, facts: factsOf(simulated, transactions) };
-  const whole = plan.order && worstCaseOf(plan.order, once, policy);
-  const { proposal, facts: unpriced } = whole ?? once;
-  call.summary = prepared.told?.summary ?? plan.summary;
+  return Promise.all([traced("spend.simulate", () => preparePlan(plan, preparing)), prices]);
+}
+
+/** Refuses what the wallet's past shows to be unsafe, and gives the warnings. */
+async function checkAgainstHistory(
+  { identity, services: { journal } }: SpendCall,
+  { operation, policy, endScan }: Planned,
+  { equal }: Earlier,
+  proposal: Proposal,
+): Promise<string[]> {
   const outside = await endScan();
   await assertNoClosedAccount(journal, identity, proposal, outside);
   const warnings = await warningsFor(journal, operation, proposal, equal, outside.paid);
   for (const notice of policy.notices)
     if (notice.kind === "files-differ") warnings.push(wordPolicyNotice(notice, false));
-  const approval = operation.approval && { ...operation.approval, isCarriedOut: !!identity.carriesOut || undefined };
-  const planned = {
+  return warnings;
+}
+
+/** The reasons to ask that come from the call itself, which no simulation shows. */
+async function doubtsOf(call: SpendCall, plan: Plan, { payments }: Facts): Promise<Reason[]> {
+  const { context, cluster } = call;
+  const doubts: Reason[] = [];
+  // The request that it answers may have lapsed while the host's dialog was open.
+  if ((call.hostSaid ?? context.caller.host?.answered?.answer) === "decline")
+    doubts.push({ kind: "doubt", text: SAID_NO });
+  doubts.push(...messageReasons(plan, cluster.network));
+  doubts.push(...(await renamedDoubts(call, payments.flat())));
+  return doubts;
+}
+
+async function planAndSimulate(call: SpendCall, earlier: Earlier): Promise<Candidate> {
+  const { request, context, cluster, identity, services } = call;
+  const planned = await makePlan(call, earlier);
+  const { operation, transactions, plan, policy, limitsDigest, surveys } = planned;
+  const pricing = { call: context, journal: services.journal, policy, payer: operation };
+  const [prepared, prices] = await simulateAndPrice(call, planned, earlier, pricing);
+
+  const simulated = proposalOf(plan, prepared, cluster.network, identity.wallet);
+  const once = { proposal: simulated, facts: factsOf(simulated, transactions) };
+  const whole = plan.order && worstCaseOf(plan.order, once, policy);
+  const { proposal, facts: unpriced } = whole ?? once;
+  call.summary = prepared.told?.summary ?? plan.summary;
+  const warnings = await checkAgainstHistory(call, planned, earlier, proposal);
+
+  const facts = await withPrices(pricing, unpriced, prices);
+  if (identity.run) facts.run = runFactsOf(proposal, limitsDigest);
+  facts.doubts.push(...(await doubtsOf(call, plan, facts)));
+  call.isPriced = true;
+
+  const described = {
     ...operation,
     summary: call.summary,
     details: plan.details,
     warnings,
-    approval,
+    approval: operation.approval && { ...operation.approval, isCarriedOut: !!identity.carriesOut || undefined },
     isRestored: undefined,
     placesOrder: whole && true,
   };
-  const facts = await withPrices(pricing, unpriced, prices);
-  if (run) facts.run = runFactsOf(proposal, planning.limitsDigest);
-  // The request that it answers may have lapsed while the host's dialog was open.
-  if ((call.hostSaid ?? context.caller.host?.answered?.answer) === "decline")
-    facts.doubts.push({ kind: "doubt", text: SAID_NO });
-  facts.doubts.push(...messageReasons(plan, cluster.network));
-  facts.doubts.push(...(await renamedDoubts(call, facts.payments.flat())));
-  call.isPriced = true;
-  const bounds = whole && { ...whole.bounds, limitsDigest: planning.limitsDigest };
-  return { operation: planned, transactions, proposal, facts, policy, surveys, bounds, given: request.given };
+  const bounds = whole && { ...whole.bounds, limitsDigest };
+  return { operation: described, transactions, proposal, facts, policy, surveys, bounds, given: request.given };
 }
