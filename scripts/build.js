@@ -63,3 +63,5 @@ const bundled = packagesOf({ ...metafile.inputs, ...pages.metafile.inputs, ...(a
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf(bundled));
 // For scripts/sbom.js.
 writeFileSync(".cache/bundled.json", JSON.stringify(bundled));
+// For the test of what a start loads.
+writeFileSync(".cache/chunks.json", JSON.stringify(metafile.outputs));

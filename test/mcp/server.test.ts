@@ -18,17 +18,19 @@ test("the built server lists what the catalogue holds, and gives instructions", 
 });
 
 test("serving the list of tools loads neither their code nor the Solana packages", () => {
-  const loaded = new Map();
-  const load = (file) => {
-    if (loaded.has(file)) return;
-    loaded.set(file, readFileSync(join(dirname(SERVER), file), "utf8"));
-    for (const [, next] of loaded.get(file).matchAll(/(?:from|^import) "\.\/(.+?)";$/gm)) load(next);
-  };
-  load("server.js");
-  load(/import\("\.\/(stdio-.+?)"\)/.exec(loaded.get("server.js"))[1]);
-  const code = [...loaded.values()].join("\n");
-  expect(code).toMatch(/^\/\/ src\/mcp\/purser/m);
-  expect(code.match(/^\/\/ .*(src\/(runtime|tools)|node_modules\/(@solana|axios|pino|commander)).*/gm)).toBeNull();
+  const chunks = JSON.parse(readFileSync(join(dirname(SERVER), "../.cache/chunks.json"), "utf8"));
+  const stdio = Object.keys(chunks).find((file) => file.startsWith("dist/stdio-"));
+  const loaded = new Set(["dist/server.js", stdio]);
+  for (const file of loaded) {
+    for (const { path, kind, external } of chunks[file].imports) {
+      if (kind === "import-statement" && !external) loaded.add(path);
+    }
+  }
+  const sources = [...loaded].flatMap((file) => Object.keys(chunks[file].inputs));
+  expect(sources).toContain("src/mcp/purser.ts");
+  expect(
+    sources.filter((path) => /src\/(runtime|tools)|node_modules\/(@solana|axios|pino|commander)/.test(path)),
+  ).toEqual([]);
 });
 
 test("it exits when stdin closes, and a plugin can neither hold it nor write to stdout", async () => {
