@@ -16,7 +16,8 @@ async function open(databaseUrl) {
   atEnd(() => database.close());
   return database;
 }
-const THIS_DATABASE = "SELECT oid FROM pg_database WHERE datname = current_database()";
+const WAITING = "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+const waitingAt = async (url) => (await runSql(url, WAITING)).length;
 const count = async (query) => (await query("SELECT count(*) AS count FROM payees"))[0].count;
 const addNext = async (query) => query("INSERT INTO payees VALUES ('scope', 'ends', ?)", String(await count(query)));
 
@@ -40,8 +41,7 @@ test("a write waits for those of its own wallet and of the whole journal, and fo
   );
   const done = [];
   const note = (name) => async () => done.push(name);
-  const waiting = async () =>
-    (await runSql(url, `SELECT pid FROM pg_locks WHERE NOT granted AND database = (${THIS_DATABASE})`)).length;
+  const waiting = () => waitingAt(url);
   for (const database of [other, byScope, byOperation, whole]) await database.read(count);
 
   let later;
@@ -69,6 +69,26 @@ test("wallets that share a home folder write side by side, and the journal is ne
     all.flatMap((database, scope) => Array.from({ length: 40 }, () => database.write(count, { scope: `${scope}` }))),
   );
   expect(await all[0].read((query) => query("SELECT writes FROM home_marks"))).toEqual([{ writes: 121 }]);
+});
+
+test("wallets that share a home folder do not wait for each other, and the loss of the last write shows", async () => {
+  const [databaseUrl, home] = [await newUrl(), tempFolder()];
+  const [one, other] = await Promise.all(["a", "b"].map(() => openDatabase({ home, databaseUrl })));
+  atEnd(() => Promise.all([one.close(), other.close()]));
+  for (const database of [one, other]) await database.write(count);
+
+  let [beside, isDone] = [undefined, false];
+  await one.write(
+    async () => {
+      beside = other.write(count, { scope: "b" }).then(() => (isDone = true));
+      await expect.poll(async () => isDone || (await waitingAt(databaseUrl)) > 0, { timeout: 4000 }).toBe(true);
+      expect.soft(isDone).toBe(true);
+    },
+    { scope: "a" },
+  );
+  await beside;
+  await runSql(databaseUrl, "UPDATE purser.home_marks SET writes = writes - 1");
+  await expect(one.read(count)).rejects.toThrow("rolled back");
 });
 
 test("a journal of format 1 is upgraded whole", async () => {

@@ -56,12 +56,12 @@ async function storedMark(query: Query, id: string): Promise<Mark> {
   return { version: VERSION, id, writes: row?.writes ?? 0, acceptedAt: row?.accepted ?? 0 };
 }
 
-/** Another process of this folder may be writing beside this one. Then the mark is behind the journal, which is safe. */
-async function countWrite(query: Query, stored: Mark): Promise<Mark> {
+/** The count is read back, because another wallet of this folder may have raised it since the write began. */
+async function countWrite(query: Query, id: string): Promise<Mark> {
   const sql =
     "INSERT INTO home_marks (id, writes) VALUES (?, 1) ON CONFLICT (id) DO UPDATE SET writes = home_marks.writes + 1";
-  await query(sql, stored.id);
-  return { ...stored, writes: stored.writes + 1 };
+  await query(sql, id);
+  return storedMark(query, id);
 }
 
 /** What one home folder knows of one journal. */
@@ -87,8 +87,9 @@ export class HomeMark {
   guard(database: Database): Database {
     const write = async <T>(work: (query: Query) => Promise<T>, only?: Wallets): Promise<T> => {
       const [result, mark] = await database.write(async (query) => {
-        const counted = await countWrite(query, await this.check(query));
-        return [await work(query), counted] as const;
+        const { id } = await this.check(query);
+        // Counted last: the folder's other wallets wait for its row from then until the commit.
+        return [await work(query), await countWrite(query, id)] as const;
       }, only);
       this.remember(mark);
       return result;
@@ -111,7 +112,7 @@ export class HomeMark {
     const stored = await storedMark(query, randomUUID());
     const acceptedAt = Math.max(Date.now(), stored.acceptedAt + 1, (this.acceptedAt() ?? 0) + 1);
     await query("INSERT INTO acceptances (accepted_at) VALUES (?)", acceptedAt);
-    const mark = await countWrite(query, { ...stored, acceptedAt });
+    const mark = await countWrite(query, stored.id);
     return () => this.remember(mark);
   }
 
