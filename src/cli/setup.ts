@@ -10,17 +10,23 @@ import { examineAll } from "./doctor.ts";
 import { newEntry } from "./install/entry.ts";
 import { installIn, printCommandHint } from "./install.ts";
 import { choose, parsePassphraseFile, type SetupOptions } from "./setup/choices.ts";
-import { dotenvWith, type SettingChanges, saveDotenv } from "./setup/dotenv-file.ts";
+import { dotenvWith, readDotenvText, type SettingChanges, saveDotenv } from "./setup/dotenv-file.ts";
 import { fromFlags, fromTerminal } from "./setup/question.ts";
 import * as wallets from "./wallet.ts";
 
-function saveSettings({ configuration }: Invocation, changes: SettingChanges): void {
+/** Gives a function that puts the former settings back. */
+function saveSettings({ configuration }: Invocation, changes: SettingChanges): () => void {
   const { settings, dotenvFiles = [] } = configuration();
   const path = dotenvFiles[0] ?? join(settings.home, ".env");
   const text = dotenvWith(path, changes);
-  if (text === undefined) return;
+  if (text === undefined) return () => {};
+  const former = readDotenvText(path);
   saveDotenv(path, text);
   console.log(`Saved the settings in ${path}`);
+  return () => {
+    saveDotenv(path, former);
+    console.log("Put the former settings back.");
+  };
 }
 
 async function makeWallet(invocation: Invocation, name: string, canAsk: boolean): Promise<void> {
@@ -63,8 +69,14 @@ export async function run(invocation: Invocation, options: SetupOptions): Promis
     asHost.configuration(),
   );
 
-  saveSettings(asHost, settings);
-  if (wallet) await setUpWallet(asHost, wallet, canAsk);
+  const undo = saveSettings(asHost, settings);
+  try {
+    if (wallet) await setUpWallet(asHost, wallet, canAsk);
+  } catch (error) {
+    // The hosts would otherwise start on the new network, with no wallet.
+    undo();
+    throw error;
+  }
   if (limits) {
     const path = policyPath(asHost.configuration().settings.home);
     saveFile(path, asFileText({ limits: { USD: limits } }));

@@ -51,6 +51,15 @@ test("with no terminal it needs a flag, and a bad answer leaves everything as it
   expect(existsSync(join(shell.HOME, ".cursor"))).toBe(false);
 });
 
+test.runIf(process.platform === "linux")("with no keychain for the wallet, the network stays as it was", async () => {
+  const { dotenv, shell } = userWithHome();
+  const before = read(dotenv);
+  const noBus = { ...shell, DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(tempFolder(), "none")}` };
+  const { code, stderr } = await runCommand(["setup", "--network", "mainnet", "--rpc-url", OFFLINE], noBus);
+  expect([code, read(dotenv)]).toEqual([1, before]);
+  expect(stderr).toContain("--passphrase-file");
+});
+
 describe("what flags choose", () => {
   function chosen(options, { settings, policy, hasSandbox = true } = {}) {
     const { home, shell } = userWithHome(settings);

@@ -21,9 +21,11 @@ function withVariable(text: string, name: string, value: string): string {
   return `${unset}${/[^\r\n]$/.test(unset) ? eol : ""}${line}${eol}`;
 }
 
+export const readDotenvText = (path: string): string => (existsSync(path) ? readTextFile(path) : "");
+
 /** The file's text with these changes, or undefined if it has them already. */
 export function dotenvWith(path: string, changes: SettingChanges): string | undefined {
-  const text = existsSync(path) ? readTextFile(path) : "";
+  const text = readDotenvText(path);
   const before = parse(text);
   const needed = Object.entries(changes).filter(([name, value]) => (before[name] ?? "") !== value);
   if (needed.length === 0) return undefined;
