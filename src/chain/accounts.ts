@@ -4,8 +4,6 @@ import { type AccountInfo, PublicKey } from "@solana/web3.js";
 import { chunk } from "../core/chunk.ts";
 import type { Chain } from "./rpc/connection.ts";
 
-export { chunk };
-
 export const ACCOUNTS_PER_REQUEST = 100;
 
 export interface Account {

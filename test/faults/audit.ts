@@ -1,5 +1,5 @@
-import { chunk } from "../../src/chain/accounts.ts";
 import { formatSol } from "../../src/core/amounts.ts";
+import { chunk } from "../../src/core/chunk.ts";
 import { signatureOf } from "../payments/batch-support.ts";
 import { SOL } from "../support/nodes.ts";
 import { withJournal } from "../support/owner.ts";

@@ -1,5 +1,5 @@
-import { chunk } from "../../chain/accounts.ts";
 import { attempt } from "../../core/attempt.ts";
+import { chunk } from "../../core/chunk.ts";
 import type { PurserError } from "../../core/errors.ts";
 import { roundPercent, roundUsd } from "../../core/figures.ts";
 import { tradedMint } from "../../core/known-tokens.ts";

@@ -1,7 +1,7 @@
+import { chunk } from "../../core/chunk.ts";
 import { timeLeft, type Wait } from "../../core/deadline.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import type { Period } from "../../core/period.ts";
-import { chunk } from "../accounts.ts";
 import type { Chain } from "../rpc/connection.ts";
 import { getAllLanded, type Landed, READS_AT_ONCE, timeOf } from "./landed.ts";
 import { getSignaturePage, type Mention, type SignaturePage } from "./signatures.ts";

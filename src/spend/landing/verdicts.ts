@@ -1,7 +1,7 @@
 import type { Signature } from "@solana/keys";
-import { chunk } from "../../chain/accounts.ts";
 import { describeFailure } from "../../chain/failure.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
+import { chunk } from "../../core/chunk.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import type { PendingTransaction } from "../journal/records.ts";
 

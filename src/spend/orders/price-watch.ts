@@ -1,5 +1,5 @@
-import { chunk } from "../../chain/accounts.ts";
 import { attempt } from "../../core/attempt.ts";
+import { chunk } from "../../core/chunk.ts";
 import { ageOf, type Instant, instant } from "../../core/clock.ts";
 import { tradedMint } from "../../core/known-tokens.ts";
 import type { Network } from "../../core/networks.ts";

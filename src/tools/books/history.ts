@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import { chunk } from "../../chain/accounts.ts";
 import { getLanded, timeOf } from "../../chain/history/landed.ts";
 import { getMentions, type Mention } from "../../chain/history/signatures.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
+import { chunk } from "../../core/chunk.ts";
 import type { Wait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";

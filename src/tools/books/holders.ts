@@ -1,8 +1,9 @@
 import { ACCOUNT_SIZE, AccountLayout } from "@solana/spl-token";
 import { PublicKey } from "@solana/web3.js";
-import { chunk, getAccounts, rpcAddress } from "../../chain/accounts.ts";
+import { getAccounts, rpcAddress } from "../../chain/accounts.ts";
 import { deriveAddress, isOnCurve } from "../../chain/derive-address.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
+import { chunk } from "../../core/chunk.ts";
 import { timeLeft, type Wait, withWait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SYSTEM_PROGRAM, TOKEN_PROGRAM } from "../../core/programs.ts";

@@ -1,5 +1,6 @@
-import { ACCOUNTS_PER_REQUEST, chunk, decodeAccount, getAccountsAndClock, rpcAddress } from "../../chain/accounts.ts";
+import { ACCOUNTS_PER_REQUEST, decodeAccount, getAccountsAndClock, rpcAddress } from "../../chain/accounts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
+import { chunk } from "../../core/chunk.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { STAKE_PROGRAM, TOKEN_PROGRAMS } from "../../core/programs.ts";

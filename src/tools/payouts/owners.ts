@@ -1,7 +1,8 @@
 import pLimit from "p-limit";
-import { ACCOUNTS_PER_REQUEST, chunk, getAccounts } from "../../chain/accounts.ts";
+import { ACCOUNTS_PER_REQUEST, getAccounts } from "../../chain/accounts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { isName } from "../../core/address.ts";
+import { chunk } from "../../core/chunk.ts";
 import { SOL } from "../../core/known-tokens.ts";
 import { resolveAddress } from "../names/resolve-address.ts";
 import { asTokenAccount } from "../token/token-accounts.ts";

@@ -1,9 +1,10 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import type { TransactionInstruction } from "@solana/web3.js";
 import pLimit from "p-limit";
-import { chunk, getAccounts } from "../../chain/accounts.ts";
+import { getAccounts } from "../../chain/accounts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { Amount, formatSol, min, SOL_DECIMALS, sum, toBaseUnits } from "../../core/amounts.ts";
+import { chunk } from "../../core/chunk.ts";
 import type { Wait } from "../../core/deadline.ts";
 import { PurserError } from "../../core/errors.ts";
 import { SOL } from "../../core/known-tokens.ts";
