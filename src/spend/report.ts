@@ -4,6 +4,7 @@ import type { Entry } from "./journal/journal.ts";
 import {
   chainSignature,
   isHandedOver,
+  isUntraceable,
   mayHavePaid,
   type Operation,
   statusOf,
@@ -73,7 +74,7 @@ function messageFor(
     case "expired":
       if (operation.continues && run.every(({ state }) => state === "confirmed"))
         return `It stopped between two stages. ${retry}`;
-      if (run.some((record) => record.feePayer !== operation.wallet && !isHandedOver(record))) {
+      if (run.some(isUntraceable)) {
         return "It can no longer land. Its fee payer could have landed it under another signature, so check get_activity before paying again.";
       }
       return `What was not confirmed can never land. ${retry}`;

@@ -1,6 +1,6 @@
-import { createApproveInstruction, getAssociatedTokenAddressSync } from "@solana/spl-token";
+import * as spl from "@solana/spl-token";
 import { Keypair, PublicKey, SystemProgram, Transaction } from "@solana/web3.js";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { EXAMPLE } from "../../src/actions/examples.ts";
 import { parsePayLink } from "../../src/tools/solana-actions/link.ts";
 import { skipAhead } from "../support/clock.ts";
@@ -8,9 +8,10 @@ import { serveLoopback } from "../support/loopback.ts";
 import { newAddress, SOL } from "../support/nodes.ts";
 import { decideAsOwner } from "../support/owner.ts";
 import { runExamples } from "../support/purser.ts";
-import { DEVNET, MAINNET, openDevnet, USDC } from "./support.ts";
+import { build, pay, signedAnew } from "../transactions/foreign.ts";
+import { DEVNET, MAINNET, openDevnet, PATIENTLY, USDC } from "./support.ts";
 
-const { node, buyer, usdcOf } = await openDevnet("sandbox");
+const { node, relay, buyer, usdcOf } = await openDevnet("sandbox");
 
 const DONATE = {
   title: "Donate",
@@ -26,7 +27,7 @@ const DONATE = {
 };
 
 /** A server that builds payments of `sol` SOL. With no `about`, it answers a GET as many Solana Pay servers do. */
-async function openSite(about) {
+async function openSite(about, settings) {
   const site = { to: newAddress(), posts: [], network: DEVNET, about, change: () => {} };
   site.url = await serveLoopback(async ({ method, url }, response, body) => {
     const { pathname, searchParams } = new URL(url, site.url);
@@ -44,7 +45,7 @@ async function openSite(about) {
     const wire = transaction.serialize({ requireAllSignatures: false }).toString("base64");
     reply(200, { transaction: wire, message: "Thanks»" });
   });
-  const purser = await buyer([site.url]);
+  const purser = await buyer([site.url], settings);
   return { site, purser, request: (query) => `solana:${encodeURIComponent(`${site.url}/api/give?${query}`)}` };
 }
 
@@ -95,6 +96,68 @@ test("a transaction request is paid once, whoever it names as the fee payer", as
   };
   expect(await purser.call("pay_link", { link: request("sol=3") })).toMatchObject({ status: "confirmed" });
   expect([await node.lamports(site.to), await node.lamports(purser.address)]).toEqual([6n * SOL, before - 3n * SOL]);
+});
+
+/** A payment of 1 SOL whose fee the shop pays. What the server sends reaches the shop, and not the chain. */
+async function withheld(tool) {
+  const { site, purser, request } = await openSite(undefined, { PURSER_WAIT_SECONDS: "3" });
+  const [shop, sent] = [node.newWallet(), []];
+  purser.setPolicy({ limits: { SOL: { perDay: "10" } } });
+  site.change = async (transaction) => {
+    const { blockhash } = (await node.rpc("getLatestBlockhash")).value;
+    Object.assign(transaction, { feePayer: shop.publicKey, recentBlockhash: blockhash }).partialSign(shop);
+  };
+  const transaction = await build(node, shop.publicKey, [pay(purser.address, site.to, SOL)], { signers: [shop] });
+  const input = tool === "pay_link" ? { link: request("sol=1") } : { transaction };
+  relay.fault = ({ method, params }) => {
+    if (method !== "sendTransaction") return;
+    sent.push(params[0]);
+    return { result: "1".repeat(64) };
+  };
+  onTestFinished(() => {
+    relay.fault = undefined;
+  });
+  expect(await purser.call(tool, input)).toMatchObject({ status: "pending" });
+  const landAnew = () => node.rpc("sendTransaction", signedAnew(sent[0], shop), { encoding: "base64" });
+  return { to: site.to, purser, input, landAnew };
+}
+
+const latest = async (purser) => (await purser.call("get_operations")).operations[0];
+const spent = async (purser) => (await purser.call("get_wallet")).limits[0].spentToday;
+
+test.each(["pay_link", "send_transaction"])(
+  "%s finds what its fee payer lands under another signature",
+  async (tool) => {
+    const { to, purser, input, landAnew } = await withheld(tool);
+    const signature = await landAnew();
+    expect(await purser.call(tool, input)).toMatchObject({ status: "confirmed", duplicate: true, signature });
+    expect([await node.lamports(to), await spent(purser)]).toEqual([SOL, "1"]);
+  },
+);
+
+test("a payment that landed under another signature while no server ran is not called expired", async () => {
+  const { to, purser, input, landAnew } = await withheld("pay_link");
+  await purser.close();
+  const signature = await landAnew();
+  skipAhead(180_000);
+  relay.fault = undefined;
+  const restarted = await node.start(purser.env, { wallet: purser.wallet });
+  await expect.poll(async () => (await latest(restarted)).status, PATIENTLY).not.toBe("pending");
+  expect.soft(await restarted.call("pay_link", input)).toMatchObject({ duplicate: true, signature });
+  expect(await node.lamports(to)).toBe(SOL);
+});
+
+test("a payment whose fee is another's expires only once the wallet's history rules it out", async () => {
+  const { to, purser, input } = await withheld("pay_link");
+  const { fault } = relay;
+  const error = { code: -32011, message: "Transaction history is not available from this node" };
+  relay.fault = (request) => (request.method === "getSignaturesForAddress" ? { error } : fault(request));
+  skipAhead(180_000);
+  expect(await purser.call("pay_link", input)).toMatchObject({ status: "pending", duplicate: true });
+  relay.fault = undefined;
+  const expired = { status: "expired", message: expect.stringContaining("safe to try again") };
+  await expect.poll(() => latest(purser), PATIENTLY).toMatchObject(expired);
+  expect([await node.lamports(to), await spent(purser)]).toEqual([0n, "0"]);
 });
 
 test("a paid link is not paid again unasked because the call is worded differently", async () => {
@@ -155,8 +218,8 @@ test("a server's transaction is held to the amount, the policy and the approval"
   const { operationId } = await purser.call("pay_link", { link });
   await decideAsOwner(purser, operationId);
   site.change = (transaction, owner) => {
-    const held = getAssociatedTokenAddressSync(new PublicKey(USDC), owner);
-    transaction.add(createApproveInstruction(held, new PublicKey(site.to), owner, 1));
+    const held = spl.getAssociatedTokenAddressSync(new PublicKey(USDC), owner);
+    transaction.add(spl.createApproveInstruction(held, new PublicKey(site.to), owner, 1));
   };
   const again = await purser.call("pay_link", { link });
   expect(again).toMatchObject({ status: "needs_approval", message: expect.stringMatching(/has changed.*delegate/is) });

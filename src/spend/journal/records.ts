@@ -177,7 +177,7 @@ export interface TransactionRecord {
   worstAllowed?: Record<string, string>;
   /** By how much what landed was worse than that, in whole tokens. */
   missing?: Record<string, string>;
-  /** For a transaction that was handed over, the wallet's own until the fee payer's is known. */
+  /** The fee payer's, which may be another once it lands. For what was handed over, the wallet's own until then. */
   signature?: string;
   /** The wallet's signature, where another pays the fee. */
   ownSignature?: string;
@@ -188,6 +188,13 @@ export interface TransactionRecord {
 
 export type PendingTransaction = TransactionRecord &
   Required<Pick<TransactionRecord, "signature" | "lifetime" | "signedAt">>;
+
+/** Another pays its fee, and so chooses the signature that it lands under. Formats 1 and 2 did not note it. */
+export const isCosigned = ({ ownSignature }: TransactionRecord): boolean => ownSignature !== undefined;
+
+/** Its fee payer could land it under a signature that nothing here would find. */
+export const isUntraceable = (record: TransactionRecord): boolean =>
+  record.feePayer !== record.wallet && !isCosigned(record);
 
 /** It was handed to its fee payer to complete and send, and has not been seen on the chain. */
 export const isHandedOver = ({ signature, ownSignature }: TransactionRecord): boolean =>

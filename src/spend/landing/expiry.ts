@@ -1,8 +1,8 @@
 import type { Signature } from "@solana/keys";
 import { rpcAddress } from "../../chain/accounts.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
-import { isHandedOver, type PendingTransaction } from "../journal/records.ts";
-import { findHandedOver } from "./handed-over.ts";
+import { isCosigned, isHandedOver, isUntraceable, type PendingTransaction } from "../journal/records.ts";
+import { findCosigned } from "./cosigned.ts";
 import { getNonce } from "./lifetime.ts";
 import { lookUp } from "./verdicts.ts";
 
@@ -28,12 +28,9 @@ async function findOverdue(
   return { overdue, since };
 }
 
-/**
- * A transaction is known by its fee payer's signature, so another payer could have landed it under a second one.
- * One that was handed over has been looked for by ours, which rules that out.
- */
+/** What may have landed unseen still counts against the limits. */
 function expired(record: PendingTransaction): PendingTransaction {
-  const costs = record.feePayer === record.wallet || isHandedOver(record) ? {} : record.costs;
+  const costs = isUntraceable(record) ? record.costs : {};
   return { ...record, state: "expired", fee: "0", changes: [], costs, readBackWith: undefined };
 }
 
@@ -76,40 +73,44 @@ async function absentFromArchive(node: Chain, unseen: PendingTransaction[]): Pro
  */
 export async function settleOverdue(node: Chain, pending: PendingTransaction[]): Promise<PendingTransaction[]> {
   const { overdue, since } = await findOverdue(node, pending);
-  const verdicts = await Promise.all([
-    settleSent(
-      node,
-      overdue.filter((record) => !isHandedOver(record)),
-      since,
-    ),
-    settleHandedOver(node, overdue.filter(isHandedOver), since).catch(() => []),
-  ]);
-  return verdicts.flat();
+  const sent = overdue.filter((record) => !isHandedOver(record));
+  const { landed, absent } = await findSent(node, sent, since);
+  // That one signature of another's is absent says nothing of the others that it could have made.
+  const cosigned = [...absent.filter(isCosigned), ...overdue.filter(isHandedOver)];
+  return [
+    ...landed,
+    ...absent.filter((record) => !isCosigned(record)).map(expired),
+    ...(await settleCosigned(node, cosigned, since).catch(() => [])),
+  ];
 }
 
-async function settleHandedOver(
+async function settleCosigned(
   node: Chain,
   overdue: PendingTransaction[],
   since: number,
 ): Promise<PendingTransaction[]> {
   if (overdue.length === 0) return [];
-  const { landed, absent } = await findHandedOver(node, overdue, since);
+  const { landed, absent } = await findCosigned(node, overdue, since);
   const starts = await Promise.all([node.rpc.minimumLedgerSlot(), node.rpc.getFirstAvailableBlock()].map(firstSlotOf));
   return [...landed, ...absent.filter(({ lifetime }) => Math.min(...starts) <= lifetime.firstSlot).map(expired)];
 }
 
-async function settleSent(node: Chain, overdue: PendingTransaction[], since: number): Promise<PendingTransaction[]> {
-  if (overdue.length === 0) return [];
+/** Looks for each under the signature that it was sent with. */
+async function findSent(
+  node: Chain,
+  overdue: PendingTransaction[],
+  since: number,
+): Promise<Record<"landed" | "absent", PendingTransaction[]>> {
   const { landed, unseen, slot } = await lookUp(node, overdue, true);
-  if (unseen.length === 0 || !(slot >= since)) return landed;
+  if (unseen.length === 0 || !(slot >= since)) return { landed, absent: [] };
   const ledgerStart = await firstSlotOf(node.rpc.minimumLedgerSlot());
   const isInLedger = ({ lifetime }: PendingTransaction): boolean => ledgerStart <= lifetime.firstSlot;
-  const dead = [
+  const absent = [
     ...unseen.filter(isInLedger),
     ...(await absentFromArchive(
       node,
       unseen.filter((record) => !isInLedger(record)),
     )),
   ];
-  return [...landed, ...dead.map(expired)];
+  return { landed, absent };
 }

@@ -9,9 +9,9 @@ import { type Wait, withSignal, withWait } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
 import { log } from "../../core/log.ts";
 import type { Journal } from "../journal/journal.ts";
-import { isHandedOver, type PendingTransaction, type TransactionRecord } from "../journal/records.ts";
+import { isCosigned, isHandedOver, type PendingTransaction, type TransactionRecord } from "../journal/records.ts";
+import { findCosigned } from "./cosigned.ts";
 import { settleOverdue } from "./expiry.ts";
-import { findHandedOver } from "./handed-over.ts";
 import { LeaseWatch } from "./leases.ts";
 import { readBack } from "./read-back.ts";
 import { lookUp, SIGNATURES_PER_REQUEST } from "./verdicts.ts";
@@ -170,11 +170,11 @@ export class Tracker {
     return landed;
   }
 
-  /** Looks for what was handed over. One search at a time, beside the polling, since it may take many requests. */
+  /** Looks for what another pays the fee of. One search at a time, beside the polling, since it may take many requests. */
   private async search(pending: PendingTransaction[]): Promise<void> {
-    const handedOver = pending.filter(isHandedOver);
-    if (handedOver.length === 0) return;
-    this.searching ??= this.ask((chain) => findHandedOver(chain, handedOver))
+    const cosigned = pending.filter(isCosigned);
+    if (cosigned.length === 0) return;
+    this.searching ??= this.ask((chain) => findCosigned(chain, cosigned))
       .then(({ landed, landedBy }) => {
         if (landedBy > 0) this.connection.readNoOlderThan(landedBy);
         return this.conclude(landed);

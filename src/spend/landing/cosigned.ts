@@ -6,8 +6,8 @@ import type { Chain } from "../../chain/rpc/connection.ts";
 import type { PendingTransaction } from "../journal/records.ts";
 import { landedWith } from "./verdicts.ts";
 
-// A transaction is known by its fee payer's signature. Where that payer signs after us, ours is all that we know, so
-// the transaction is looked for among the wallet's.
+// A transaction is known by its fee payer's signature. Another payer may sign after us, or sign again: a key has many
+// valid signatures of one message. Only ours is fixed, so the transaction is looked for among the wallet's by that.
 
 const PAGE = 100;
 const READS_AT_ONCE = 4;
@@ -39,7 +39,7 @@ async function searchWallet(
   minContextSlot: bigint | undefined,
 ): Promise<Search> {
   const firstSlot = Math.min(...records.map(({ lifetime }) => lifetime.firstSlot));
-  const wanted = new Map(records.map((record) => [record.signature, record]));
+  const wanted = new Map(records.map((record) => [record.ownSignature, record]));
   const search: Search = { landed: [], absent: [], landedBy: 0 };
   let before: Signature | undefined;
   let isComplete = true;
@@ -52,7 +52,7 @@ async function searchWallet(
       if (!others) isComplete = false;
       const record = others?.map((other) => wanted.get(other)).find(Boolean);
       if (!record) return;
-      wanted.delete(record.signature);
+      wanted.delete(record.ownSignature);
       search.landed.push(landedWith(chain, { ...record, signature }, err));
       search.landedBy = Math.max(search.landedBy, Number(slot));
     });
@@ -63,7 +63,7 @@ async function searchWallet(
 }
 
 /** Those that have landed come back under their real signature. A node that is short of `since` refuses. */
-export async function findHandedOver(chain: Chain, pending: PendingTransaction[], since?: number): Promise<Search> {
+export async function findCosigned(chain: Chain, pending: PendingTransaction[], since?: number): Promise<Search> {
   const searches = await Promise.all(
     [...new Set(pending.map(({ wallet }) => wallet))].map((wallet) => {
       const own = pending.filter((record) => record.wallet === wallet);
