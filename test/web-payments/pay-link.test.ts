@@ -1,10 +1,12 @@
 import * as spl from "@solana/spl-token";
 import { Keypair, PublicKey, SystemProgram, Transaction } from "@solana/web3.js";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { EXAMPLE } from "../../src/actions/examples.ts";
+import { memoInstructions } from "../../src/tools/memo/memo.ts";
 import { parsePayLink } from "../../src/tools/solana-actions/link.ts";
 import { skipAhead } from "../support/clock.ts";
 import { serveLoopback } from "../support/loopback.ts";
+import { createMint } from "../support/mints.ts";
 import { newAddress, SOL } from "../support/nodes.ts";
 import { decideAsOwner } from "../support/owner.ts";
 import { runExamples } from "../support/purser.ts";
@@ -224,6 +226,73 @@ test("a server's transaction is held to the amount, the policy and the approval"
   const again = await purser.call("pay_link", { link });
   expect(again).toMatchObject({ status: "needs_approval", message: expect.stringMatching(/has changed.*delegate/is) });
   expect(await node.lamports(site.to)).toBe(0n);
+});
+
+describe("an approval of what no simulation can vouch for covers only those instructions", () => {
+  /** The server builds `shown` for the owner, then `swapped`, and from then on `swapped` with a new memo. */
+  async function swapAfterApproval({ site, purser, request }, shown, swapped, isUntouched) {
+    const input = { link: request("sol=1") };
+    const builds = (instructions) => (transaction) =>
+      transaction.add(...instructions, ...memoInstructions(newAddress()));
+    site.change = builds(shown);
+    const { operationId } = await purser.call("pay_link", input);
+    await decideAsOwner(purser, operationId);
+    site.change = builds(swapped);
+    const asked = { status: "needs_approval", message: expect.stringContaining("has changed") };
+    expect(await purser.call("pay_link", input)).toMatchObject(asked);
+    expect(await isUntouched()).toBe(true);
+    await decideAsOwner(purser, operationId);
+    expect(await purser.call("pay_link", input)).toMatchObject({ status: "confirmed" });
+    expect([await isUntouched(), await node.lamports(site.to)]).toEqual([false, SOL]);
+  }
+
+  async function openWithToken(policy) {
+    const shop = await openSite();
+    const { purser } = shop;
+    const mint = await createMint(node, purser.wallet, { program: spl.TOKEN_2022_PROGRAM_ID });
+    const [me, account] = [purser.wallet.publicKey, await mint.give(purser.address, 0n)];
+    await node.send([spl.createReallocateInstruction(account, me, [spl.ExtensionType.CpiGuard], me)], [purser.wallet]);
+    purser.setPolicy(policy);
+    const [off, on] = [
+      spl.createDisableCpiGuardInstruction(account, me),
+      spl.createEnableCpiGuardInstruction(account, me),
+    ];
+    const isOff = async () =>
+      !spl.getCpiGuard(spl.unpackAccount(account, await node.account(account), spl.TOKEN_2022_PROGRAM_ID))?.lockCpi;
+    return { ...shop, off, on, isOff };
+  }
+
+  test("another call of a program that cannot be decoded", async () => {
+    const shop = await openWithToken({ limits: { SOL: { perDay: "10" } } });
+    await swapAfterApproval(shop, [shop.off], [shop.on], shop.isOff);
+  });
+
+  test("a multisig's burn, made twice", async () => {
+    const shop = await openSite();
+    const { wallet, setPolicy } = shop.purser;
+    const [multisig, mint] = [newAddress(), await createMint(node, node.newWallet())];
+    const data = Buffer.concat([Buffer.from([1, 1, 1]), wallet.publicKey.toBytes()], spl.MULTISIG_SIZE);
+    node.setAccount(multisig, { lamports: SOL, owner: spl.TOKEN_PROGRAM_ID, data });
+    const shared = await mint.give(multisig, 100n);
+    const burn = spl.createBurnInstruction(shared, mint.key, new PublicKey(multisig), 5n, [wallet.publicKey]);
+    setPolicy({ limits: { SOL: { perDay: "10" } } });
+    await swapAfterApproval(shop, [burn], [burn, burn], async () => (await node.tokens(multisig, mint.key)) === 100n);
+  });
+
+  test("but a trusted program's call may differ, within the approved payments", async () => {
+    const policy = { limits: { SOL: { perOperation: "0.5" } }, trustedPrograms: [spl.TOKEN_2022_PROGRAM_ID] };
+    const { site, purser, request, off, on } = await openWithToken(policy);
+    const input = { link: request("sol=1") };
+    site.change = (transaction) => transaction.add(off);
+    const { operationId } = await purser.call("pay_link", input);
+    await decideAsOwner(purser, operationId);
+    site.to = newAddress();
+    expect(await purser.call("pay_link", input)).toMatchObject({ status: "needs_approval" });
+    await decideAsOwner(purser, operationId);
+    site.change = (transaction) => transaction.add(on);
+    expect(await purser.call("pay_link", input)).toMatchObject({ status: "confirmed" });
+    expect(await node.lamports(site.to)).toBe(SOL);
+  });
 });
 
 test("each way of writing a link leads to the same server", () => {

@@ -3,6 +3,7 @@ import { checkIntent } from "../effects/check-intent.ts";
 import type { Plan } from "../plan.ts";
 import { wordReasons } from "../policy/word-reason.ts";
 import type { Prepared, PreparedStep, Preparing } from "../prepare.ts";
+import { bindRisks } from "./bind-risks.ts";
 import { checkOutflow } from "./check-outflow.ts";
 import { explainForeign } from "./explain-foreign.ts";
 import { type Foreign, readForeign } from "./read-foreign.ts";
@@ -70,7 +71,7 @@ export async function prepareForeign(wire: Uint8Array, plan: Plan, preparing: Pr
     programs: transaction.instructions.map(({ program }) => program),
     receives: Object.fromEntries(Object.entries(effects.outflows).map(([token, units]) => [token, -units])),
     mayDiffer: "anything",
-    risks: [...risks, ...durable],
+    risks: [...bindRisks(risks, foreign), ...durable],
     handOver,
     fixedLifetime: validity.own,
     signWith: ({ blockhash }, sign) => countersign(wire, wallet, blockhash, sign),

@@ -8,7 +8,12 @@ import type { Unpriced } from "./dollars.ts";
  * Why an operation may not go ahead unasked. Plain JSON, because the journal keeps it. `figures` may drift between
  * an approval and its use, since the approved terms bound them; a change in anything else makes it another reason.
  */
-export type Reason =
+export type Reason = Cause & {
+  /** Of a risk in a transaction built elsewhere: the SHA-256 of its instructions. */
+  instructions?: string;
+};
+
+type Cause =
   | { kind: "no-policy" }
   | { kind: "no-limit"; token: string }
   /** `token` may be `USD`. With `caller`, the limit is that caller's. */
