@@ -32,10 +32,11 @@ const DONATE = {
 async function openSite(about, settings) {
   const site = { to: newAddress(), posts: [], network: DEVNET, about, change: () => {} };
   site.url = await serveLoopback(async ({ method, url }, response, body) => {
-    const { pathname, searchParams } = new URL(url, site.url);
+    const { pathname, search, searchParams } = new URL(url, site.url);
     const reply = (status, json) =>
       response.writeHead(status, { "x-blockchain-ids": site.network }).end(JSON.stringify(json));
     if (pathname === "/actions.json") return reply(200, { rules: [{ pathPattern: "/pages/*", apiPath: "/api/*" }] });
+    if (pathname === "/short") return response.writeHead(307, { location: `/api/give${search}` }).end();
     if (pathname !== "/api/give") return reply(404, { message: "No such\ncause" });
     if (method === "GET") return reply(site.about ? 200 : 405, site.about);
     site.posts.push({ url, ...JSON.parse(body) });
@@ -69,6 +70,23 @@ test("a transfer request is paid on its own terms, with the transfer last, and n
   expect(await purser.call("pay_link", { link: `solana:${to}`, amount: "1" })).toMatchObject({ status: "confirmed" });
   expect(await node.lamports(to)).toBe(SOL);
   await runExamples(purser, ["pay_link"], { [EXAMPLE.recipient]: newAddress() });
+});
+
+test("an invoice that was paid by other means is not paid again unasked, even under a key", async () => {
+  const [purser, other, to] = [await buyer([]), await buyer([]), newAddress()];
+  const invoice = () => `solana:${to}?amount=1&reference=${newAddress()}`;
+  const [link, mentioned] = [invoice(), invoice()];
+  const { signature } = await other.call("transfer", { to: link, amount: "1" });
+  const asked = { status: "needs_approval", message: expect.stringContaining(signature) };
+  for (const more of [{}, { idempotencyKey: "new" }])
+    expect(await purser.call("pay_link", { link, ...more })).toMatchObject(asked);
+  expect(await node.lamports(to)).toBe(SOL);
+
+  // Anyone can name a reference, so only a payment in full counts.
+  await other.call("transfer", { to: mentioned.replace("amount=1", "amount=0.001"), amount: "0.001" });
+  for (const more of [{}, { idempotencyKey: "again" }])
+    expect(await purser.call("pay_link", { link: mentioned, ...more })).toMatchObject({ status: "confirmed" });
+  expect(await node.lamports(to)).toBe(3n * SOL + SOL / 1000n);
 });
 
 test("a transfer request that was wrapped over lines keeps its terms", async () => {
@@ -169,6 +187,7 @@ test("a paid link is not paid again unasked because the call is worded different
   const asked = { status: "needs_approval", message: expect.stringContaining("already paid this link") };
   for (const more of [{ amount: "1" }, { choice: "Pay" }])
     expect(await purser.call("pay_link", { link, ...more })).toMatchObject(asked);
+  expect(await purser.call("pay_link", { link: `solana:${site.url}/short?sol=1` })).toMatchObject(asked);
   site.about = DONATE;
   expect(await purser.call("pay_link", { link: `${site.url}/pages/give`, choice: "1 SOL" })).toMatchObject(asked);
   expect(await node.lamports(site.to)).toBe(SOL);

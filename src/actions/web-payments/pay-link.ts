@@ -7,7 +7,8 @@ import { cleanText } from "../../core/untrusted.ts";
 import type { Plan } from "../../spend/plan.ts";
 import { parsePayLink } from "../../tools/solana-actions/link.ts";
 import { requestTransaction } from "../../tools/solana-actions/request-transaction.ts";
-import { encodeLink, parseRequest } from "../../tools/solana-pay/link.ts";
+import { findSettlement } from "../../tools/solana-pay/check-request.ts";
+import { encodeLink, type PaymentRequest, parseRequest } from "../../tools/solana-pay/link.ts";
 import { fetchPublic, quoteUrl, type WebReply, type WebRequest } from "../../tools/web/fetch-public.ts";
 import type { PlanContext } from "../context.ts";
 import { defineWrite } from "../define.ts";
@@ -21,10 +22,17 @@ const HAS_NEXT = "This Action has a further step, which is not taken. Its server
 const shown = (text: string | undefined): string | undefined => text && cleanText(text, 200);
 
 /** A link may be an invoice, which the window for repeats does not cover for long enough. */
-async function paidBefore({ siblings, isKeyed }: PlanContext, linkId?: string): Promise<string[]> {
-  const paid = isKeyed ? [] : await siblings(now() - PAID_BEFORE_MS);
+async function paidBefore(
+  { siblings, isKeyed, chain }: PlanContext,
+  { linkId, request }: { linkId?: string; request?: PaymentRequest },
+): Promise<string[]> {
+  const again = (payer: string): string[] => [`${payer} has already paid this link. This would pay it again.`];
+  const signature = request && (await findSettlement(chain, request));
+  const paid = isKeyed && !signature ? [] : await siblings(now() - PAID_BEFORE_MS);
   const earlier = paid.findLast(({ isEqual, details }) => isEqual || (linkId && details.linkId === linkId));
-  return earlier ? [`Operation ${earlier.operationId} has already paid this link. This would pay it again.`] : [];
+  if (earlier) return isKeyed ? [] : again(`Operation ${earlier.operationId}`);
+  // A key does not show that the caller knows of a payment made elsewhere.
+  return signature ? again(`Transaction ${signature}`) : [];
 }
 
 async function payTransferRequest(written: string, given: Amount | undefined, context: PlanContext): Promise<Plan> {
@@ -36,7 +44,8 @@ async function payTransferRequest(written: string, given: Amount | undefined, co
   if (!amount) throw new PurserError("INVALID_INPUT", "This link leaves the amount to the payer.", "Give amount.");
   const plan = await transfer.plan({ to: hasTerms(link) ? link : recipient, amount, token }, context);
   const { to, amount: paid } = plan.details;
-  return { ...plan, details: { to, token, amount: paid, label: shown(label), note: shown(message) } };
+  const details = { to, token, amount: paid, label: shown(label), note: shown(message) };
+  return { ...plan, details, doubts: await paidBefore(context, { request }) };
 }
 
 export const payLink = defineWrite({
@@ -71,8 +80,7 @@ export const payLink = defineWrite({
     return { ...terms, amount: amount ?? (asked && parseAmount(asked)) };
   },
   async plan({ link, amount, choice }, context) {
-    if (link.kind === "transfer")
-      return { ...(await payTransferRequest(link.link, amount, context)), doubts: await paidBefore(context) };
+    if (link.kind === "transfer") return payTransferRequest(link.link, amount, context);
     if (amount?.isAll || amount?.unit) {
       const problem = "The link's server chooses the token, so the amount must be a bare number.";
       throw new PurserError("INVALID_INPUT", problem, 'Write it like "1.5", and use dryRun to see the token.');
@@ -89,7 +97,7 @@ export const payLink = defineWrite({
       mostOutflow: amount?.text,
       details: { label: shown(built.label), note: shown(built.message), linkId: built.linkId },
       warnings: built.hasNext ? [HAS_NEXT] : [],
-      doubts: await paidBefore(context, built.linkId),
+      doubts: await paidBefore(context, built),
     };
   },
 });

@@ -30,7 +30,7 @@ export interface ServerTransaction {
   transaction: Uint8Array;
   /** The server that built it. */
   url: URL;
-  /** Equal wherever the server is asked the same thing, however the link was written. */
+  /** Equal wherever the server is asked the same thing, however the link was written or redirected. */
   linkId: string;
   /** Strangers' text. */
   label?: string;
@@ -88,15 +88,14 @@ export async function requestTransaction(
   const pressed = buttons?.length ? pressButton(buttons, asked, page.request.url) : undefined;
 
   const body = JSON.stringify({ account: wallet, data: pressed?.data });
-  const endpoint = pressed?.url ?? url;
-  const reply = await fetch({ url: endpoint, method: "POST", body });
+  const reply = await fetch({ url: pressed?.url ?? url, method: "POST", body });
   assertOwnNetwork(reply, cluster);
   const { transaction, message, links } = posted.safeParse(parseJson(reply.text)).data ?? {};
   if (reply.status >= 300 || !transaction) throw refusedBy(reply, "gave no transaction", message);
   return {
     transaction: await paidBy(chain, wallet, Buffer.from(transaction, "base64")),
     url: reply.request.url,
-    linkId: createHash("sha256").update(`${endpoint.href} ${body}`).digest("hex").slice(0, 16),
+    linkId: createHash("sha256").update(`${reply.request.url.href} ${body}`).digest("hex").slice(0, 16),
     label: [about?.title, pressed?.label ?? about?.label].filter(Boolean).join(": ") || undefined,
     message: message ?? undefined,
     hasNext: !!links?.next,

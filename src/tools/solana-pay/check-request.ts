@@ -1,5 +1,6 @@
 import { type Landed, wordsFor } from "../../chain/history/landed.ts";
 import { memosOf } from "../../chain/history/programs.ts";
+import { getMentions } from "../../chain/history/signatures.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
 import { type Amount, formatAmount, max, parseAmount, SOL_DECIMALS, sum, toBaseUnits } from "../../core/amounts.ts";
 import { SOL } from "../../core/known-tokens.ts";
@@ -103,4 +104,13 @@ export async function checkRequest(chain: Chain, request: PaymentRequest): Promi
     rejected: judged.filter((one) => "reason" in one).slice(0, MOST_SHOWN),
     warnings: warnings.filter((text) => text !== false),
   };
+}
+
+/** The last payment of an invoice that is paid in full. A link with no amount or no reference is no invoice. */
+export async function findSettlement(chain: Chain, request: PaymentRequest): Promise<string | undefined> {
+  const [reference] = request.references;
+  // Most are unpaid, which one request shows.
+  if (!reference || !request.amount || (await getMentions(chain, reference, 1)).length === 0) return undefined;
+  const { status, payments } = await checkRequest(chain, request);
+  return status === "paid" ? payments.at(-1)?.signature : undefined;
 }
