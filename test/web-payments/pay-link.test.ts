@@ -37,6 +37,8 @@ async function openSite(about, settings) {
       response.writeHead(status, { "x-blockchain-ids": site.network }).end(JSON.stringify(json));
     if (pathname === "/actions.json") return reply(200, { rules: [{ pathPattern: "/pages/*", apiPath: "/api/*" }] });
     if (pathname === "/short") return response.writeHead(307, { location: `/api/give${search}` }).end();
+    if (pathname === "/visit")
+      return response.writeHead(307, { location: `/api/give${search}&visit=${newAddress()}` }).end();
     if (pathname !== "/api/give") return reply(404, { message: "No such\ncause" });
     if (method === "GET") return reply(site.about ? 200 : 405, site.about);
     site.posts.push({ url, ...JSON.parse(body) });
@@ -87,6 +89,21 @@ test("an invoice that was paid by other means is not paid again unasked, even un
   for (const more of [{}, { idempotencyKey: "again" }])
     expect(await purser.call("pay_link", { link: mentioned, ...more })).toMatchObject({ status: "confirmed" });
   expect(await node.lamports(to)).toBe(3n * SOL + SOL / 1000n);
+});
+
+test("an invoice is not paid where the node cannot say whether it has been", async () => {
+  const [purser, to] = [await buyer([]), newAddress()];
+  const error = { code: -32011, message: "Transaction history is not available from this node" };
+  relay.fault = ({ method }) => (method === "getSignaturesForAddress" ? { error } : undefined);
+  onTestFinished(() => {
+    relay.fault = undefined;
+  });
+  const link = `solana:${to}?amount=1`;
+  expect(await purser.refusal("pay_link", { link: `${link}&reference=${newAddress()}` })).toMatch(
+    /^UNSUPPORTED.*does not offer getSignaturesForAddress.*Set RPC_URL/s,
+  );
+  expect(await node.lamports(to)).toBe(0n);
+  expect(await purser.call("pay_link", { link })).toMatchObject({ status: "confirmed" });
 });
 
 test("a transfer request that was wrapped over lines keeps its terms", async () => {
@@ -193,6 +210,15 @@ test("a paid link is not paid again unasked because the call is worded different
   expect(await node.lamports(site.to)).toBe(SOL);
   for (const more of [{ amount: "0.5" }, { amount: "0.25" }, { choice: "1 SOL", idempotencyKey: "again" }])
     expect(await purser.call("pay_link", { link, ...more })).toMatchObject({ status: "confirmed" });
+});
+
+test("a paid link is known again though it redirects to a new address each time", async () => {
+  const { site, purser } = await openSite();
+  const link = `solana:${site.url}/visit?sol=1`;
+  expect(await purser.call("pay_link", { link })).toMatchObject({ status: "confirmed" });
+  const asked = { status: "needs_approval", message: expect.stringContaining("already paid this link") };
+  expect(await purser.call("pay_link", { link, amount: "1" })).toMatchObject(asked);
+  expect(await node.lamports(site.to)).toBe(SOL);
 });
 
 test("an Action's button is chosen by amount or label, and never guessed", async () => {

@@ -21,15 +21,17 @@ const HAS_NEXT = "This Action has a further step, which is not taken. Its server
 
 const shown = (text: string | undefined): string | undefined => text && cleanText(text, 200);
 
+const idsOf = ({ linkId, viaLinkId }: Record<string, unknown>): unknown[] => [linkId, viaLinkId].filter(Boolean);
+
 /** A link may be an invoice, which the window for repeats does not cover for long enough. */
 async function paidBefore(
   { siblings, isKeyed, chain }: PlanContext,
-  { linkId, request }: { linkId?: string; request?: PaymentRequest },
+  { ids = [], request }: { ids?: unknown[]; request?: PaymentRequest },
 ): Promise<string[]> {
   const again = (payer: string): string[] => [`${payer} has already paid this link. This would pay it again.`];
   const signature = request && (await findSettlement(chain, request));
   const paid = isKeyed && !signature ? [] : await siblings(now() - PAID_BEFORE_MS);
-  const earlier = paid.findLast(({ isEqual, details }) => isEqual || (linkId && details.linkId === linkId));
+  const earlier = paid.findLast(({ isEqual, details }) => isEqual || idsOf(details).some((id) => ids.includes(id)));
   if (earlier) return isKeyed ? [] : again(`Operation ${earlier.operationId}`);
   // A key does not show that the caller knows of a payment made elsewhere.
   return signature ? again(`Transaction ${signature}`) : [];
@@ -66,6 +68,7 @@ export const payLink = defineWrite({
     label: z.string().optional(),
     note: z.string().optional(),
     linkId: z.string().optional(),
+    viaLinkId: z.string().optional(),
   },
   untrusted: ["label", "note"],
   examples: [
@@ -90,14 +93,16 @@ export const payLink = defineWrite({
       fetchPublic(request, { origins: settings.fetchOrigins, signal });
     const sources = { chain, wallet: await context.wallet(), fetch };
     const built = await requestTransaction(link, { amount: amount?.text, choice }, sources);
+    const { linkId, viaLinkId } = built;
+    const details = { label: shown(built.label), note: shown(built.message), linkId, viaLinkId };
     return {
       summary: `Sign a transaction built by ${quoteUrl(built.url)}.`,
       steps: [],
       transaction: built.transaction,
       mostOutflow: amount?.text,
-      details: { label: shown(built.label), note: shown(built.message), linkId: built.linkId },
+      details,
       warnings: built.hasNext ? [HAS_NEXT] : [],
-      doubts: await paidBefore(context, built),
+      doubts: await paidBefore(context, { ids: idsOf(details) }),
     };
   },
 });

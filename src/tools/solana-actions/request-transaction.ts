@@ -30,8 +30,10 @@ export interface ServerTransaction {
   transaction: Uint8Array;
   /** The server that built it. */
   url: URL;
-  /** Equal wherever the server is asked the same thing, however the link was written or redirected. */
+  /** Equal wherever the server that answers is asked the same thing, however the link was written. */
   linkId: string;
+  /** The same of the address that redirected to it, which may lead to a new one each time. */
+  viaLinkId?: string;
   /** Strangers' text. */
   label?: string;
   message?: string;
@@ -88,14 +90,17 @@ export async function requestTransaction(
   const pressed = buttons?.length ? pressButton(buttons, asked, page.request.url) : undefined;
 
   const body = JSON.stringify({ account: wallet, data: pressed?.data });
-  const reply = await fetch({ url: pressed?.url ?? url, method: "POST", body });
+  const endpoint = pressed?.url ?? url;
+  const reply = await fetch({ url: endpoint, method: "POST", body });
   assertOwnNetwork(reply, cluster);
   const { transaction, message, links } = posted.safeParse(parseJson(reply.text)).data ?? {};
   if (reply.status >= 300 || !transaction) throw refusedBy(reply, "gave no transaction", message);
+  const idOf = ({ href }: URL): string => createHash("sha256").update(`${href} ${body}`).digest("hex").slice(0, 16);
   return {
     transaction: await paidBy(chain, wallet, Buffer.from(transaction, "base64")),
     url: reply.request.url,
-    linkId: createHash("sha256").update(`${reply.request.url.href} ${body}`).digest("hex").slice(0, 16),
+    linkId: idOf(reply.request.url),
+    viaLinkId: endpoint.href === reply.request.url.href ? undefined : idOf(endpoint),
     label: [about?.title, pressed?.label ?? about?.label].filter(Boolean).join(": ") || undefined,
     message: message ?? undefined,
     hasNext: !!links?.next,
