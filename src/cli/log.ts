@@ -1,4 +1,5 @@
 import { pipeline } from "node:stream/promises";
+import { setImmediate } from "node:timers/promises";
 import { PurserError } from "../core/errors.ts";
 import { parseFilter, type TypedFilter } from "../owner/filter.ts";
 import { logLine } from "../owner/log-line.ts";
@@ -35,6 +36,8 @@ async function* write(journal: Journal, filter: OperationFilter, limit: number, 
       yield (isFirst ? format.head : "") + format.line({ ...logLine(found), payments }, isFirst);
     }
     before = page.nextBefore;
+    // libsql frees a query's memory only when the event loop turns, and neither it nor stdout ever waits.
+    await setImmediate();
   } while (before && written < limit);
   yield written > 0 ? format.tail : format.empty;
   if (before) console.error(`These are the newest ${limit}; --limit shows more.`);
