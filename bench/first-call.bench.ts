@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import { newAddress, openNode } from "../test/support/nodes.ts";
 import { SERVER } from "../test/support/purser.ts";
@@ -5,6 +6,8 @@ import { benchmark, median, millisecondsOf, sideBySide } from "./support/figures
 import { BASELINE, purserWith, spawnAndList } from "./support/programs.ts";
 
 const ROUNDS = 7;
+/** A payment straight after another waits for the next status poll, which would count as a warm call's own time. */
+const PAUSE_MS = 700;
 const CALLS = { get_balance: () => ({}), transfer: () => ({ to: newAddress(), amount: "0.01" }) };
 
 benchmark("first-call: what the first call after a start adds to a warm one", async (record) => {
@@ -19,7 +22,8 @@ benchmark("first-call: what the first call after a start adds to a warm one", as
       millisecondsOf(async () =>
         expect((await client.callTool({ name, arguments: CALLS[name]() })).isError).toBe(false),
       );
-    const [first, ...warm] = [await call(), await call(), await call(), await call()];
+    const later = () => sleep(PAUSE_MS).then(call);
+    const [first, ...warm] = [await call(), await later(), await later(), await later()];
     await close();
     return first - Math.min(...warm);
   }

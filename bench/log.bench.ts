@@ -1,15 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { text } from "node:stream/consumers";
 import { expect } from "vitest";
 import { newAddress } from "../test/support/nodes.ts";
 import { SERVER, spawnPurser } from "../test/support/purser.ts";
 import { benchmark } from "./support/figures.ts";
 import { fillJournal } from "./support/full-journal.ts";
+import { newMeter } from "./support/metered-server.ts";
 
 const OPERATIONS = 200_000;
-const METER = `process.on("exit", () => console.error(JSON.stringify(process.resourceUsage())));`;
 
 /** By flag: what marks an operation's line. */
 const FORMATS = { "--csv": ",transfer,", "--json": '    "operationId": ' };
@@ -21,16 +20,16 @@ benchmark("log: all of 200,000 operations, through a pipe", async (record) => {
   await fillJournal(purser.home, OPERATIONS);
 
   for (const [flag, mark] of Object.entries(FORMATS)) {
-    const args = ["--import", `data:text/javascript,${encodeURIComponent(METER)}`, SERVER, "log", flag];
-    const child = spawn(process.execPath, args, { env: purser.env });
+    const meter = newMeter();
+    const child = spawn(process.execPath, [...meter.nodeArgs, SERVER, "log", flag], { env: purser.env });
     let written = 0;
-    const lines = createInterface(child.stdout).on("line", (line) => {
+    createInterface(child.stdout).on("line", (line) => {
       if (line.includes(mark)) written++;
     });
-    const [usage] = await Promise.all([text(child.stderr), once(lines, "close")]);
+    await once(child, "close");
     expect(written).toBe(OPERATIONS);
-    const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(usage);
-    const detail = `${((userCPUTime + systemCPUTime) / 1e6).toFixed(1)} s of CPU time`;
-    record(`Peak memory, ${flag}`, (maxRSS * 1024) / 1e6, { unit: "MB", atMost: 150, detail });
+    const { peakMb, cpuSeconds } = meter.read();
+    const detail = `${cpuSeconds.toFixed(1)} s of CPU time`;
+    record(`Peak memory, ${flag}`, peakMb, { unit: "MB", atMost: 150, detail });
   }
 });

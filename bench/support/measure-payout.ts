@@ -1,33 +1,22 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { csvOf, newRows } from "../../test/payments/batch-support.ts";
+import { newMeter } from "./metered-server.ts";
 
 const SERVER = fileURLToPath(new URL("../../dist/server.js", import.meta.url));
 const WAIT_SECONDS = 600;
-/** Preloaded into the server, which alone can tell its peak memory on every platform. */
-const METER = `import { writeFileSync } from "node:fs";
-setInterval(() => writeFileSync(process.env.PURSER_HOME + "/usage.json", JSON.stringify(process.resourceUsage())), 100).unref();`;
 
 const listOf = (rows) => csvOf(newRows(rows), () => "0.001");
 
-async function usage(home) {
-  await new Promise((resolve) => setTimeout(resolve, 350));
-  const text = readFileSync(join(home, "usage.json"), "utf8");
-  if (text === "") return usage(home);
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(text);
-  return { cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, peakMb: (maxRSS * 1024) / 1e6 };
-}
-
-async function connect(home, server) {
+async function connect(home, args) {
   writeFileSync(join(home, ".env"), "");
-  writeFileSync(join(home, "meter.mjs"), METER);
   const env = { PURSER_HOME: home, PURSER_FILES_DIR: home, PURSER_WAIT_SECONDS: String(WAIT_SECONDS) };
-  const args = ["--import", pathToFileURL(join(home, "meter.mjs")).href, server];
   const client = new Client({ name: "bench", version: "0" });
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env }));
   return client;
@@ -36,7 +25,9 @@ async function connect(home, server) {
 /** Pays a list on a fresh sandbox, through a built server over stdio. Token rows each open an account. */
 export async function measurePayout(rows, { inToken = false, server = SERVER } = {}) {
   const home = mkdtempSync(join(tmpdir(), "purser-bench-"));
-  const client = await connect(home, server);
+  const meter = newMeter();
+  const usage = () => sleep(350).then(meter.read);
+  const client = await connect(home, [...meter.nodeArgs, server]);
   async function call(name, input) {
     const result = await client.callTool({ name, arguments: input }, undefined, { timeout: WAIT_SECONDS * 1100 });
     if (result.structuredContent?.status !== "confirmed") throw new Error(result.content[0].text);
@@ -48,9 +39,9 @@ export async function measurePayout(rows, { inToken = false, server = SERVER } =
     await call("batch_transfer", { csv: listOf(20), token });
     writeFileSync(join(home, "list.csv"), listOf(rows));
 
-    const [before, start] = [await usage(home), performance.now()];
+    const [before, start] = [await usage(), performance.now()];
     const { paid, transactionCount, text } = await call("batch_transfer", { file: "list.csv", token });
-    const [seconds, after] = [(performance.now() - start) / 1000, await usage(home)];
+    const [seconds, after] = [(performance.now() - start) / 1000, await usage()];
     return {
       rows: paid,
       transactions: transactionCount,
