@@ -3,18 +3,18 @@ import { build } from "esbuild";
 import { locales } from "zod";
 import { BUNDLING, importSource } from "./bundling.js";
 import { noticesOf, packagesOf } from "./notices.js";
+import { wholeTiers } from "./tiers.js";
 import { buildViews } from "./views.js";
+
+const { builtInListings } = await importSource("src/mcp/built-in.ts");
 
 /** Puts the tools' listings in the bundle as data, so that a host's start loads none of their code. */
 const precomputeListings = {
   name: "precompute-listings",
   setup(bundler) {
-    bundler.onLoad({ filter: /src[\\/]mcp[\\/]built-in\.ts$/ }, async ({ path }) => {
-      const { builtInListings } = await importSource(path);
-      return {
-        contents: `export const builtInListings = JSON.parse(${JSON.stringify(JSON.stringify(builtInListings))});`,
-      };
-    });
+    bundler.onLoad({ filter: /src[\\/]mcp[\\/]built-in\.ts$/ }, () => ({
+      contents: `export const builtInListings = JSON.parse(${JSON.stringify(JSON.stringify(builtInListings))});`,
+    }));
   },
 };
 
@@ -35,7 +35,7 @@ const localesOnUse = {
 const COMPACT = { minifyWhitespace: true, legalComments: "none", lineLimit: 160 };
 
 rmSync("dist", { recursive: true, force: true });
-const { metafile } = await build({
+const server = {
   ...BUNDLING,
   ...COMPACT,
   entryPoints: ["src/server.ts", "src/index.ts"],
@@ -43,7 +43,9 @@ const { metafile } = await build({
   splitting: true,
   metafile: true,
   plugins: [...BUNDLING.plugins, precomputeListings, localesOnUse],
-});
+};
+const trial = await build({ ...server, write: false });
+const { metafile } = await build({ ...server, plugins: [...server.plugins, wholeTiers(trial.metafile.outputs)] });
 await build({
   ...COMPACT,
   entryPoints: ["zod/v4/locales"],

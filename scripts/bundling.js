@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
@@ -39,6 +39,21 @@ export const BUNDLING = {
         bundler.onResolve({ filter: /^@solana\/codecs-numbers$/ }, ({ importer }) =>
           importer.includes("web3.js") ? { path: resolve("scripts/solana-codecs.js"), sideEffects: false } : undefined,
         );
+      },
+    },
+    {
+      // Purser sends only text. axios's code for fetch and forms would load undici and a table of every media type.
+      name: "axios-for-text",
+      setup(bundler) {
+        bundler.onLoad({ filter: /axios[\\/]lib[\\/]adapters[\\/]fetch\.js$/ }, () => ({
+          contents: "export const getFetch = () => false;",
+        }));
+        bundler.onLoad({ filter: /axios[\\/]lib[\\/]platform[\\/]node[\\/]classes[\\/]FormData\.js$/ }, () => ({
+          contents: "export default null;",
+        }));
+        bundler.onLoad({ filter: /axios[\\/]lib[\\/]utils\.js$/ }, ({ path }) => ({
+          contents: readFileSync(path, "utf8").replaceAll("G.FormData", "undefined"),
+        }));
       },
     },
     {

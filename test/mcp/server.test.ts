@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { loadedWith } from "../../scripts/tiers.js";
 import { defineRead } from "../../src/actions/define.ts";
 import { builtInListings } from "../../src/mcp/built-in.ts";
 import { runCommand } from "../support/clients.ts";
@@ -20,12 +21,7 @@ test("the built server lists what the catalogue holds, and gives instructions", 
 test("serving the list of tools loads neither their code nor the Solana packages", () => {
   const chunks = JSON.parse(readFileSync(join(dirname(SERVER), "../.cache/chunks.json"), "utf8"));
   const stdio = Object.keys(chunks).find((file) => file.startsWith("dist/stdio-"));
-  const loaded = new Set(["dist/server.js", stdio]);
-  for (const file of loaded) {
-    for (const { path, kind, external } of chunks[file].imports) {
-      if (kind === "import-statement" && !external) loaded.add(path);
-    }
-  }
+  const loaded = loadedWith(chunks, "dist/server.js", stdio);
   const sources = [...loaded].flatMap((file) => Object.keys(chunks[file].inputs));
   expect(sources).toContain("src/mcp/purser.ts");
   expect(
