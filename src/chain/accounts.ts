@@ -1,7 +1,8 @@
 import type { Address } from "@solana/addresses";
 import { getSysvarClockDecoder, SYSVAR_CLOCK_ADDRESS } from "@solana/sysvars";
-import { type AccountInfo, PublicKey } from "@solana/web3.js";
+import type { AccountInfo } from "@solana/web3.js";
 import { chunk } from "../core/chunk.ts";
+import { publicKeyOf } from "./public-key.ts";
 import type { Chain } from "./rpc/connection.ts";
 
 export const ACCOUNTS_PER_REQUEST = 100;
@@ -68,5 +69,5 @@ export async function getAccountsAndClock(
 
 /** The shape that @solana/spl-token's decoders take. They do not read the lamports. */
 export function toAccountInfo(account: Account): AccountInfo<Buffer> {
-  return { ...account, owner: new PublicKey(account.owner), lamports: 0 };
+  return { ...account, owner: publicKeyOf(account.owner), lamports: 0 };
 }

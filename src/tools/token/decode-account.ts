@@ -27,9 +27,9 @@ function inTokenAccount({ address, owner, mint, program, amount, lamports, state
 export function decodeAccount(account: Account): DecodedAccount | undefined {
   const held = asTokenAccount(account);
   if (held) {
-    const { owner, delegate, delegatedAmount, closeAuthority } = held.state;
+    const { delegate, delegatedAmount, closeAuthority } = held.state;
     return {
-      authorities: heldPowers({ owner, delegate, "close authority": closeAuthority }),
+      authorities: heldPowers({ owner: held.owner, delegate, "close authority": closeAuthority }),
       assets: inTokenAccount(held),
       allowance: delegate ? { delegate: delegate.toBase58(), units: delegatedAmount } : undefined,
     };

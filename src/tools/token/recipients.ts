@@ -1,5 +1,5 @@
-import { PublicKey } from "@solana/web3.js";
 import type { Account } from "../../chain/accounts.ts";
+import { isOnCurve } from "../../chain/derive-address.ts";
 import { PurserError } from "../../core/errors.ts";
 import type { Payment } from "../../core/payments.ts";
 import { SYSTEM_PROGRAM } from "../../core/programs.ts";
@@ -51,7 +51,7 @@ export function assertCanHold({ address, account, allowProgramOwner }: Recipient
       remedy,
     );
   }
-  if (!PublicKey.isOnCurve(address)) {
+  if (!isOnCurve(address)) {
     unsafe(`${address} is a program-derived address: it has no key, and only its program can move its funds.`, remedy);
   }
 }

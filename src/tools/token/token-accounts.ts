@@ -1,7 +1,6 @@
 import {
   ACCOUNT_SIZE,
   AccountType,
-  getAssociatedTokenAddressSync,
   MINT_SIZE,
   type Mint,
   MULTISIG_SIZE,
@@ -9,12 +8,12 @@ import {
   unpackAccount,
   unpackMint,
 } from "@solana/spl-token";
-import { PublicKey } from "@solana/web3.js";
 import { LRUCache } from "lru-cache";
 import { type Account, decodeAccount, rpcAddress, toAccountInfo } from "../../chain/accounts.ts";
+import { deriveAddress } from "../../chain/derive-address.ts";
 import { publicKeyOf } from "../../chain/public-key.ts";
 import type { Chain } from "../../chain/rpc/connection.ts";
-import { TOKEN_PROGRAMS } from "../../core/programs.ts";
+import { ASSOCIATED_TOKEN_PROGRAM, TOKEN_PROGRAMS } from "../../core/programs.ts";
 
 export interface TokenAccount {
   address: string;
@@ -34,10 +33,9 @@ function holds(account: Account | null, plainSize: number, type: AccountType): a
   return data.length === plainSize || (data.length !== MULTISIG_SIZE && data[ACCOUNT_SIZE] === type);
 }
 
-export function asTokenAccount(account: Account | null): TokenAccount | undefined {
-  if (!holds(account, ACCOUNT_SIZE, AccountType.Account)) return undefined;
+function unpack(account: Account): TokenAccount | undefined {
   const info = toAccountInfo(account);
-  const state = unpackAccount(new PublicKey(account.address), info, info.owner);
+  const state = unpackAccount(publicKeyOf(account.address), info, info.owner);
   if (!state.isInitialized) return undefined;
   const { address, lamports, owner: program } = account;
   return {
@@ -51,10 +49,23 @@ export function asTokenAccount(account: Account | null): TokenAccount | undefine
   };
 }
 
+/** Working out a transaction's effects reads each account a dozen times. The key is all that is read. */
+const unpacked = new LRUCache<string, TokenAccount>({ maxSize: 100_000, sizeCalculation: (_, key) => key.length });
+
+export function asTokenAccount(account: Account | null): TokenAccount | undefined {
+  if (!holds(account, ACCOUNT_SIZE, AccountType.Account)) return undefined;
+  const key = `${account.address} ${account.owner} ${account.lamports} ${account.data.toString("latin1")}`;
+  const known = unpacked.get(key);
+  if (known) return known;
+  const held = unpack(account);
+  if (held) unpacked.set(key, held);
+  return held;
+}
+
 export function asMint(account: Account | null): Mint | undefined {
   if (!holds(account, MINT_SIZE, AccountType.Mint)) return undefined;
   const info = toAccountInfo(account);
-  const mint = unpackMint(new PublicKey(account.address), info, info.owner);
+  const mint = unpackMint(publicKeyOf(account.address), info, info.owner);
   return mint.isInitialized ? mint : undefined;
 }
 
@@ -64,8 +75,7 @@ const associated = new LRUCache<string, string>({ max: 1000 });
 export function associatedAddress(owner: string, mint: string, program: string): string {
   const key = `${owner} ${mint} ${program}`;
   const address =
-    associated.get(key) ??
-    getAssociatedTokenAddressSync(publicKeyOf(mint), publicKeyOf(owner), true, publicKeyOf(program)).toBase58();
+    associated.get(key) ?? deriveAddress(ASSOCIATED_TOKEN_PROGRAM, [owner, program, mint].map(publicKeyOf));
   associated.set(key, address);
   return address;
 }
