@@ -1,4 +1,4 @@
-import { base58 } from "@scure/base";
+import { toBase58 } from "@exodus/bytes/base58.js";
 import type { FailedTransactionMetadata, TransactionMetadata } from "litesvm/dist/internal.js";
 
 /** In Agave's JSON shape: a name, or an object with one key. */
@@ -37,30 +37,37 @@ function parseError(text: string): TransactionError {
   return { [name]: label ? { [label]: Number(number) } : Number(number) };
 }
 
-function innerInstructionsOf(meta: TransactionMetadata): Report["innerInstructions"] {
-  const groups = meta.innerInstructions().map((group, index) => ({
-    index,
-    instructions: group.map((inner) => {
-      const instruction = inner.instruction();
-      return {
-        programIdIndex: instruction.programIdIndex(),
-        accounts: [...instruction.accounts()],
-        data: encodeInstructionData(instruction.data()),
-        stackHeight: inner.stackHeight(),
-      };
-    }),
-  }));
-  return groups.filter((group) => group.instructions.length > 0);
+const INNER_INSTRUCTION = /program_id_index: (\d+), accounts: (\[.*?\]), data: (\[.*?\]) \}, stack_height: (\d+)/g;
+
+/**
+ * From the debug text, since the getters make four native objects for each instruction. A program's logs could
+ * imitate the field, but only numbers and an address follow the true one.
+ */
+function innerInstructionsIn(text: string): Report["innerInstructions"] {
+  const field = text.slice(text.lastIndexOf("inner_instructions: ["), text.lastIndexOf("compute_units_consumed: "));
+  // A group's bracket follows another bracket. Those of accounts and data follow their names.
+  const groups = field.split(/(?<=\[|\], )\[/).slice(1);
+  return groups
+    .map((group, index) => ({
+      index,
+      instructions: [...group.matchAll(INNER_INSTRUCTION)].map(([, program, accounts = "", data = "", height]) => ({
+        programIdIndex: Number(program),
+        accounts: JSON.parse(accounts) as number[],
+        data: encodeInstructionData(JSON.parse(data)),
+        stackHeight: Number(height),
+      })),
+    }))
+    .filter((group) => group.instructions.length > 0);
 }
 
 export function encodeInstructionData(data: ArrayLike<number> = []): string {
-  return base58.encode(Uint8Array.from(data));
+  return toBase58(Uint8Array.from(data));
 }
 
 function returnDataOf(meta: TransactionMetadata): Report["returnData"] {
   const returned = meta.returnData();
   const data = Buffer.from(returned.data()).toString("base64");
-  return data ? { programId: base58.encode(returned.programId()), data: [data, "base64"] } : null;
+  return data ? { programId: toBase58(returned.programId()), data: [data, "base64"] } : null;
 }
 
 /** The binding gives errors as bare numbers and has no getter for the fee; its debug text has both. */
@@ -76,7 +83,7 @@ export function readReport(result: TransactionMetadata | FailedTransactionMetada
     fee: BigInt(fee),
     unitsConsumed: meta.computeUnitsConsumed(),
     loadedAccountsDataSize: Number(loadedBytes),
-    innerInstructions: innerInstructionsOf(meta),
+    innerInstructions: innerInstructionsIn(text),
     returnData: returnDataOf(meta),
   };
 }

@@ -4,25 +4,17 @@ import {
   getCompiledTransactionMessageEncoder,
 } from "@solana/transaction-messages";
 import { INVALID_PARAMS, RpcFailure } from "./failure.ts";
+import { type AnyMessage, CONFIG_BITS, readVersion1, type Version1 } from "./version-1.ts";
 
 const MAX_BYTES = { classic: 1232, version1: 4096 };
 const VERSION_1_PREFIX = 0x81;
 const VERSION_1_MOST = { signatures: 12, accounts: 64, instructions: 64 };
 const HEAP = { step: 1024, least: 32 * 1024, most: 256 * 1024 };
-/** The mask's bits for each value of a version 1 message's config, in the order of the values. */
-const CONFIG_BITS = {
-  priorityFee: 0b11,
-  computeUnitLimit: 0b100,
-  loadedAccountsDataSizeLimit: 0b1000,
-  heapSize: 0b10000,
-};
 const KNOWN_CONFIG_BITS = 0b11111;
 const SIGNATURE_BYTES = 64;
 const MAX_ACCOUNT_KEYS = 256;
 
-type AnyMessage = ReturnType<ReturnType<typeof getCompiledTransactionMessageDecoder>["decode"]>;
 type Classic = Extract<AnyMessage, { version: "legacy" | 0 }>;
-type Version1 = Extract<AnyMessage, { version: 1 }>;
 /** Every version has its instructions in the older shape. */
 export type Message = Classic | (Version1 & Pick<Classic, "instructions">);
 export type Lookup = NonNullable<Extract<Message, { version: 0 }>["addressTableLookups"]>[number];
@@ -63,8 +55,7 @@ export function configOf({ configMask, configValues }: Version1): Record<string,
   );
 }
 
-function withInstructions(message: AnyMessage): Message {
-  if (message.version !== 1) return message;
+function withInstructions(message: Version1): Message {
   const instructions = message.instructionPayloads.map(({ instructionAccountIndices, instructionData }, index) => ({
     programAddressIndex: message.instructionHeaders[index]?.programAccountIndex ?? 0,
     accountIndices: instructionAccountIndices,
@@ -76,8 +67,9 @@ function withInstructions(message: AnyMessage): Message {
 /** Encoding again shows up what the decoder forgives: missing or trailing bytes, and padded lengths. */
 function readMessage(bytes: Buffer): Message | undefined {
   try {
+    if (bytes[0] === VERSION_1_PREFIX) return withInstructions(readVersion1(bytes));
     const message = messageCodec().decoder.decode(bytes);
-    return encodeMessage(message).equals(bytes) ? withInstructions(message) : undefined;
+    return message.version !== 1 && encodeMessage(message).equals(bytes) ? message : undefined;
   } catch {
     return undefined;
   }
