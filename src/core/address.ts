@@ -1,10 +1,10 @@
-import { base58 } from "@scure/base";
+import { fromBase58 } from "@exodus/bytes/base58.js";
 import { PurserError } from "./errors.ts";
 
 const NAME = /^(?:[^\s./\\:@]{1,64}\.){1,2}(?:sol|sns)$/u;
 
 function isBase58Of(length: number, text: string): boolean {
-  return text.length <= length * 2 && /^[1-9A-HJ-NP-Za-km-z]+$/.test(text) && base58.decode(text).length === length;
+  return text.length <= length * 2 && /^[1-9A-HJ-NP-Za-km-z]+$/.test(text) && fromBase58(text).length === length;
 }
 
 export const isAddress = (text: string): boolean => isBase58Of(32, text);

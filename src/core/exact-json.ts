@@ -1,7 +1,7 @@
 import { parseJsonWithBigInts } from "@solana/rpc-spec-types";
 
-/** A string, even one that never ends, or a number. */
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/gs;
+/** A run of strings, even one that never ends, or a number. The bound keeps the matcher's stack small. */
+const TOKEN = /(?:"[^"\\]*(?:\\.[^"\\]*)*"?[^"\d-]*){1,100}|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/gs;
 const PLAIN_INTEGER = /^-?\d{1,20}$/;
 
 /**

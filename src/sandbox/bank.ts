@@ -53,8 +53,13 @@ export class Bank {
 
   account(address: string): Account | null {
     this.requireCopied([address]);
-    const account = sysvarAccount(address, this.now) ?? this.store.account(address);
-    return account ?? (BUNDLED_PROGRAMS.includes(address) ? this.machine().bundledAccount(address) : null);
+    return this.seen(address, this.store.account(address));
+  }
+
+  accounts(addresses: readonly string[]): (Account | null)[] {
+    this.requireCopied(addresses);
+    const stored = this.store.accounts(addresses);
+    return addresses.map((address) => this.seen(address, stored.get(address)));
   }
 
   attempt(transaction: Transaction, { verifySignatures, checkAge, payer }: TrialOptions): UnsignedTransaction {
@@ -96,6 +101,11 @@ export class Bank {
     this.store.history.add(landed, messageHashOf(transaction), keys.all);
   }
 
+  private seen(address: string, stored: Account | null | undefined): Account | null {
+    const account = sysvarAccount(address, this.now) ?? stored;
+    return account ?? (BUNDLED_PROGRAMS.includes(address) ? this.machine().bundledAccount(address) : null);
+  }
+
   private whyStale(transaction: Transaction): string | undefined {
     if (!isBlockhashValid(this.now, transaction.message.lifetimeToken)) return "BlockhashNotFound";
     // By message, because a signer can make many valid signatures of one.
@@ -104,8 +114,9 @@ export class Bank {
 
   private load(addresses: readonly string[]): Map<string, Account> {
     const accounts = new Map<string, Account>();
+    const stored = this.store.accounts(addresses);
     for (const address of addresses) {
-      const account = this.store.account(address);
+      const account = stored.get(address);
       if (!account) continue;
       // A program's code must be loaded before the program.
       const codeAddress = codeAddressOf(account);

@@ -54,6 +54,10 @@ export class History {
     return this.database.all<LandedInFull & { position: number }>(sql, signature)[0];
   }
 
+  summary(signature: string): Landed | undefined {
+    return this.database.all<Landed>(`SELECT ${SUMMARY} FROM transactions WHERE signature = ?`, signature)[0];
+  }
+
   /** Newest first, strictly between the two positions. */
   mentioning(address: string, after: number, before: number, limit: number): WithMemo<Landed>[] {
     // The position orders a slot's transactions, as an index would.

@@ -1,4 +1,4 @@
-import { base58 } from "@scure/base";
+import { fromBase58, toBase58 } from "@exodus/bytes/base58.js";
 import type { LiteSvm } from "litesvm/dist/internal.js";
 import { U64_MAX } from "../core/amounts.ts";
 import { LOOKUP_TABLE_PROGRAM } from "../core/programs.ts";
@@ -36,12 +36,12 @@ export class Machine {
 
   /** One of the accounts that come with LiteSVM. */
   bundledAccount(address: string): Account | null {
-    return this.get(base58.decode(address));
+    return this.get(fromBase58(address));
   }
 
   /** Whether the runtime takes this account as a program. LiteSVM's `addProgram` is not safe to try with. */
   accepts(address: string, program: Account): boolean {
-    const key = base58.decode(address);
+    const key = fromBase58(address);
     try {
       this.put(key, program);
       return this.get(key)?.executable ?? false;
@@ -53,7 +53,7 @@ export class Machine {
   execute(job: Job): UnsignedTransaction {
     const { keys, accounts } = job;
     const named = [...new Set([...accounts.keys(), ...keys.all])];
-    const bytes = new Map(named.map((address) => [address, base58.decode(address)]));
+    const bytes = new Map(named.map((address) => [address, fromBase58(address)]));
     const bytesOf = (address: string): Uint8Array => bytes.get(address) as Uint8Array;
     const touched = named.filter((address) => accounts.has(address) || keys.writable.has(address));
     const originals = new Map(touched.map((address) => [address, this.get(bytesOf(address))]));
@@ -99,14 +99,14 @@ export class Machine {
     const account = this.svm.getAccount(address);
     const lamports = account?.lamports();
     if (!account || !lamports) return null;
-    const owner = base58.encode(account.owner());
+    const owner = toBase58(account.owner());
     return { lamports, owner, data: Buffer.from(account.data()), executable: account.executable() };
   }
 
   private put(address: Uint8Array, account: Account): void {
     const { lamports, data, owner, executable } = account;
     try {
-      this.svm.setAccount(address, new this.native.Account(lamports, data, base58.decode(owner), executable, U64_MAX));
+      this.svm.setAccount(address, new this.native.Account(lamports, data, fromBase58(owner), executable, U64_MAX));
     } catch (error) {
       if (!executable) throw error;
       // LiteSVM refuses a program whose code does not load. It can still be named and paid.

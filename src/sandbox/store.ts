@@ -126,6 +126,13 @@ export class Store {
     return row ? toAccount(row) : null;
   }
 
+  /** Those of these that exist. One query costs little more than reading one account. */
+  accounts(addresses: readonly string[]): Map<string, Account> {
+    const sql = `${SELECT_ACCOUNTS} WHERE address IN (SELECT value FROM json_each(?))`;
+    const rows = this.database.all<AccountRow>(sql, JSON.stringify(addresses));
+    return new Map(rows.map((row) => [row.address, toAccount(row)]));
+  }
+
   accountsBy(column: "owner" | "token_owner" | "token_mint", value: string): [string, Account][] {
     const rows = this.database.all<AccountRow>(`${SELECT_ACCOUNTS} WHERE ${column} = ?`, value);
     return rows.map((row) => [row.address, toAccount(row)]);

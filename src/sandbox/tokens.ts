@@ -1,4 +1,4 @@
-import { base58 } from "@scure/base";
+import { toBase58 } from "@exodus/bytes/base58.js";
 import { ACCOUNT_SIZE, AccountLayout, AccountType, MINT_SIZE, MintLayout, MULTISIG_SIZE } from "@solana/spl-token";
 import { formatAmount } from "../core/amounts.ts";
 import { TOKEN_PROGRAMS } from "../core/programs.ts";
@@ -31,8 +31,8 @@ export function readHolding(account: Account | null): Holding | undefined {
   const { data } = account;
   if (data[HOLDING.state] === 0) return undefined;
   return {
-    mint: base58.encode(data.subarray(0, HOLDING.owner)),
-    owner: base58.encode(data.subarray(HOLDING.owner, HOLDING.amount)),
+    mint: toBase58(data.subarray(0, HOLDING.owner)),
+    owner: toBase58(data.subarray(HOLDING.owner, HOLDING.amount)),
     amount: data.readBigUInt64LE(HOLDING.amount),
   };
 }

@@ -95,8 +95,7 @@ export const accountMethods = (): Record<string, Method> => ({
     withContext(bank, encodeAccount(bank, bank.account(key), options)),
   ),
   getMultipleAccounts: method([z.array(address).max(100), config(view)], (bank, keys, options) => {
-    bank.requireCopied(keys);
-    const accounts = keys.map((key) => encodeAccount(bank, bank.account(key), options));
+    const accounts = bank.accounts(keys).map((account) => encodeAccount(bank, account, options));
     return withContext(bank, accounts);
   }),
   getProgramAccounts: method(

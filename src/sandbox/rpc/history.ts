@@ -73,7 +73,7 @@ function getTransaction(bank: Bank, wanted: string, options: z.output<typeof tra
 }
 
 function signatureStatus(bank: Bank, wanted: string): object | null {
-  const landed = bank.store.history.find(wanted);
+  const landed = bank.store.history.summary(wanted);
   if (!landed) return null;
   const err: unknown = JSON.parse(landed.err);
   return { slot: landed.slot, confirmations: null, err, status: statusOf(err), confirmationStatus };
