@@ -10,7 +10,7 @@ export const PAGE_VALUES = 30_000;
 const marks = (values: SqlValue[]): string => `(${values.map(() => "?").join(", ")})`;
 
 export async function insertRows(query: Query, into: string, rows: SqlValue[][], onConflict = ""): Promise<void> {
-  for (const page of chunk(rows, Math.floor((query.insertValues ?? PAGE_VALUES) / (rows[0]?.length ?? 1))))
+  for (const page of chunk(rows, Math.floor((query.pageValues ?? PAGE_VALUES) / (rows[0]?.length ?? 1))))
     await query(`INSERT INTO ${into} VALUES ${page.map(marks).join(", ")} ${onConflict}`, ...page.flat());
 }
 
@@ -22,7 +22,8 @@ export async function queryIn<Row = never>(
   list: SqlValue[],
 ): Promise<Row[]> {
   const rows: Row[] = [];
-  for (const page of chunk(list, PAGE_VALUES))
+  // A value on two pages would find its rows twice.
+  for (const page of chunk([...new Set(list)], query.pageValues ?? PAGE_VALUES))
     rows.push(...(await query<Row>(`${sql} ${marks(page)}`, ...values, ...page)));
   return rows;
 }

@@ -3,8 +3,8 @@ import type { SqlValue } from "../../core/sqlite.ts";
 export interface Query {
   /** Runs one statement. `?` marks a value. Integer columns come back as numbers. */
   <Row = never>(sql: string, ...values: SqlValue[]): Promise<Row[]>;
-  /** The most values to insert with one statement, where fewer than the database allows are better. */
-  insertValues?: number;
+  /** The most values to give one statement, where fewer than the database allows are better. */
+  pageValues?: number;
 }
 
 /** The wallets whose rows are all that a write changes: one by its scope key, or those that these operations belong to. */

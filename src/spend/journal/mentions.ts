@@ -26,7 +26,7 @@ export async function saveMentions(query: Query, operation: Operation, payments:
   ].flatMap((term) => (typeof term === "string" ? asSpent(term) : []));
   // A symbol finds its token on every network.
   const terms = new Set([...new Set(named)].flatMap((term) => [term, knownSymbol(network, term) ?? term]));
-  for (const page of chunk([...terms], PAGE_VALUES)) {
+  for (const page of chunk([...terms], query.pageValues ?? PAGE_VALUES)) {
     const sql = `INSERT INTO mentions (term, created_at, seq) SELECT terms.column1, CAST(? AS BIGINT), seq
       FROM operations, (VALUES ${page.map(() => "(?)").join(", ")}) AS terms WHERE id = ? ON CONFLICT DO NOTHING`;
     await query(sql, createdAt, ...page, id);

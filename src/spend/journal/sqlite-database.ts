@@ -12,7 +12,7 @@ const LONGEST_PAUSE_MS = 25;
 /** This long after the last write, the `-wal` file is emptied into the journal's own. */
 const IDLE_MS = 250;
 /** A file has no round trips to save, and a prepared statement keeps its program and its last values in memory. */
-const INSERT_VALUES = 300;
+const PAGE_VALUES = 300;
 
 export const journalPath = (home: string): string => join(home, "journal.db");
 
@@ -96,7 +96,7 @@ export class SqliteDatabase implements Database {
         sqlite.run(sql, ...values);
         return [];
       };
-      const result = await work(Object.assign(query, { insertValues: INSERT_VALUES }));
+      const result = await work(Object.assign(query, { pageValues: PAGE_VALUES }));
       sqlite.exec("COMMIT");
       return result;
     } catch (error) {
