@@ -28,7 +28,8 @@ export function netChanges<T extends BalanceChange>(entries: Iterable<T>): T[] {
   const totals = new Map<string, T>();
   for (const entry of entries) {
     const key = `${entry.owner} ${entry.token}`;
-    totals.set(key, { ...entry, units: entry.units + (totals.get(key)?.units ?? 0n) });
+    const earlier = totals.get(key);
+    totals.set(key, earlier ? { ...entry, units: entry.units + earlier.units } : entry);
   }
   return [...totals.values()].filter(({ units }) => units !== 0n);
 }

@@ -30,7 +30,8 @@ function named(payouts: Payout[], token: string): BatchRow[] {
     const payment = `${payout.to} ${token} ${payout.amount.text}`;
     const nth = (seen.get(payment) ?? 0) + 1;
     seen.set(payment, nth);
-    return { ...payout, item: `${payment} ${nth}` };
+    // With a field added after the spread, V8 would give each row a hidden class of its own.
+    return { item: `${payment} ${nth}`, ...payout };
   });
 }
 
