@@ -1,7 +1,10 @@
 import { parseJsonWithBigInts } from "@solana/rpc-spec-types";
 
-/** A run of strings, even one that never ends, or a number. The bound keeps the matcher's stack small. */
-const TOKEN = /(?:"[^"\\]*(?:\\.[^"\\]*)*"?[^"\d-]*){1,100}|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/gs;
+/**
+ * A run of plain strings; any one string, even one that never ends; or a number. Each string of a run and each
+ * escape takes room on the matcher's stack, so a run is bounded and holds no escapes.
+ */
+const TOKEN = /(?:"[^"\\]*"[^"\d-]*){1,100}|"[^"\\]*(?:\\.[^"\\]*)*"?|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/gs;
 const PLAIN_INTEGER = /^-?\d{1,20}$/;
 
 /**

@@ -24,6 +24,11 @@ test("reads what kit's parser reads", () => {
   });
 });
 
+test("reads a run of strings that hold millions of escapes between them", () => {
+  const strings = Array(100).fill("\n".repeat(60_000));
+  expect(parseExactJson(JSON.stringify([...strings, 7]))).toEqual([...strings, 7n]);
+});
+
 test.each(["01", "--1", "1.", "1e", ".5", "[1 2]", '"1', "{1:2}", "1e9999", ""])("refuses %j", (text) => {
   expect(() => parseExactJson(text)).toThrow();
 });
