@@ -12,7 +12,7 @@ const LANES = Number(process.env.FAULT_LANES ?? 4);
 const OPERATIONS = Number(process.env.FAULT_OPERATIONS ?? 0);
 const SEED = process.env.FAULT_SEED ?? "1";
 /** Surfpool slows as its ledger grows, so a long run starts a new one after this many calls. */
-const CALLS_A_NODE = 500;
+const CALLS_A_NODE = 100;
 const PARTS = Math.max(1, Math.ceil(OPERATIONS / CALLS_A_NODE));
 const CALLS = Math.ceil(OPERATIONS / PARTS);
 
