@@ -60,7 +60,8 @@ test.runIf(HAS_SURFPOOL).each(Array.from({ length: PARTS }, (_, part) => (part ?
     expect(found).toEqual(lanes.map(() => clean));
     const kills = lanes.flatMap(({ rounds }) => rounds).filter(([one]) => isKill(one.fault) && !one.isOverLimit);
     const struck = kills.filter((round) => round.some(({ answers }) => answers[0].status === "killed"));
-    expect(new Set(struck.map(([{ fault }]) => fault))).toEqual(new Set(kills.map(([{ fault }]) => fault)));
+    const missed = kills.filter(([{ fault }]) => !struck.some(([other]) => other.fault === fault));
+    expect(missed.flat().map(({ fault, tool, answers }) => ({ fault, tool, answer: answers[0] }))).toEqual([]);
     expect(heldBack).toBeGreaterThan(0);
     expect(final.confirmed).toBe(payments.filter(({ isOverLimit }) => !isOverLimit).length);
   },
