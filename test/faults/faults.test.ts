@@ -59,9 +59,10 @@ test.runIf(HAS_SURFPOOL).each(Array.from({ length: PARTS }, (_, part) => (part ?
     const clean = { doublePayments: [], falseOutcomes: [], unfinished: [], disagreements: [], limitsPassed: [] };
     expect(found).toEqual(lanes.map(() => clean));
     const kills = lanes.flatMap(({ rounds }) => rounds).filter(([one]) => isKill(one.fault) && !one.isOverLimit);
-    const struck = kills.filter((round) => round.some(({ answers }) => answers[0].status === "killed"));
+    const isStruck = ({ answers }) => answers.some(({ status }) => status === "killed");
+    const struck = kills.filter((round) => round.some(isStruck));
     const missed = kills.filter(([{ fault }]) => !struck.some(([other]) => other.fault === fault));
-    expect(missed.flat().map(({ fault, tool, answers }) => ({ fault, tool, answer: answers[0] }))).toEqual([]);
+    expect(missed.flat().map(({ fault, tool, answers }) => ({ fault, tool, answers }))).toEqual([]);
     expect(heldBack).toBeGreaterThan(0);
     expect(final.confirmed).toBe(payments.filter(({ isOverLimit }) => !isOverLimit).length);
   },

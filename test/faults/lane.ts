@@ -4,12 +4,13 @@ import { formatAmount, formatSol } from "../../src/core/amounts.ts";
 import { csvOf, newRows } from "../payments/batch-support.ts";
 import { createMint } from "../support/mints.ts";
 import { startRelay } from "../support/relay.ts";
-import { FAULTS } from "./faults.ts";
+import { FAULTS, isKill } from "./faults.ts";
 
 const DECIMALS = 6;
 const [FEE, ROWS_PER_TRANSACTION, TOKEN_ACCOUNT_BYTES] = [5000n, 62, 165];
 export const TOKENS_HELD = 10n ** 15n;
 const MOST_TRIES = 30;
+const TRIES_FOR_A_KILL = 4;
 const SPAWNING = { spawn: true, nodeArgs: ["--import", new URL("./fault-at-step.js", import.meta.url).href] };
 const HELD_BACK = /would do again|already paid|still paying/;
 export const formatToken = (units) => formatAmount(units, DECIMALS);
@@ -54,7 +55,11 @@ export class Lane {
       const { relay, pick } = this;
       const [cancel, { home }] = [new AbortController(), this.purser];
       FAULTS[round[0].fault]({ relay, pick, cancel, home, calls: round.length, isOverLimit: round[0].isOverLimit });
-      await Promise.all(round.map((payment) => this.call(payment, this.inputOf(payment), cancel.signal)));
+      const callAll = (calls) => Promise.all(calls.map((one) => this.call(one, this.inputOf(one), cancel.signal)));
+      await callAll(round);
+      // On a busy machine, the calls may run out of time before the step at which the kill waits.
+      for (let tries = 1; isKill(round[0].fault) && !this.isKilled && tries < TRIES_FOR_A_KILL; tries++)
+        await callAll(round.filter(({ answers }) => !isOver(answers.at(-1))));
       relay.fault = undefined;
       rmSync(join(home, "fault.json"), { force: true });
       await this.restartIfKilled();
@@ -98,7 +103,7 @@ export class Lane {
       },
       (error) => {
         if (signal?.aborted) return { status: "cancelled" };
-        if (!/Connection closed/.test(error.message)) throw error;
+        if (!/Connection closed|Not connected/.test(error.message)) throw error;
         this.isKilled = true;
         return { status: "killed" };
       },
