@@ -4,6 +4,7 @@ import { copyFileSync, existsSync, readFileSync, statSync, symlinkSync, writeFil
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { BUNDLING } from "../../scripts/bundling.js";
 import { USDC } from "../../src/core/known-tokens.ts";
 import { Sqlite } from "../../src/core/sqlite.ts";
 import { Sandbox } from "../../src/sandbox/sandbox.ts";
@@ -53,11 +54,7 @@ test("a reset by another user of the file empties the chain and keeps the key", 
 test("three processes start one sandbox, lose no update and apply each transaction once", async () => {
   const home = newHome();
   const script = join(home, "process.mjs");
-  const entryPoints = ["test/sandbox/sharing-process.ts"];
-  const banner = {
-    js: 'import { createRequire as requireFor } from "node:module"; const require = requireFor(import.meta.url);',
-  };
-  await build({ entryPoints, banner, outfile: script, bundle: true, platform: "node", format: "esm" });
+  await build({ ...BUNDLING, entryPoints: ["test/sandbox/sharing-process.ts"], outfile: script });
   symlinkSync(resolve("node_modules"), join(home, "node_modules"));
   const [airdropped, paid] = [newAddress(), newAddress()];
   const children = [1, 2, 3].map(() => fork(script, [home, `${airdropped}`], { execArgv: ["--no-warnings"] }));
