@@ -8,6 +8,7 @@ import { readContacts } from "../spend/journal/contacts.ts";
 import type { Journal } from "../spend/journal/journal.ts";
 import type { OperationFilter } from "../spend/outcome.ts";
 import type { Invocation } from "./command.ts";
+import { limitHeapGrowth } from "./heap.ts";
 import { type Format, JSON_ARRAY, OPERATIONS_CSV, PAYMENTS_CSV, TABLE } from "./log/formats.ts";
 import { withJournal } from "./owner.ts";
 
@@ -47,6 +48,7 @@ export async function run(invocation: Invocation, options: Options): Promise<voi
   const { json, csv, payments } = options;
   const format = json ? JSON_ARRAY : payments ? PAYMENTS_CSV : csv ? OPERATIONS_CSV : TABLE;
   const limit = options.limit ?? (format === TABLE ? TABLE_ROWS : Number.POSITIVE_INFINITY);
+  await limitHeapGrowth();
   await withJournal(invocation, async (journal) => {
     const { filter, errors } = parseFilter(options, await journal.read(readContacts));
     for (const [name, { code, message, remedy }] of errors)

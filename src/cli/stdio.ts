@@ -1,18 +1,11 @@
 import { openPurser } from "../mcp/purser.ts";
 import { reserveStdout, serveOnStdio } from "../mcp/stdio.ts";
 import type { Invocation } from "./command.ts";
+import { limitHeapGrowth } from "./heap.ts";
 
 const EXIT_GRACE_MS = 3000;
 /** After the start, which would otherwise lose Node's cache of its own compiled code. */
 const LIMIT_HEAP_AFTER_MS = 1000;
-
-/**
- * With memory to spare, V8 lets garbage grow to three times what is in use, and a host may run several servers.
- * Electron's V8 may abort on a flag that is set late.
- */
-async function limitHeapGrowth(): Promise<void> {
-  if (!process.versions.electron) (await import("node:v8")).setFlagsFromString("--heap-growing-percent=30");
-}
 
 export async function run({ configuration }: Invocation): Promise<void> {
   reserveStdout();
