@@ -74,19 +74,6 @@ test.concurrent("a run is an ordinary operation, which neither answers nor block
   expect((await purser.call("schedule_payment", { ...terms, at: inADay() })).orderId).not.toBe(orderId);
 });
 
-test.concurrent("a journal of format 3 takes orders once it is upgraded", async () => {
-  const [place, to] = [{ PURSER_HOME: newHome(), ...(await journalSettings()) }, newAddress()];
-  const { PURSER_HOME: home, PURSER_DATABASE_URL: databaseUrl } = place;
-  const copy = join(databaseUrl ? tempFolder() : home, "journal.db");
-  copyFileSync("test/spend/fixtures/journal-3.db", copy);
-  if (databaseUrl) await restore({ home, databaseUrl }, copy);
-  const purser = await node.start({ RPC_URL: relay.url, ...place });
-  const { orderId } = await purser.call("schedule_payment", { to, amount: "1", at: new Date().toISOString() });
-  await until(async () => (await orderOf(purser, orderId)).status === "finished");
-  expect(await node.lamports(to)).toBe(SOL);
-  expect((await purser.call("list_contacts")).contacts).toMatchObject([{ name: "Print shop" }]);
-});
-
 test.concurrent("a transfer whose outcome nobody heard does not hold up an equal run", async () => {
   const [purser, to] = [await start(), newAddress()];
   const { orderId } = await purser.call("schedule_payment", { to, amount: "1", every: "1s", times: 100 });
@@ -377,4 +364,18 @@ test("a declined order is not placed", async () => {
   await decideAsOwner(purser, (await purser.call("schedule_payment", terms)).operationId, false);
   expect(await purser.call("schedule_payment", terms)).toMatchObject({ status: "declined" });
   expect(await purser.call("list_orders")).toMatchObject({ total: 0 });
+});
+
+// Alone: other tests could hold this process for longer than PostgreSQL lets the restore stay silent.
+test("a journal of format 3 takes orders once it is upgraded", async () => {
+  const [place, to] = [{ PURSER_HOME: newHome(), ...(await journalSettings()) }, newAddress()];
+  const { PURSER_HOME: home, PURSER_DATABASE_URL: databaseUrl } = place;
+  const copy = join(databaseUrl ? tempFolder() : home, "journal.db");
+  copyFileSync("test/spend/fixtures/journal-3.db", copy);
+  if (databaseUrl) await restore({ home, databaseUrl }, copy);
+  const purser = await node.start({ RPC_URL: relay.url, ...place });
+  const { orderId } = await purser.call("schedule_payment", { to, amount: "1", at: new Date().toISOString() });
+  await until(async () => (await orderOf(purser, orderId)).status === "finished");
+  expect(await node.lamports(to)).toBe(SOL);
+  expect((await purser.call("list_contacts")).contacts).toMatchObject([{ name: "Print shop" }]);
 });
